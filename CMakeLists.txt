@@ -1,0 +1,55 @@
+cmake_minimum_required(VERSION 3.22)
+project(loadstone LANGUAGES CXX)
+
+if(NOT CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
+  message(FATAL_ERROR "loadstone's vector kernels need GCC or Clang")
+endif()
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+
+option(LOADSTONE_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
+add_compile_options(-Wall -Wextra -Wpedantic -fno-math-errno)
+if(LOADSTONE_WARNINGS_AS_ERRORS)
+  add_compile_options(-Werror)
+endif()
+
+# The core: no Python, and no BLAS to link, because its host fills a table of routines.
+find_package(Threads REQUIRED)
+file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS cpp/src/*.cpp)
+list(FILTER core_sources EXCLUDE REGEX "kernels/variant.cpp$")
+add_library(loadstone STATIC ${core_sources})
+target_include_directories(loadstone PUBLIC cpp/include PRIVATE cpp/src)
+target_link_libraries(loadstone PUBLIC Threads::Threads)
+
+# The vector kernels, once for each instruction set; kernels/dispatch.cpp picks one at run time.
+function(add_kernel_variant name)
+  add_library(kernels_${name} OBJECT cpp/src/kernels/variant.cpp)
+  target_include_directories(kernels_${name} PRIVATE cpp/include cpp/src)
+  target_compile_definitions(kernels_${name} PRIVATE LOADSTONE_VARIANT=${name})
+  target_compile_options(kernels_${name} PRIVATE -ffp-contract=fast ${ARGN})
+  target_sources(loadstone PRIVATE $<TARGET_OBJECTS:kernels_${name}>)
+endfunction()
+
+add_kernel_variant(baseline)
+include(CheckCXXSourceCompiles)
+check_cxx_source_compiles("int main() { return __x86_64__; }" LOADSTONE_TARGETS_X86_64)
+if(LOADSTONE_TARGETS_X86_64)
+  add_kernel_variant(avx2 -mavx2 -mfma)
+  add_kernel_variant(avx512 -mavx512f -mavx512vl -mavx512dq -mfma -mprefer-vector-width=512)
+  target_compile_definitions(loadstone PRIVATE LOADSTONE_X86_KERNELS)
+endif()
+
+# The Python extension, when pip is building.
+if(SKBUILD)
+  find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)
+  find_package(pybind11 CONFIG REQUIRED)
+  file(GLOB binding_sources CONFIGURE_DEPENDS cpp/bindings/*.cpp)
+  pybind11_add_module(_core NO_EXTRAS ${binding_sources})
+  target_include_directories(_core PRIVATE cpp/src)
+  target_link_libraries(_core PRIVATE loadstone)
+  install(TARGETS _core DESTINATION loadstone)
+endif()

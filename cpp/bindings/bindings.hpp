@@ -1,0 +1,10 @@
+#pragma once
+
+#include <pybind11/pybind11.h>
+
+namespace loadstone::python {
+
+void bind_runtime(pybind11::module_& module);
+void bind_pca(pybind11::module_& module);
+
+}  // namespace loadstone::python

@@ -1,0 +1,8 @@
+// loadstone._core: the private extension module. Each topic binds itself.
+#include "bindings.hpp"
+
+PYBIND11_MODULE(_core, module) {
+  module.doc() = "loadstone's numerical core. Its interface is private.";
+  loadstone::python::bind_runtime(module);
+  loadstone::python::bind_pca(module);
+}

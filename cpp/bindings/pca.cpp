@@ -1,0 +1,94 @@
+// PCA, the covariance matrix and scoring. Rules and solvers cross as their enumerators' numbers.
+#include "loadstone/pca.hpp"
+
+#include <pybind11/stl.h>
+
+#include "arrays.hpp"
+#include "bindings.hpp"
+#include "loadstone/covariance.hpp"
+#include "loadstone/scorer.hpp"
+
+namespace loadstone::python {
+namespace {
+
+/// From True, False or an array.
+Adjustment adjustment_of(const py::object& given) {
+  if (py::isinstance<py::bool_>(given)) return {given.cast<bool>(), {}};
+  return {true, vector_of(given.cast<Doubles>())};
+}
+
+/// From the tuple that _core.pyi calls PcaOptions.
+PcaOptions options_of(const py::tuple& given) {
+  return {.preparation = {.center = adjustment_of(given[0]),
+                          .scale = adjustment_of(given[1]),
+                          .ddof = given[2].cast<double>(),
+                          .missing = static_cast<Missing>(given[3].cast<int>())},
+          .components = given[4].cast<Index>(),
+          .variance_share = given[5].cast<double>(),
+          .scores = given[6].cast<bool>(),
+          .solver = static_cast<Solver>(given[7].cast<int>()),
+          .threads = given[8].cast<int>(),
+          .seed = given[9].cast<std::uint64_t>()};
+}
+
+/// As the first fields of loadstone._pca.model.Model.
+py::tuple exported(Pca&& result) {
+  const Exported<Pca> fit(std::move(result));
+  const Standardization& z = fit->standardization;
+  const auto if_any = [&](const auto& values, bool present) -> py::object {
+    return present ? py::object(fit.array(values)) : py::none();
+  };
+  const bool scored = fit->scores.rows() > 0;
+  return py::make_tuple(
+      fit.array(fit->eigenvalues), fit.array(fit->eigenvectors), fit->total_variance,
+      fit.array(z.center), fit.array(z.offset), fit.array(z.fill), fit.array(fit->scale),
+      fit.array(fit->spread), fit->constant_columns, fit->rows_used,
+      if_any(fit->kept_rows, !fit->kept_rows.empty()), if_any(fit->scores, scored),
+      if_any(fit->distances, scored), static_cast<int>(fit->solver));
+}
+
+py::tuple pca_of_rows(const py::tuple& panels, std::optional<double> missing_value,
+                      const py::tuple& given) {
+  const DenseSource source = source_of(panels, missing_value);
+  const PcaOptions options = options_of(given);
+  return exported(without_gil([&] { return pca(source, options); }));
+}
+
+py::tuple pca_of_array(const py::array& matrix, Index observations, const py::tuple& given) {
+  const View<const double> view = view_of<const double>(matrix);
+  const PcaOptions options = options_of(given);
+  return exported(without_gil([&] { return pca_of_matrix(view, observations, options); }));
+}
+
+py::tuple covariance_of_rows(const py::tuple& panels, std::optional<double> missing_value,
+                             double ddof, int missing, int threads) {
+  const DenseSource source = source_of(panels, missing_value);
+  const Exported<Covariance> result(without_gil(
+      [&] { return covariance(source, ddof, static_cast<Missing>(missing), threads); }));
+  return py::make_tuple(result.array(result->matrix), result.array(result->means),
+                        result->rows_used);
+}
+
+Scorer make_scorer(const Doubles& center, const Doubles& multiplier, const Doubles& offset,
+                   const Doubles& fill, const py::array& weights) {
+  return {{vector_of(center), vector_of(multiplier), vector_of(offset), vector_of(fill)},
+          view_of<const double>(weights)};
+}
+
+void score(const Scorer& scorer, const py::tuple& panels, std::optional<double> missing_value,
+           int missing, const py::array& out, int threads) {
+  const DenseSource source = source_of(panels, missing_value);
+  const View<double> scores = view_of<double>(out);
+  without_gil([&] { scorer.score(source, static_cast<Missing>(missing), scores, threads); });
+}
+
+}  // namespace
+
+void bind_pca(py::module_& module) {
+  module.def("pca", &pca_of_rows);
+  module.def("pca_of_matrix", &pca_of_array);
+  module.def("covariance", &covariance_of_rows);
+  py::class_<Scorer>(module, "Scorer").def(py::init(&make_scorer)).def("score", &score);
+}
+
+}  // namespace loadstone::python

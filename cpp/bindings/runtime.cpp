@@ -1,0 +1,45 @@
+// What the core needs from its host: LAPACK, and a way to report bad input.
+#include <pybind11/stl.h>
+
+#include <cstdint>
+
+#include "bindings.hpp"
+#include "kernels/kernels.hpp"
+#include "loadstone/errors.hpp"
+#include "loadstone/lapack_table.hpp"
+
+namespace py = pybind11;
+
+namespace loadstone::python {
+namespace {
+
+void install_from_capsules(const py::dict& capsules, std::uintptr_t get_threads,
+                           std::uintptr_t set_threads) {
+  const auto find = [&](const std::string& name) -> void* {
+    if (!capsules.contains(name)) return nullptr;
+    return capsules[name.c_str()].cast<py::capsule>().get_pointer();
+  };
+  install_lapack(find, {reinterpret_cast<int (*)()>(get_threads),
+                        reinterpret_cast<void (*)(int)>(set_threads)});
+}
+
+}  // namespace
+
+void bind_runtime(py::module_& module) {
+  module.def("install_lapack", &install_from_capsules);
+  module.def("kernels", [] { return kernels::active().name; });
+
+  // CoreInputError(message, columns, is_about_missing_cells): Python adds the columns' labels.
+  static const py::handle refusal =
+      py::exception<InputError>(module, "CoreInputError", PyExc_ValueError).release();
+  py::register_local_exception_translator([](std::exception_ptr thrown) {
+    try {
+      if (thrown) std::rethrow_exception(thrown);
+    } catch (const InputError& error) {
+      const bool missing = error.cause() == InputError::Cause::missing_cells;
+      py::set_error(refusal, py::make_tuple(error.what(), error.columns(), missing));
+    }
+  });
+}
+
+}  // namespace loadstone::python

@@ -1,0 +1,60 @@
+// Principal component analysis.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "loadstone/matrix.hpp"
+#include "loadstone/source.hpp"
+#include "loadstone/standardization.hpp"
+
+namespace loadstone {
+
+/// A route to the components. Every route keeps the accuracy promise, or hands over to one that
+/// can.
+enum class Solver {
+  automatic,   ///< the cheapest
+  covariance,  ///< eigenpairs of the p × p matrix ZᵀZ
+  gram,        ///< eigenpairs of the n × n matrix ZZᵀ
+  lanczos,     ///< block Lanczos, from products with the data alone
+  qr,          ///< a blocked QR factorisation, then the SVD of its triangle
+};
+
+struct PcaOptions {
+  Preparation preparation;
+  Index components = 0;       ///< how many to keep; 0 for all
+  double variance_share = 0;  ///< if positive, keep the fewest that explain this share
+  bool scores = true;
+  Solver solver = Solver::automatic;
+  int threads = 0;  ///< 0 for the CPUs that this process may use
+  std::uint64_t seed = 0;
+};
+
+struct Pca {
+  Vector eigenvalues;           ///< descending; one that is only rounding noise is exactly 0
+  Matrix<double> eigenvectors;  ///< p × k
+  double total_variance = 0;
+
+  Standardization standardization;
+  Vector scale;
+  Vector spread;  ///< the standard deviation of each column as analysed
+  std::vector<Index> constant_columns;
+
+  Index rows_used = 0;
+  std::vector<Index> kept_rows;  ///< empty unless listwise deletion left some out
+  Matrix<double> scores;         ///< rows_used × k
+  Matrix<double> distances;      ///< rows_used × 1, from the centre; 0 within rounding of it
+
+  Solver solver = Solver::automatic;  ///< the route that gave the answer
+};
+
+/// The components of rows of data. Throws InputError.
+Pca pca(const Source& data, const PcaOptions& options = {});
+
+/// The components of a symmetric covariance or correlation matrix. Throws InputError.
+///
+/// `observations` (0 if unknown) limits the number of components. The means, if known, are given
+/// as the centre's values. The result has no scores.
+Pca pca_of_matrix(View<const double> matrix, Index observations, const PcaOptions& options = {});
+
+}  // namespace loadstone

@@ -1,0 +1,24 @@
+// Scores for new rows.
+#pragma once
+
+#include "loadstone/matrix.hpp"
+#include "loadstone/source.hpp"
+#include "loadstone/standardization.hpp"
+
+namespace loadstone {
+
+/// Standardises rows and multiplies them by p × k weights. Threads may share one.
+class Scorer {
+ public:
+  Scorer(Standardization standardization, View<const double> weights);
+
+  /// Writes n × k scores. Under `Missing::listwise` an incomplete row's are NaN.
+  /// Throws InputError for a wrong shape, an infinity, or a missing cell under `Missing::error`.
+  void score(const Source& data, Missing missing, View<double> scores, int threads = 0) const;
+
+ private:
+  Standardization standardization_;
+  Matrix<double> weights_;
+};
+
+}  // namespace loadstone

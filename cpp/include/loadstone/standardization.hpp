@@ -1,0 +1,39 @@
+// How raw cells become the centred, scaled numbers that are analysed.
+#pragma once
+
+#include "loadstone/matrix.hpp"
+
+namespace loadstone {
+
+/// What to do with missing cells.
+enum class Missing {
+  error,     ///< refuse them
+  listwise,  ///< leave out each row that has one
+  mean,      ///< put the column's mean in their place
+};
+
+/// A centre or a scale for each column: none, the data's own, or given values.
+struct Adjustment {
+  bool enabled = true;
+  Vector values;  ///< one per column; empty for the data's own
+};
+
+struct Preparation {
+  Adjustment center;
+  Adjustment scale;  ///< the data's own is the root mean square about the centre
+  double ddof = 1;   ///< sums of squares are divided by n − ddof
+  Missing missing = Missing::error;
+};
+
+/// z = (x − center) · multiplier + offset, with one entry per column.
+///
+/// A mean of 1e8 cannot be held closely enough in one double, so `offset` removes what rounding
+/// left of it.
+struct Standardization {
+  Vector center;
+  Vector multiplier;
+  Vector offset;
+  Vector fill;  ///< z of the column's mean, which stands in for a missing cell
+};
+
+}  // namespace loadstone

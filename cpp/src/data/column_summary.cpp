@@ -1,0 +1,137 @@
+#include "data/column_summary.hpp"
+
+#include <cmath>
+#include <limits>
+
+#include "data/scan.hpp"
+#include "kernels/kernels.hpp"
+#include "loadstone/errors.hpp"
+
+namespace loadstone {
+namespace {
+
+constexpr double infinity = std::numeric_limits<double>::infinity();
+
+// A tally has a row for each variable, and these columns; kernels::Tally explains them.
+enum Field { shift, multiplier, count, sum, squares, low, high, fields };
+
+void reset_totals(View<double> tally) {
+  for (Field field : {count, sum, squares}) std::fill_n(&tally(0, field), tally.rows, 0.0);
+  std::fill_n(&tally(0, low), tally.rows, infinity);
+  std::fill_n(&tally(0, high), tally.rows, -infinity);
+}
+
+void add_cells(const Source& source, Range rows, Range cols, View<double> tally) {
+  scan(source, rows, cols, [&](auto cells, Range, Range c) {
+    const auto at = [&](Field field) { return &tally(c.begin - cols.begin, field); };
+    kernels::cells(cells).tally(
+        cells, source.order(),
+        {at(shift), at(multiplier), at(count), at(sum), at(squares), at(low), at(high)});
+  });
+}
+
+void merge(View<const double> part, View<double> tally) {
+  add(part.col_block({count, low}), tally.col_block({count, low}));
+  for (Index j = 0; j < tally.rows; ++j) {
+    tally(j, low) = std::min(tally(j, low), part(j, low));
+    tally(j, high) = std::max(tally(j, high), part(j, high));
+  }
+}
+
+void take_tally(const Source& source, Range cols, View<double> tally, int workers) {
+  reset_totals(tally);
+  if (workers == 1) return add_cells(source, {0, source.rows()}, cols, tally);
+  std::vector<Matrix<double>> parts(workers);
+  parallel_for(workers, [&](int worker) {
+    copy(tally, parts[worker].reshape(tally.rows, fields));
+    add_cells(source, share(source.rows(), worker, workers), cols, parts[worker].view());
+  });
+  for (const Matrix<double>& part : parts) merge(part.view(), tally);
+}
+
+/// Sets a better shift and multiplier if column j's sums have lost digits, and says whether it did.
+bool retune(View<double> tally, Index j) {
+  const double range = tally(j, high) - tally(j, low);
+  if (!(range > 0) || std::isinf(range)) return false;
+  const double scaled_range = range * tally(j, multiplier);
+  if (scaled_range > 1e140 || scaled_range < 1e-140 || !std::isfinite(tally(j, squares))) {
+    // Squares may overflow or vanish. A power of two prevents that, and adds no rounding.
+    tally(j, multiplier) = std::ldexp(1.0, std::min(-std::ilogb(range), 1000));
+    tally(j, shift) = tally(j, low) + range / 2;
+    return true;
+  }
+  // Σd² − (Σd)²/n would cancel more than three digits.
+  const double mean = tally(j, sum) / tally(j, count);
+  if (mean * tally(j, sum) <= 0.999 * tally(j, squares)) return false;
+  tally(j, shift) += mean / tally(j, multiplier);
+  return true;
+}
+
+ColumnSummary summary_of(View<const double> tally, Index j) {
+  ColumnSummary column{.observed = static_cast<Index>(tally(j, count))};
+  if (column.observed == 0) return column;
+  if (std::isinf(tally(j, low)) || std::isinf(tally(j, high))) {
+    column.mean = infinity;
+    return column;
+  }
+  if (tally(j, low) == tally(j, high)) {
+    column.mean = tally(j, low);
+    return column;
+  }
+  const double mean = tally(j, sum) / tally(j, count), unit = 1 / tally(j, multiplier);
+  column.mean = tally(j, shift) + mean * unit;
+  column.mean_remainder = (tally(j, shift) - column.mean) + mean * unit;
+  column.norm = std::sqrt(tally(j, squares) - mean * tally(j, sum)) * unit;
+  return column;
+}
+
+/// `workers` share out the rows.
+void summarize_band(const Source& source, Range cols, int workers, ColumnSummary* summaries) {
+  auto storage = Matrix<double>::aligned(cols.size(), fields);
+  const View<double> tally = storage.view();
+  std::fill_n(&tally(0, multiplier), tally.rows, 1.0);
+  // Each column is summed about one of its first cells.
+  std::fill_n(&tally(0, shift), tally.rows, 0.0);
+  scan(source, {0, std::min<Index>(source.rows(), 2)}, cols, [&](auto cells, Range, Range c) {
+    for (Index i = 0; i < cells.rows; ++i)
+      for (Index j = 0; j < cells.cols; ++j)
+        if (std::isfinite(cells(i, j))) tally(c.begin - cols.begin + j, shift) = cells(i, j);
+  });
+
+  constexpr int most_passes = 3;  // one may follow to mend the unit, and one the shift
+  for (int pass = 1, again = true; again; ++pass) {
+    take_tally(source, cols, tally, workers);
+    again = false;
+    for (Index j = 0; j < tally.rows && pass < most_passes; ++j) again |= retune(tally, j);
+  }
+  for (Index j = 0; j < tally.rows; ++j) summaries[j] = summary_of(tally, j);
+}
+
+}  // namespace
+
+std::vector<ColumnSummary> summarize_columns(const Source& source, int threads) {
+  const Index n = source.rows(), p = source.cols();
+  const int workers = workers_for(cost_of_reading(source) + 1000.0 * p, std::max(n, p), threads);
+  const int across_columns = p > n ? workers : 1, across_rows = p > n ? 1 : workers;
+  std::vector<ColumnSummary> columns(p);
+  parallel_for(across_columns, [&](int worker) {
+    for_each_piece(share(p, worker, across_columns), p > n ? 2048 : p, [&](Range band) {
+      summarize_band(source, band, across_rows, &columns[band.begin]);
+    });
+  });
+  return columns;
+}
+
+void refuse_bad_cells(const std::vector<ColumnSummary>& columns, Index rows, Missing rule) {
+  const Index p = std::ssize(columns);
+  if (auto bad = columns_where(p, [&](Index j) { return columns[j].mean == infinity; });
+      !bad.empty())
+    throw InputError("the data has infinite values", std::move(bad));
+  if (rule != Missing::error) return;
+  if (auto bad = columns_where(p, [&](Index j) { return columns[j].observed < rows; });
+      !bad.empty())
+    throw InputError("the data has missing cells", std::move(bad),
+                     InputError::Cause::missing_cells);
+}
+
+}  // namespace loadstone

@@ -1,0 +1,64 @@
+#include "data/complete_rows.hpp"
+
+#include <cmath>
+
+#include "data/scan.hpp"
+
+namespace loadstone {
+namespace {
+
+template <class T>
+void mark_incomplete(View<const T> cells, Order order, int* incomplete) {
+  if (order == Order::row_major) {
+    for (Index i = 0; i < cells.rows; ++i) {
+      const T* row = &cells(i, 0);
+      int found = 0;
+      for (Index j = 0; j < cells.cols; ++j) found |= std::isnan(row[j]);
+      incomplete[i] |= found;
+    }
+    return;
+  }
+  for (Index j = 0; j < cells.cols; ++j) {
+    const T* column = &cells(0, j);
+    for (Index i = 0; i < cells.rows; ++i) incomplete[i] |= std::isnan(column[i]);
+  }
+}
+
+}  // namespace
+
+CompleteRows::CompleteRows(const Source& all, int threads) : all_(all) {
+  std::vector<int> incomplete(all.rows());
+  const int workers = workers_for(cost_of_reading(all), all.rows(), threads);
+  parallel_for(workers, [&](int worker) {
+    scan(all, share(all.rows(), worker, workers), {0, all.cols()}, [&](auto cells, Range r, Range) {
+      mark_incomplete(cells, all.order(), &incomplete[r.begin]);
+    });
+  });
+  for (Index i = 0; i < all.rows(); ++i)
+    if (!incomplete[i]) kept_.push_back(i);
+}
+
+Cells CompleteRows::fetch(Range rows, Range cols, Buffer& scratch) const {
+  const View<double> out = scratch.aligned_matrix<double>(rows.size(), cols.size(), order());
+  const Index* kept = &kept_[rows.begin];
+  Buffer inner_scratch;
+  for (Index first = 0, end; first < out.rows; first = end) {
+    // A stretch of the full table, no longer than the block that was asked for.
+    end = std::lower_bound(kept + first, kept + out.rows, kept[first] + out.rows) - kept;
+    const Range stretch{kept[first], kept[end - 1] + 1};
+    std::visit(
+        [&](auto cells) {
+          if (order() == Order::row_major) {
+            for (Index i = first; i < end; ++i)
+              std::copy_n(&cells(kept[i] - stretch.begin, 0), out.cols, &out(i, 0));
+          } else {
+            for (Index j = 0; j < out.cols; ++j)
+              for (Index i = first; i < end; ++i) out(i, j) = cells(kept[i] - stretch.begin, j);
+          }
+        },
+        all_.fetch(stretch, cols, inner_scratch));
+  }
+  return View<const double>(out);
+}
+
+}  // namespace loadstone

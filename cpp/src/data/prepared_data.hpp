@@ -1,0 +1,49 @@
+// The first step of every analysis: check the cells, apply the rule for missing ones, and work out
+// how to centre and scale.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "data/cloud.hpp"
+#include "data/complete_rows.hpp"
+#include "loadstone/source.hpp"
+#include "loadstone/standardization.hpp"
+
+namespace loadstone {
+
+struct PreparedData {
+  const Source* source = nullptr;  ///< the caller's, or `complete_rows`
+  std::unique_ptr<CompleteRows> complete_rows;
+  bool has_missing = false;
+  double divisor = 0;  ///< n − ddof
+
+  Standardization standardization;
+  Vector scale;
+  Vector spread;  ///< the standard deviation of each standardised column
+  std::vector<Index> constant_columns;
+
+  /// A power of two near the largest spread. The solvers see the data divided by it, so that no
+  /// square overflows, even in float32.
+  double unit = 1;
+
+  /// The standardised data, divided by `unit`.
+  Cloud cloud(Points points) const {
+    return {*source, standardization, has_missing, 1 / unit, points};
+  }
+};
+
+/// Throws InputError.
+PreparedData prepare(const Source& source, const Preparation& how, int threads);
+
+/// Throws InputError unless the given centres and scales suit p columns.
+void check_adjustments(const Preparation& how, Index p);
+
+/// The scale of column j, whose standard deviation is `sd`. A constant column's own is 1.
+double scale_of(const Adjustment& scale, Index j, double sd);
+
+/// A power of two near the largest spread. Throws InputError if a double cannot hold such
+/// variances.
+double unit_of(const Vector& spreads);
+
+}  // namespace loadstone

@@ -1,0 +1,174 @@
+// Kernels that visit each cell once. In a row-major block a vector holds several variables; in a
+// column-major one, several observations of one variable.
+#pragma once
+
+#include "kernels/simd.hpp"
+
+namespace loadstone::kernels {
+namespace {
+
+/// Rows that share one load of the variables' constants.
+constexpr Index rows_together = 8;
+
+template <int Lanes>
+struct AffineLanes {
+  Vec<double, Lanes> center, multiplier, offset, fill;
+
+  template <bool Fill, class In, class Out>
+  LOADSTONE_INLINE void apply(const In* in, Out* out) const {
+    const auto x = load_doubles<Lanes>(in);
+    auto z = (x - center) * multiplier + offset;
+    if constexpr (Fill) z = x == x ? z : fill;
+    store(__builtin_convertvector(z, Vec<Out, Lanes>), out);
+  }
+};
+
+// Both loops end a run with a vector that overlaps the one before: writing twice does no harm.
+
+template <int Lanes, bool Fill, class In, class Out>
+void standardize_rows(View<const In> in, Affine by, View<Out> out) {
+  for (Index first = 0; first < in.rows; first += rows_together) {
+    const Index end = least(first + rows_together, in.rows);
+    for (Index next = 0; next < in.cols; next += Lanes) {
+      const Index j = least(next, in.cols - Lanes);
+      const AffineLanes<Lanes> lanes{load<Lanes>(by.center + j),
+                                     load<Lanes>(by.multiplier + j) * by.factor,
+                                     load<Lanes>(by.offset + j) * by.factor,
+                                     load<Lanes>((Fill ? by.fill : by.offset) + j) * by.factor};
+      for (Index i = first; i < end; ++i)
+        lanes.template apply<Fill>(in.data + i * in.row_stride + j,
+                                   out.data + i * out.row_stride + j);
+    }
+  }
+}
+
+template <int Lanes, bool Fill, class In, class Out>
+void standardize_columns(View<const In> in, Affine by, View<Out> out) {
+  for (Index j = 0; j < in.cols; ++j) {
+    const AffineLanes<Lanes> lanes{broadcast<Lanes>(by.center[j]),
+                                   broadcast<Lanes>(by.multiplier[j] * by.factor),
+                                   broadcast<Lanes>(by.offset[j] * by.factor),
+                                   broadcast<Lanes>(Fill ? by.fill[j] * by.factor : 0.0)};
+    const In* from = in.data + j * in.col_stride;
+    Out* to = out.data + j * out.col_stride;
+    const Index last = in.rows - Lanes;
+    for (Index i = 0; i < last; i += Lanes) lanes.template apply<Fill>(from + i, to + i);
+    lanes.template apply<Fill>(from + last, to + last);
+  }
+}
+
+template <class In, class Out>
+void standardize(View<const In> in, Order order, const Affine& by, View<Out> out) {
+  const bool by_row = order == Order::row_major;
+  with_lanes<widest<double>>(by_row ? in.cols : in.rows, [&](auto lanes) {
+    constexpr int Lanes = decltype(lanes)::value;
+    if (by_row && by.fill) return standardize_rows<Lanes, true>(in, by, out);
+    if (by_row) return standardize_rows<Lanes, false>(in, by, out);
+    if (by.fill) return standardize_columns<Lanes, true>(in, by, out);
+    standardize_columns<Lanes, false>(in, by, out);
+  });
+}
+
+template <int Lanes>
+struct TallyLanes {
+  using V = Vec<double, Lanes>;
+  V shift, multiplier, low, high, count{}, sum{}, squares{};
+
+  LOADSTONE_INLINE void add(V x) {
+    const V d = x == x ? (x - shift) * multiplier : V{};
+    count = x == x ? count + 1 : count;
+    sum += d;
+    squares += d * d;
+    low = x < low ? x : low;
+    high = x > high ? x : high;
+  }
+
+  /// Adds the lanes from `first` on. The others count as missing.
+  LOADSTONE_INLINE void add(V x, Index first) {
+    add(lanes_from<double, Lanes>(first) ? x : broadcast<Lanes>(__builtin_nan("")));
+  }
+};
+
+template <int Lanes, class T>
+void tally_rows(View<const T> in, Tally to) {
+  for (Index first = 0; first < in.rows; first += rows_together) {
+    const Index end = least(first + rows_together, in.rows);
+    for (Index next = 0; next < in.cols; next += Lanes) {
+      const Index j = least(next, in.cols - Lanes);
+      TallyLanes<Lanes> lanes{load<Lanes>(to.shift + j), load<Lanes>(to.multiplier + j),
+                              load<Lanes>(to.low + j), load<Lanes>(to.high + j)};
+      for (Index i = first; i < end; ++i) {
+        const auto x = load_doubles<Lanes>(in.data + i * in.row_stride + j);
+        __builtin_prefetch(in.data + (i + rows_together) * in.row_stride + j, 0, 2);
+        j == next ? lanes.add(x) : lanes.add(x, next - j);
+      }
+      store(load<Lanes>(to.count + j) + lanes.count, to.count + j);
+      store(load<Lanes>(to.sum + j) + lanes.sum, to.sum + j);
+      store(load<Lanes>(to.squares + j) + lanes.squares, to.squares + j);
+      store(lanes.low, to.low + j);
+      store(lanes.high, to.high + j);
+    }
+  }
+}
+
+template <int Lanes, class T>
+void tally_columns(View<const T> in, Tally to) {
+  const Index left_over = in.rows % Lanes;
+  for (Index j = 0; j < in.cols; ++j) {
+    const T* column = in.data + j * in.col_stride;
+    double low = to.low[j], high = to.high[j], count = 0, sum = 0, squares = 0;
+    TallyLanes<Lanes> lanes{broadcast<Lanes>(to.shift[j]), broadcast<Lanes>(to.multiplier[j]),
+                            broadcast<Lanes>(low), broadcast<Lanes>(high)};
+    for (Index i = 0; i < in.rows - left_over; i += Lanes)
+      lanes.add(load_doubles<Lanes>(column + i));
+    if (left_over > 0) lanes.add(load_doubles<Lanes>(column + in.rows - Lanes), Lanes - left_over);
+    LOADSTONE_UNROLL
+    for (int lane = 0; lane < Lanes; ++lane) {
+      count += lanes.count[lane];
+      sum += lanes.sum[lane];
+      squares += lanes.squares[lane];
+      low = lanes.low[lane] < low ? lanes.low[lane] : low;
+      high = lanes.high[lane] > high ? lanes.high[lane] : high;
+    }
+    to.count[j] += count;
+    to.sum[j] += sum;
+    to.squares[j] += squares;
+    to.low[j] = low;
+    to.high[j] = high;
+  }
+}
+
+template <class T>
+void tally(View<const T> in, Order order, const Tally& to) {
+  const bool by_row = order == Order::row_major;
+  with_lanes<widest<double>>(by_row ? in.cols : in.rows, [&](auto lanes) {
+    constexpr int Lanes = decltype(lanes)::value;
+    by_row ? tally_rows<Lanes>(in, to) : tally_columns<Lanes>(in, to);
+  });
+}
+
+void add_row_squares(View<const double> block, double* __restrict sums) {
+  constexpr int Lanes = widest<double>;
+  if (block.row_stride == 1) {
+    for (Index j = 0; j < block.cols; ++j) {
+      const double* column = block.data + j * block.col_stride;
+      for (Index i = 0; i < block.rows; ++i) sums[i] += column[i] * column[i];
+    }
+    return;
+  }
+  for (Index i = 0; i < block.rows; ++i) {
+    const double* row = block.data + i * block.row_stride;
+    Vec<double, Lanes> partial{};
+    double sum = 0;
+    Index j = 0;
+    for (; j + Lanes <= block.cols; j += Lanes)
+      partial += load<Lanes>(row + j) * load<Lanes>(row + j);
+    for (; j < block.cols; ++j) sum += row[j] * row[j];
+    LOADSTONE_UNROLL
+    for (int lane = 0; lane < Lanes; ++lane) sum += partial[lane];
+    sums[i] += sum;
+  }
+}
+
+}  // namespace
+}  // namespace loadstone::kernels

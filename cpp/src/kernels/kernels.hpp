@@ -1,0 +1,90 @@
+// The vector kernels: the inner loops of every pass over the data.
+//
+// They are written once, in `variant.cpp` and its headers, and compiled for each instruction set.
+// `kernels::active()` gives the best set that this processor runs.
+#pragma once
+
+#include <cstdint>
+
+#include "loadstone/matrix.hpp"
+
+namespace loadstone::kernels {
+
+/// Memory that the caller reads next. A product fetches it a little at a time, so that the wait
+/// for memory overlaps its arithmetic.
+struct Lookahead {
+  std::intptr_t at = 0;       ///< the next address; 0 when there is nothing left
+  std::intptr_t run_end = 0;  ///< where its contiguous run ends
+  Index runs = 0;             ///< how many are left, this one included
+  Index run_bytes = 0;
+  Index stride_bytes = 0;
+  double bytes_per_madd = 0;  ///< the pace, per scalar multiply-add
+};
+
+/// out = factor · z, where z is as Standardization has it. A null `fill` lets NaN through.
+struct Affine {
+  const double* center;
+  const double* multiplier;
+  const double* offset;
+  const double* fill;
+  double factor;
+};
+
+/// Running totals per variable, of the cells that are not NaN. d = (cell − shift) · multiplier.
+struct Tally {
+  const double* shift;
+  const double* multiplier;
+  double* count;
+  double* sum;      ///< of d
+  double* squares;  ///< of d²
+  double* low;      ///< the least cell
+  double* high;     ///< the greatest cell
+};
+
+/// Matrix products, and the change of order that they may need.
+template <class T>
+struct Products {
+  /// C += A·B, where A and C are column-major. With `lower`, cells above C's diagonal may be
+  /// skipped.
+  void (*by_columns)(View<const T> a, View<const T> b, View<T> c, bool lower, Lookahead&);
+  /// The same, where A is row-major and B column-major.
+  void (*by_dots)(View<const T> a, View<const T> b, View<T> c, bool lower, Lookahead&);
+  /// Copies a row-major matrix to a column-major one.
+  void (*to_column_major)(View<const T> from, View<T> to);
+};
+
+/// Work on a block of raw cells whose columns are variables. `out` has the block's order.
+template <class T>
+struct CellKernels {
+  void (*to_double)(View<const T> cells, Order, const Affine&, View<double> out);
+  void (*to_float)(View<const T> cells, Order, const Affine&, View<float> out);
+  void (*tally)(View<const T> cells, Order, const Tally&);
+};
+
+struct Table {
+  const char* name;
+  int vector_bytes;
+  Products<double> double_products;
+  Products<float> float_products;
+  CellKernels<double> double_cells;
+  CellKernels<float> float_cells;
+  /// sums[i] += the squares of row i.
+  void (*add_row_squares)(View<const double> block, double* sums);
+};
+
+/// The environment variable LOADSTONE_KERNELS (avx512, avx2, baseline) caps the choice.
+const Table& active();
+
+template <class T>
+const Products<T>& products() {
+  if constexpr (std::is_same_v<T, float>) return active().float_products;
+  if constexpr (std::is_same_v<T, double>) return active().double_products;
+}
+
+template <class T>
+const CellKernels<T>& cells(View<const T>) {
+  if constexpr (std::is_same_v<T, float>) return active().float_cells;
+  if constexpr (std::is_same_v<T, double>) return active().double_cells;
+}
+
+}  // namespace loadstone::kernels

@@ -1,0 +1,74 @@
+// C += A·B as a sum of A's columns: vectors run down the rows, and B's cells are broadcast.
+#pragma once
+
+#include "kernels/simd.hpp"
+
+namespace loadstone::kernels {
+namespace {
+
+/// A block of C held in registers: `height` rows, in `Vectors` vectors, by `Cols` columns.
+template <class T, int Lanes, int Vectors, int Cols>
+void column_block(const T* a, Index a_step, const T* b, Index b_step, Index b_col_stride, T* c,
+                  Index c_col_stride, Index height, Index depth, Lookahead& ahead) {
+  using V = Vec<T, Lanes>;
+  const Index last = height - Lanes;
+  V sum[Cols][Vectors] = {};
+  Prefetcher prefetcher(ahead, Vectors * Cols * Lanes);
+  for (Index l = 0; l < depth; ++l, a += a_step, b += b_step) {
+    prefetcher.turn();
+    V column[Vectors];
+    LOADSTONE_UNROLL
+    for (int v = 0; v < Vectors; ++v)
+      column[v] = load<Lanes>(a + (v + 1 < Vectors ? v * Lanes : last));
+    LOADSTONE_UNROLL
+    for (int j = 0; j < Cols; ++j) {
+      const T factor = b[j * b_col_stride];
+      LOADSTONE_UNROLL
+      for (int v = 0; v < Vectors; ++v) sum[j][v] += column[v] * factor;
+    }
+  }
+  const auto is_new = lanes_from<T, Lanes>(Vectors * Lanes - height);
+  LOADSTONE_UNROLL
+  for (int j = 0; j < Cols; ++j, c += c_col_stride) {
+    // The last vector is stored first, so that the one it overlaps has the last word.
+    const V tail = load<Lanes>(c + last) + (is_new ? sum[j][Vectors - 1] : V{});
+    LOADSTONE_UNROLL
+    for (int v = 0; v + 1 < Vectors; ++v) sum[j][v] += load<Lanes>(c + v * Lanes);
+    store(tail, c + last);
+    LOADSTONE_UNROLL
+    for (int v = 0; v + 1 < Vectors; ++v) store(sum[j][v], c + v * Lanes);
+  }
+}
+
+template <class T>
+void product_by_columns(View<const T> a, View<const T> b, View<T> c, bool lower, Lookahead& ahead) {
+  constexpr int most_vectors = 3, most_cols = vector_registers / 4;
+  // This much of A stays in the first-level cache while B's columns go by.
+  constexpr Index most_depth = 128;
+  with_lanes<widest<T>>(c.rows, [&](auto lanes) {
+    constexpr int Lanes = decltype(lanes)::value;
+    for (Index l = 0, depth; l < a.cols; l += depth) {
+      depth = next_block(a.cols - l, most_depth);
+      for (Index top = 0, bottom; top < c.rows; top = bottom) {
+        const Index vectors_left = (c.rows - top + Lanes - 1) / Lanes;
+        bottom = least(c.rows, top + Lanes * next_block(vectors_left, most_vectors));
+        const Index cols = lower ? least(bottom, c.cols) : c.cols;
+        for (Index j = 0, width; j < cols; j += width) {
+          width = lower ? least(cols - j, most_cols) : next_block(cols - j, most_cols);
+          const Index i = lower && j > top ? j / Lanes * Lanes : top;
+          with_constant<most_vectors>((bottom - i + Lanes - 1) / Lanes, [&](auto vectors) {
+            with_constant<most_cols>(width, [&](auto block_cols) {
+              column_block<T, Lanes, decltype(vectors)::value, decltype(block_cols)::value>(
+                  a.data + i + l * a.col_stride, a.col_stride,
+                  b.data + l * b.row_stride + j * b.col_stride, b.row_stride, b.col_stride,
+                  c.data + i + j * c.col_stride, c.col_stride, bottom - i, depth, ahead);
+            });
+          });
+        }
+      }
+    }
+  });
+}
+
+}  // namespace
+}  // namespace loadstone::kernels

@@ -1,0 +1,94 @@
+// C += A·B as dot products of A's rows with B's columns: vectors run along the sum.
+#pragma once
+
+#include "kernels/simd.hpp"
+
+namespace loadstone::kernels {
+namespace {
+
+/// totals[v] = the sum of the lanes of vectors[v], for which each halving serves two vectors.
+/// `totals` has room for whole vectors.
+template <int Lanes, int Count, int Span = Lanes, class V, class T>
+LOADSTONE_INLINE void sum_lanes(const V (&vectors)[Count], T* totals) {
+  if constexpr (Span == 1) {
+    LOADSTONE_UNROLL
+    for (int v = 0; v < Count; ++v) store(vectors[v], totals + v * Lanes);
+  } else {
+    V halved[(Count + 1) / 2];
+    LOADSTONE_UNROLL
+    for (int v = 0; v < Count; v += 2) {
+      const V a = vectors[v], b = vectors[v + 1 < Count ? v + 1 : v];
+      halved[v / 2] = every_other_lane<0>(a, b) + every_other_lane<1>(a, b);
+    }
+    sum_lanes<Lanes, (Count + 1) / 2, Span / 2>(halved, totals);
+  }
+}
+
+/// A block of C held in registers, with a vector of partial sums for each cell.
+template <class T, int Lanes, int Rows, int Cols>
+void dot_block(const T* a, Index a_row_stride, const T* b, Index b_col_stride, T* c,
+               Index c_row_stride, Index c_col_stride, Index depth, Lookahead& ahead) {
+  using V = Vec<T, Lanes>;
+  V sum[Rows * Cols] = {};
+  Prefetcher prefetcher(ahead, Rows * Cols * Lanes);
+  const auto step = [&](Index l, auto keep) __attribute__((always_inline)) {
+    prefetcher.turn();
+    V row[Rows];
+    LOADSTONE_UNROLL
+    for (int i = 0; i < Rows; ++i) row[i] = keep(load<Lanes>(a + i * a_row_stride + l));
+    LOADSTONE_UNROLL
+    for (int j = 0; j < Cols; ++j) {
+      const V column = keep(load<Lanes>(b + j * b_col_stride + l));
+      LOADSTONE_UNROLL
+      for (int i = 0; i < Rows; ++i) sum[j * Rows + i] += row[i] * column;
+    }
+  };
+  const Index left_over = depth % Lanes;
+  if (left_over > 0) {
+    const auto is_new = lanes_from<T, Lanes>(Lanes - left_over);
+    step(depth - Lanes, [&](V cells) { return is_new ? cells : V{}; });
+  }
+  for (Index l = 0; l < depth - left_over; l += Lanes) step(l, [](V cells) { return cells; });
+
+  T totals[Rows * Cols + Lanes];
+  sum_lanes<Lanes, Rows * Cols>(sum, totals);
+  LOADSTONE_UNROLL
+  for (int j = 0; j < Cols; ++j) {
+    LOADSTONE_UNROLL
+    for (int i = 0; i < Rows; ++i) c[i * c_row_stride + j * c_col_stride] += totals[j * Rows + i];
+  }
+}
+
+template <class T, int Lanes>
+void dot_blocks(View<const T> a, View<const T> b, View<T> c, bool lower, Lookahead& ahead) {
+  constexpr int most_rows = vector_registers == 32 ? 4 : 3;
+  constexpr int most_cols = vector_registers == 32 ? 5 : 4;
+  // This much of B stays in the first-level cache while A's rows go by.
+  constexpr Index most_vectors = 4096 / sizeof(T) / Lanes;
+  for (Index l = 0, depth; l < a.cols; l += depth) {
+    depth = least(a.cols - l, Lanes * next_block((a.cols - l + Lanes - 1) / Lanes, most_vectors));
+    for (Index j = 0, width; j < c.cols; j += width) {
+      width = next_block(c.cols - j, most_cols);
+      for (Index i = lower ? j : 0, height; i < c.rows; i += height) {
+        height = next_block(c.rows - i, most_rows);
+        with_constant<most_rows>(height, [&](auto rows) {
+          with_constant<most_cols>(width, [&](auto cols) {
+            dot_block<T, Lanes, decltype(rows)::value, decltype(cols)::value>(
+                a.data + i * a.row_stride + l, a.row_stride, b.data + l + j * b.col_stride,
+                b.col_stride, c.data + i * c.row_stride + j * c.col_stride, c.row_stride,
+                c.col_stride, depth, ahead);
+          });
+        });
+      }
+    }
+  }
+}
+
+template <class T>
+void product_by_dots(View<const T> a, View<const T> b, View<T> c, bool lower, Lookahead& ahead) {
+  if (a.cols >= widest<T>) return dot_blocks<T, widest<T>>(a, b, c, lower, ahead);
+  dot_blocks<T, 1>(a, b, c, lower, ahead);
+}
+
+}  // namespace
+}  // namespace loadstone::kernels

@@ -1,0 +1,49 @@
+// An orthonormal basis Q of a block Krylov space of an operator M, and its projection T = QᵀMQ.
+#pragma once
+
+#include "linalg/eigenpairs.hpp"
+#include "linalg/operator.hpp"
+#include "linalg/random.hpp"
+
+namespace loadstone {
+
+/// Eigenpairs (θ, s) of T, each with the residual ‖M·Qs − θ·Qs‖.
+struct RitzPairs {
+  Eigenpairs pairs;
+  Vector residuals;
+};
+
+class KrylovBasis {
+ public:
+  /// Starts from a random block. The basis stays orthogonal to the columns of `deflated`.
+  KrylovBasis(View<const double> deflated, Index block, Index capacity, Random& random);
+
+  Index size() const { return size_; }
+  bool full() const { return size_ + block_ > projection_.rows(); }
+
+  /// Adds one block, for one product with the operator.
+  void grow(SymmetricOperator& op);
+
+  RitzPairs ritz_pairs() const;
+
+  /// The leading Ritz vectors Q·s.
+  Matrix<double> ritz_vectors(const RitzPairs& ritz, Index count) const;
+
+  /// Shrinks the basis to its leading Ritz vectors: a thick restart.
+  void restart(const RitzPairs& ritz, Index keep);
+
+ private:
+  View<double> next_block() { return vectors_.view().col_block(next_columns()); }
+  Range next_columns() const { return {deflated_ + size_, deflated_ + size_ + block_}; }
+  Matrix<double> remove_known_directions(View<double> block) const;
+  void orthonormalize_next_block();
+
+  Index deflated_, block_, size_ = 0;
+  Matrix<double> vectors_;     // the deflated vectors, then Q, then the block that comes next
+  Matrix<double> projection_;  // the lower triangle of T
+  Matrix<double> product_;
+  Matrix<double> coupling_;  // B, in M·Q = Q·T + (next block)·B·(last block's rows of I)
+  Random& random_;
+};
+
+}  // namespace loadstone

@@ -1,0 +1,215 @@
+#include "linalg/lapack.hpp"
+
+#include <cmath>
+#include <limits>
+#include <stdexcept>
+#include <string>
+
+#include "linalg/lapack_routines.hpp"
+#include "loadstone/errors.hpp"
+
+namespace loadstone::lapack {
+namespace {
+
+/// A size as LAPACK takes it: 32 bits wide, by address.
+class Size {
+ public:
+  explicit Size(Index size) : value_(static_cast<int>(size)) {
+    if (size > std::numeric_limits<int>::max())
+      throw InputError("the problem is too large for LAPACK's 32-bit sizes");
+  }
+  operator const int*() const { return &value_; }
+
+ private:
+  int value_;
+};
+
+/// The leading dimension of a matrix in either order.
+template <class T>
+Size leading(View<T> a) {
+  if (a.order() == Order::row_major) a = a.transposed();
+  return Size(std::max({a.col_stride, a.rows, Index{1}}));
+}
+
+template <class T>
+const char* transposition(View<T> a) {
+  return a.order() == Order::column_major ? "N" : "T";
+}
+
+void check(int info, const char* routine) {
+  if (info != 0)
+    throw std::runtime_error(std::string("LAPACK's ") + routine + " failed with code " +
+                             std::to_string(info));
+}
+
+/// Calls routine(work, lwork, info) to ask for the size of its workspace, and again to run it.
+template <class Routine>
+int with_workspace(Routine routine) {
+  int info = 0;
+  double wanted = 0;
+  routine(&wanted, Size(-1), &info);
+  if (info != 0) return info;
+  Matrix<double> work(static_cast<Index>(wanted), 1);
+  routine(work.view().data, Size(work.rows()), &info);
+  return info;
+}
+
+/// The last `count` of LAPACK's ascending pairs, largest first.
+Eigenpairs reversed(const Vector& values, View<const double> vectors, Index count) {
+  Eigenpairs pairs{Vector(count), Matrix<double>(vectors.rows, count)};
+  for (Index j = 0; j < count; ++j) {
+    const Index from = vectors.cols - 1 - j;
+    pairs.values[j] = values[from];
+    std::copy_n(&vectors(0, from), vectors.rows, &pairs.vectors(0, j));
+  }
+  return pairs;
+}
+
+Eigenpairs by_divide_and_conquer(View<double> a, Index count) {
+  const Index n = a.rows;
+  // The documented minimum, and room for blocked reflections: a query would double the time of a
+  // tiny problem.
+  Matrix<double> work(1 + 6 * n + 2 * n * n + (n > 32 ? 64 * n + 65 * 64 : 0), 1);
+  std::vector<int> iwork(3 + 5 * n);
+  Vector values(n);
+  int info = 0;
+  routines().dsyevd("V", "L", Size(n), a.data, leading(a), values.data(), work.view().data,
+                    Size(work.rows()), iwork.data(), Size(std::ssize(iwork)), &info);
+  check(info, "dsyevd");
+  return reversed(values, a, count);
+}
+
+/// Bisection and inverse iteration. It leaves the strict upper triangle alone.
+bool by_bisection(View<double> a, Index count, Eigenpairs& pairs) {
+  const Index n = a.rows;
+  Vector values(n);
+  Matrix<double> vectors(n, count);
+  std::vector<int> support(2 * n), iwork(10 * n);
+  const double unused = 0, tightest = 2 * std::numeric_limits<double>::min();
+  int found = 0;
+  const int info = with_workspace([&](double* work, const int* lwork, int* status) {
+    routines().dsyevr("V", "I", "L", Size(n), a.data, leading(a), &unused, &unused,
+                      Size(n - count + 1), Size(n), &tightest, &found, values.data(),
+                      vectors.view().data, Size(n), support.data(), work, lwork, iwork.data(),
+                      Size(std::ssize(iwork)), status);
+  });
+  if (info != 0 || found != count) return false;
+  pairs = reversed(values, vectors.view(), count);
+  return true;
+}
+
+}  // namespace
+
+template <class T>
+void gemm(View<const T> a, View<const T> b, View<T> c) {
+  const T one = 1;
+  const auto call = [&](Routines::Gemm<T> routine) {
+    routine(transposition(a), transposition(b), Size(c.rows), Size(c.cols), Size(a.cols), &one,
+            a.data, leading(a), b.data, leading(b), &one, c.data, leading(c));
+  };
+  if constexpr (std::is_same_v<T, float>) call(routines().sgemm);
+  if constexpr (std::is_same_v<T, double>) call(routines().dgemm);
+}
+
+template <class T>
+void syrk(View<const T> a, View<T> c) {
+  const T one = 1;
+  const auto call = [&](Routines::Syrk<T> routine) {
+    routine("L", transposition(a), Size(c.rows), Size(a.cols), &one, a.data, leading(a), &one,
+            c.data, leading(c));
+  };
+  if constexpr (std::is_same_v<T, float>) call(routines().ssyrk);
+  if constexpr (std::is_same_v<T, double>) call(routines().dsyrk);
+}
+
+template void gemm(View<const float>, View<const float>, View<float>);
+template void gemm(View<const double>, View<const double>, View<double>);
+template void syrk(View<const float>, View<float>);
+template void syrk(View<const double>, View<double>);
+
+void require_decomposable(Index order) {
+  // dgesdd, the hungriest, takes 5n² + 7n doubles, and counts them in 32 bits.
+  constexpr Index largest_order = 20'000;
+  if (order > largest_order)
+    throw InputError("this needs the full decomposition of a matrix of order " +
+                     std::to_string(order) + ", and the limit is " + std::to_string(largest_order) +
+                     "; ask for a small number of components, with the automatic solver");
+}
+
+Eigenpairs largest_eigenpairs(View<double> a, Index count) {
+  const Index n = a.rows;
+  if (n > 64 && count <= n / 8) {
+    // Bisection can fail on a tight cluster, so the matrix is kept in its upper triangle.
+    Vector diagonal(n);
+    for (Index j = 0; j < n; ++j) diagonal[j] = a(j, j);
+    mirror_lower_triangle(a);
+    if (Eigenpairs pairs; by_bisection(a, count, pairs)) return pairs;
+    mirror_lower_triangle(a.transposed());
+    for (Index j = 0; j < n; ++j) a(j, j) = diagonal[j];
+  }
+  return by_divide_and_conquer(a, count);
+}
+
+Eigenpairs squared_singular_pairs(View<const double> r, Index count) {
+  const Size n(r.rows);
+  Vector values(r.rows);
+  Matrix<double> a = Matrix<double>::copy_of(r), vt(r.rows, r.rows);
+  std::vector<int> iwork(8 * r.rows);
+  double no_u = 0;
+  const int info = with_workspace([&](double* work, const int* lwork, int* status) {
+    routines().dgesdd("O", n, n, a.view().data, n, values.data(), &no_u, Size(1), vt.view().data, n,
+                      work, lwork, iwork.data(), status);
+  });
+  if (info != 0) {  // dgesvd is slower, and converges where dgesdd does not
+    copy(r, a.view());
+    check(with_workspace([&](double* work, const int* lwork, int* status) {
+            routines().dgesvd("N", "S", n, n, a.view().data, n, values.data(), &no_u, Size(1),
+                              vt.view().data, n, work, lwork, status);
+          }),
+          "dgesvd");
+  }
+  values.resize(count);
+  for (double& value : values) value *= value;
+  return {std::move(values), Matrix<double>::copy_of(vt.view().row_block({0, count}).transposed())};
+}
+
+Vector householder_q(View<double> a) {
+  const Size m(a.rows), n(a.cols);
+  Vector tau(a.cols), diagonal(a.cols), signs(a.cols);
+  check(with_workspace([&](double* work, const int* lwork, int* status) {
+          routines().dgeqrf(m, n, a.data, leading(a), tau.data(), work, lwork, status);
+        }),
+        "dgeqrf");
+  for (Index j = 0; j < a.cols; ++j) {
+    diagonal[j] = std::abs(a(j, j));
+    signs[j] = a(j, j) < 0 ? -1 : 1;
+  }
+  check(with_workspace([&](double* work, const int* lwork, int* status) {
+          routines().dorgqr(m, n, n, a.data, leading(a), tau.data(), work, lwork, status);
+        }),
+        "dorgqr");
+  scale_columns(a, signs);
+  return diagonal;
+}
+
+void invert_cholesky_factor(View<double> a) {
+  int info = 0;
+  routines().dpotrf("U", Size(a.rows), a.data, leading(a), &info);
+  check(info, "dpotrf");
+  routines().dtrtri("U", "N", Size(a.rows), a.data, leading(a), &info);
+  check(info, "dtrtri");
+  for (Index j = 0; j < a.cols; ++j) set_zero(a.block({j + 1, a.rows}, {j, j + 1}));
+}
+
+void absorb_rows(View<double> r, View<double> rows, bool rows_are_triangular) {
+  const Index n = r.rows;
+  const Index panel = std::min(n, std::clamp<Index>(n / 24, 4, 32));
+  Matrix<double> reflectors(panel, n), work(panel, n);
+  int info = 0;
+  routines().dtpqrt(Size(rows.rows), Size(n), Size(rows_are_triangular ? n : 0), Size(panel),
+                    r.data, leading(r), rows.data, leading(rows), reflectors.view().data,
+                    Size(panel), work.view().data, &info);
+  check(info, "dtpqrt");
+}
+
+}  // namespace loadstone::lapack

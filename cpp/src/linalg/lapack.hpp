@@ -1,0 +1,37 @@
+// Typed calls into the LAPACK table. They narrow sizes with a check, hide workspace queries, and
+// turn `info` codes into exceptions. Matrices are column-major unless a call says otherwise.
+#pragma once
+
+#include "linalg/eigenpairs.hpp"
+#include "loadstone/matrix.hpp"
+
+namespace loadstone::lapack {
+
+/// C += A·B. A and B may have either order.
+template <class T>
+void gemm(View<const T> a, View<const T> b, View<T> c);
+
+/// The lower triangle of C += A·Aᵀ. A may have either order.
+template <class T>
+void syrk(View<const T> a, View<T> c);
+
+/// Throws InputError if matrices of this order need more workspace than LAPACK can count.
+void require_decomposable(Index order);
+
+/// The `count` largest eigenpairs of a symmetric matrix, given by its lower triangle and destroyed.
+Eigenpairs largest_eigenpairs(View<double> symmetric, Index count);
+
+/// The `count` largest eigenpairs of RᵀR, from the SVD of the square matrix R.
+Eigenpairs squared_singular_pairs(View<const double> r, Index count);
+
+/// Replaces A by the Q of A = QR, and returns R's diagonal, which is not negative.
+Vector householder_q(View<double> a);
+
+/// Replaces a positive definite matrix RᵀR by the upper triangular R⁻¹.
+void invert_cholesky_factor(View<double> a);
+
+/// Replaces the upper triangle R by that of the QR factorisation of R stacked on `rows`, which
+/// are destroyed.
+void absorb_rows(View<double> r, View<double> rows, bool rows_are_triangular);
+
+}  // namespace loadstone::lapack

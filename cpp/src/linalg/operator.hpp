@@ -1,0 +1,21 @@
+// What an iterative eigensolver knows of a matrix: how to multiply by it.
+#pragma once
+
+#include "loadstone/matrix.hpp"
+
+namespace loadstone {
+
+class SymmetricOperator {
+ public:
+  virtual ~SymmetricOperator() = default;
+
+  virtual Index size() const = 0;
+
+  /// The cost of `apply` for this many vectors, in the units of `workers_for`.
+  virtual double cost(Index vectors) const = 0;
+
+  /// y = M·x. Both are column-major.
+  virtual void apply(View<const double> x, View<double> y) = 0;
+};
+
+}  // namespace loadstone

@@ -1,0 +1,50 @@
+#include "linalg/orthonormalize.hpp"
+
+#include <cmath>
+
+#include "kernels/kernels.hpp"
+#include "linalg/lapack.hpp"
+#include "linalg/multiply.hpp"
+#include "parallel/parallel_for.hpp"
+
+namespace loadstone {
+namespace {
+
+/// Whether the columns are far from dependent: with unit columns, every row of AᵀA − I sums to
+/// under ½ in magnitude, which by Gershgorin's theorem keeps its condition number under 3.
+bool well_conditioned(View<const double> products) {
+  for (Index j = 0; j < products.cols; ++j) {
+    double cosines = 0;
+    for (Index i = 0; i < products.rows; ++i)
+      if (i != j) cosines += std::abs(products(i, j)) / std::sqrt(products(i, i) * products(j, j));
+    if (!(cosines < 0.5 && std::isnormal(products(j, j)))) return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+Vector column_norms(View<const double> a) {
+  Vector norms(a.cols);
+  kernels::active().add_row_squares(a.transposed(), norms.data());
+  for (double& norm : norms) norm = std::sqrt(norm);
+  return norms;
+}
+
+Vector orthonormalize(View<double> a) {
+  auto r = Matrix<double>::zeros(a.cols, a.cols);
+  add_outer_square(a.transposed(), r.view());
+  mirror_lower_triangle(r.view());
+  if (!well_conditioned(r.view())) return lapack::householder_q(a);
+
+  // AᵀA = RᵀR and Q = A·R⁻¹: two matrix products, several times faster than reflections.
+  lapack::invert_cholesky_factor(r.view());
+  for_each_piece({0, a.rows}, 480, [&](Range rows) {
+    copy(multiply(a.row_block(rows), r.view()).view(), a.row_block(rows));
+  });
+  Vector lengths(a.cols);
+  for (Index j = 0; j < a.cols; ++j) lengths[j] = 1 / r(j, j);
+  return lengths;
+}
+
+}  // namespace loadstone

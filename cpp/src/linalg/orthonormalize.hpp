@@ -1,0 +1,14 @@
+// Orthonormal columns.
+#pragma once
+
+#include "loadstone/matrix.hpp"
+
+namespace loadstone {
+
+Vector column_norms(View<const double> a);
+
+/// Replaces each column of a column-major A by the unit vector along its part that is orthogonal
+/// to the earlier columns, or by any such vector if it has none. Returns those parts' lengths.
+Vector orthonormalize(View<double> a);
+
+}  // namespace loadstone

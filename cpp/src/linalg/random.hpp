@@ -1,0 +1,20 @@
+// Seeded random vectors, the same with every standard library.
+#pragma once
+
+#include <numbers>
+#include <random>
+
+#include "loadstone/matrix.hpp"
+
+namespace loadstone {
+
+using Random = std::mt19937_64;
+
+/// Fills with independent uniform numbers of mean 0 and variance 1.
+inline void fill_random(View<double> matrix, Random& random) {
+  for (Index j = 0; j < matrix.cols; ++j)
+    for (Index i = 0; i < matrix.rows; ++i)
+      matrix(i, j) = (static_cast<double>(random() >> 11) * 0x1p-52 - 1) * std::numbers::sqrt3;
+}
+
+}  // namespace loadstone

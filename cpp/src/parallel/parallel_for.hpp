@@ -1,0 +1,62 @@
+// Threads are started for each call, and only when the work pays for them. Nothing outlives the
+// call, so a forked child is safe.
+#pragma once
+
+#include <algorithm>
+#include <exception>
+#include <system_error>
+#include <thread>
+#include <vector>
+
+#include "loadstone/matrix.hpp"
+
+namespace loadstone {
+
+/// `threads`, or for 0 the CPUs that this process may use.
+int thread_limit(int threads);
+
+/// How many workers a job deserves: at most `threads` and `parts`. `work` is in the time of one
+/// double-precision operation at a core's full rate, as every cost in the core is.
+int workers_for(double work, Index parts, int threads);
+
+/// Part `part` of `parts` nearly equal parts of [0, size).
+inline Range share(Index size, Index part, Index parts) {
+  return {size * part / parts, size * (part + 1) / parts};
+}
+
+/// Calls visit(piece) for consecutive pieces of `range`, each at most `step` long.
+template <class Visit>
+void for_each_piece(Range range, Index step, Visit&& visit) {
+  for (Index begin = range.begin; begin < range.end; begin += step)
+    visit(Range{begin, std::min(begin + step, range.end)});
+}
+
+/// Runs task(0) … task(workers − 1) at once, and rethrows the first exception among them.
+/// Tasks own fixed shares of the work, so a result does not depend on timing.
+template <class Task>
+void parallel_for(int workers, Task&& task) {
+  if (workers == 1) return task(0);
+  std::vector<std::exception_ptr> errors(workers);
+  const auto run = [&](int worker) {
+    try {
+      task(worker);
+    } catch (...) {
+      errors[worker] = std::current_exception();
+    }
+  };
+  std::vector<std::thread> threads;
+  threads.reserve(workers);
+  for (int worker = 1; worker < workers; ++worker) {
+    try {
+      threads.emplace_back(run, worker);
+    } catch (const std::system_error&) {  // the system has no thread to spare
+      run(worker);
+    }
+  }
+  run(0);
+  for (std::thread& thread : threads) thread.join();
+  for (const std::exception_ptr& error : errors)
+    if (error) std::rethrow_exception(error);
+}
+
+}  // namespace loadstone

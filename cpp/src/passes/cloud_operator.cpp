@@ -1,0 +1,78 @@
+#include "passes/cloud_operator.hpp"
+
+#include "data/scan.hpp"
+#include "linalg/multiply.hpp"
+#include "parallel/parallel_for.hpp"
+
+namespace loadstone {
+namespace {
+
+template <class T>
+Index points_per_block(const Cloud& cloud) {
+  const Index fitting = (192 << 10) / (cloud.dimension() * sizeof(T));
+  // Across the points, memory is efficient only in runs of several cache lines.
+  const Index least = cloud.points_are_contiguous() ? 12 : 384 / sizeof(T);
+  return std::max(least, std::min<Index>(fitting, 512) / least * least);
+}
+
+}  // namespace
+
+template <class T>
+double CloudOperator<T>::cost(Index vectors) const {
+  const double arithmetic = 4.0 * vectors * sizeof(T) / sizeof(double);
+  const double scattered = cloud_.points_are_contiguous() ? 1 : 1.25;
+  const double standardizing = deferred_ ? 0.75 : 1;
+  return cloud_.cells() * (cost_of_cell(cloud_.source()) + arithmetic) * scattered * standardizing;
+}
+
+template <class T>
+void CloudOperator<T>::apply_to_points(Range points, Worker& worker) const {
+  const Index m = size(), vectors = x_.cols(), step = points_per_block<T>(cloud_);
+  // Runs across the points are too short for dot products, so vectors then run across x's columns.
+  const Order order = cloud_.points_are_contiguous() ? Order::column_major : Order::row_major;
+  const View<T> recent = worker.recent.reshape(m, vectors, order);
+  set_zero(worker.total.reshape(m, vectors));
+  worker.b_dot_y.assign(vectors, 0);
+  constexpr Index blocks_per_sum = 64;
+  for_each_piece(points, step * blocks_per_sum, [&](Range some) {
+    set_zero(recent);
+    for_each_piece(some, step, [&](Range piece) {
+      const View<const T> a =
+          deferred_ ? worker.reader.read_raw({0, m}, piece) : worker.reader.read({0, m}, piece);
+      Lookahead ahead =
+          cloud_.lookahead({0, m}, next_piece(piece, points), 2.0 * m * vectors * piece.size());
+      const View<T> coordinates = worker.coordinates.reshape(piece.size(), vectors);
+      set_zero(coordinates);
+      multiply_add(a.transposed(), x_.view(), coordinates, &ahead);
+      if (deferred_) deferred_->between(piece, a_dot_x_, coordinates, worker.b_dot_y);
+      copy(coordinates, worker.reordered.reshape(piece.size(), vectors, order));
+      multiply_add(a, worker.reordered.view(), recent, &ahead);
+    });
+    add(recent, worker.total.view());
+  });
+  if (deferred_) deferred_->after(worker.b_dot_y, worker.total.view());
+}
+
+template <class T>
+void CloudOperator<T>::apply(View<const double> x, View<double> y) {
+  // Each worker holds blocks of its own, which must stay small beside the data.
+  const Index parts = cloud_.count() / (8 * (points_per_block<T>(cloud_) + 2 * x.cols));
+  const int workers = workers_for(cost(x.cols), std::max<Index>(parts, 2), threads_);
+  while (std::ssize(workers_) < workers)
+    workers_.push_back({Cloud::Reader<T>(cloud_), {}, {}, {}, {}, {}});
+  x_.reshape(x.rows, x.cols);
+  if (deferred_)
+    a_dot_x_ = deferred_->before(x, x_.view());
+  else
+    copy(x, x_.view());
+  parallel_for(workers, [&](int worker) {
+    apply_to_points(share(cloud_.count(), worker, workers), workers_[worker]);
+  });
+  set_zero(y);
+  for (int worker = 0; worker < workers; ++worker) add(workers_[worker].total.view(), y);
+}
+
+template class CloudOperator<float>;
+template class CloudOperator<double>;
+
+}  // namespace loadstone

@@ -1,0 +1,37 @@
+// Standardisation applied to the thin side of a product, so that the data is multiplied as it lies.
+//
+// Z = X·D + 1·cᵀ, with the multipliers in the diagonal D and c = offset − D·center. For either
+// cloud, with M the raw cells, that is A = L·M·R + a·bᵀ: (L, a) = (D, c) and (R, b) = (I, 1) for
+// the cloud of rows, and the other way round for the cloud of columns. So
+//   y = Aᵀ·x = R·Mᵀ·(L·x) + b·(aᵀx)   and   A·y = L·M·(R·y) + a·(bᵀy).
+#pragma once
+
+#include <optional>
+
+#include "data/cloud.hpp"
+
+namespace loadstone {
+
+class DeferredStandardization {
+ public:
+  /// Nothing where precision T would suffer: centring after a product cancels the leading digits
+  /// of a large mean, and extreme units overflow. Missing cells rule it out too.
+  template <class T>
+  static std::optional<DeferredStandardization> of(const Cloud& cloud);
+
+  /// Writes L·x, and returns aᵀx.
+  template <class T>
+  Vector before(View<const double> x, View<T> scaled) const;
+
+  /// Turns Mᵀ·(L·x) for some points into R·y, and adds their bᵀy to `sums`.
+  template <class T>
+  void between(Range points, const Vector& a_dot_x, View<T> coordinates, Vector& sums) const;
+
+  /// Turns M·(R·y) into A·y.
+  void after(const Vector& b_dot_y, View<double> product) const;
+
+ private:
+  Vector left_, a_, right_, b_;  // the last two are empty for I and 1
+};
+
+}  // namespace loadstone

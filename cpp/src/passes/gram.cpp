@@ -1,0 +1,114 @@
+#include "passes/gram.hpp"
+
+#include <cmath>
+#include <limits>
+
+#include "data/scan.hpp"
+#include "linalg/multiply.hpp"
+#include "parallel/parallel_for.hpp"
+
+namespace loadstone {
+namespace {
+
+/// Products are summed in precision T over this many points, and these sums in double.
+template <class T>
+constexpr Index points_per_sum = std::is_same_v<T, float> ? 4096 : 32768;
+
+template <class T>
+Index points_per_block(Index dimension) {
+  const Index fitting = (64 << 10) / (dimension * sizeof(T)) / 256 * 256;
+  return std::clamp<Index>(fitting, 256, 1024);
+}
+
+/// Columns of the lower triangle that hold part `part` of `parts` equal areas.
+Range strip(Index dimension, int part, int parts) {
+  const auto edge = [&](int i) {
+    return static_cast<Index>(std::lround(dimension * (1 - std::sqrt(1 - double(i) / parts))));
+  };
+  return {edge(part), edge(part + 1)};
+}
+
+/// Adds the given points' products to the given columns of the lower triangle.
+template <class T>
+void add_strip(const Cloud& cloud, Range points, Range columns, View<double> gram) {
+  const Range dimensions{columns.begin, cloud.dimension()};
+  const View<double> total = gram.block(dimensions, columns);
+  const Range square{0, total.cols}, below{total.cols, total.rows};
+  Cloud::Reader<T> reader(cloud);
+
+  const auto add_products = [&](Range some, View<T> sum) {
+    for_each_piece(some, points_per_block<T>(cloud.dimension()), [&](Range piece) {
+      // Sums of columns beat dot products by enough to pay for reordering all but a thin block.
+      const View<const T> a = dimensions.size() >= 96
+                                  ? reader.read(dimensions, piece, Order::column_major)
+                                  : reader.read(dimensions, piece);
+      Lookahead ahead = cloud.lookahead(dimensions, next_piece(piece, points),
+                                        0.5 * square.end * square.end * piece.size());
+      add_outer_square(a.row_block(square), sum.row_block(square), &ahead);
+      multiply_add(a.row_block(below), a.row_block(square).transposed(), sum.row_block(below));
+    });
+  };
+  if constexpr (std::is_same_v<T, double>) {
+    if (points.size() <= points_per_sum<T>) return add_products(points, total);
+  }
+  auto sum = Matrix<T>::aligned(total.rows, total.cols);
+  set_zero(sum.view());
+  for_each_piece(points, points_per_sum<T>, [&](Range some) {
+    add_products(some, sum.view());
+    for (Index j = 0; j < total.cols; ++j) {
+      T* from = &sum(0, j);
+      double* to = &total(0, j);
+      for (Index i = j; i < total.rows; ++i) to[i] += std::exchange(from[i], T{});
+    }
+  });
+}
+
+}  // namespace
+
+template <class T>
+Matrix<double> gram(const Cloud& cloud, int threads) {
+  const Index m = cloud.dimension();
+  const int workers = workers_for(gram_cost<T>(cloud), std::max(m, cloud.count()) / 16, threads);
+  // Groups of workers share out the points, and each group needs a matrix of its own. Where those
+  // would be large beside the data, workers share out the matrix instead.
+  const double affordable = std::max(cloud.bytes() / 10, 8e6) / (16.0 * m * m);
+  const int groups = static_cast<int>(std::clamp<double>(affordable, 1, workers));
+  const int strips = workers / groups;
+
+  std::vector<Matrix<double>> sums(groups);
+  for (Matrix<double>& sum : sums) set_zero(sum.reshape(m, m));
+  parallel_for(groups * strips, [&](int worker) {
+    const int group = worker / strips;
+    const Range columns = strip(m, worker % strips, strips);
+    if (columns.size() > 0)
+      add_strip<T>(cloud, share(cloud.count(), group, groups), columns, sums[group].view());
+  });
+  for (int group = 1; group < groups; ++group) add(sums[group].view(), sums[0].view());
+  mirror_lower_triangle(sums[0].view());
+  return std::move(sums[0]);
+}
+
+template <class T>
+double gram_cost(const Cloud& cloud) {
+  const double arithmetic = 1.1 * cloud.dimension() * sizeof(T) / sizeof(double);
+  return cloud.cells() * (cost_of_cell(cloud.source()) + arithmetic);
+}
+
+template <class T>
+double gram_drift(const Cloud& cloud) {
+  constexpr double terms_in_registers = 256;
+  const double terms =
+      std::min<double>(cloud.count(), terms_in_registers + points_per_sum<T> / 128);
+  const double sums = static_cast<double>(cloud.count()) / points_per_sum<T>;
+  const double epsilon = std::numeric_limits<T>::epsilon();
+  return ((terms + 8) * epsilon + sums * std::numeric_limits<double>::epsilon()) / 8;
+}
+
+template Matrix<double> gram<float>(const Cloud&, int);
+template Matrix<double> gram<double>(const Cloud&, int);
+template double gram_cost<float>(const Cloud&);
+template double gram_cost<double>(const Cloud&);
+template double gram_drift<float>(const Cloud&);
+template double gram_drift<double>(const Cloud&);
+
+}  // namespace loadstone

@@ -1,0 +1,38 @@
+#include "pca/components.hpp"
+
+#include <string>
+
+#include "linalg/signs.hpp"
+#include "loadstone/errors.hpp"
+
+namespace loadstone {
+
+Request request_for(const PcaOptions& options, const Pca& fit, Index p, Index available,
+                    double per_variance) {
+  const Index varying = p - std::ssize(fit.constant_columns);
+  if (varying == 0)
+    throw InputError("there is no variance to analyse: the values are constant",
+                     fit.constant_columns);
+  if (options.components < 0 || !(options.variance_share >= 0 && options.variance_share < 1))
+    throw InputError("ask for a positive number of components, or a share between 0 and 1");
+  if (options.components > available) {
+    const std::string rows = fit.rows_used > 0 ? std::to_string(fit.rows_used) + " rows and " : "";
+    throw InputError(std::to_string(options.components) + " components were asked for, but " +
+                     rows + std::to_string(p) + " columns have only " + std::to_string(available));
+  }
+  return {.count = options.components > 0 ? options.components : available,
+          .enough = options.variance_share * fit.total_variance * per_variance,
+          .rank_limit = varying,
+          .seed = options.seed,
+          .threads = options.threads};
+}
+
+Vector settle_eigenvectors(Pca& fit, Index rank) {
+  for (Index j = 0; j < rank; ++j)
+    for (Index column : fit.constant_columns) fit.eigenvectors(column, j) = 0;
+  Vector signs = conventional_signs(fit.eigenvectors.view());
+  scale_columns(fit.eigenvectors.view(), signs);
+  return signs;
+}
+
+}  // namespace loadstone

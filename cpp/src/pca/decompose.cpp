@@ -1,0 +1,65 @@
+#include "pca/decompose.hpp"
+
+#include <cmath>
+
+#include "linalg/lanczos.hpp"
+#include "linalg/lapack.hpp"
+
+namespace loadstone {
+namespace {
+
+Points with_fewer_dimensions(const Source& source) {
+  return source.cols() <= source.rows() ? Points::rows : Points::columns;
+}
+
+/// Products are fastest on the cloud whose points lie in one piece, while its vectors are short.
+Points for_lanczos(const Source& source, Index count) {
+  const bool by_row = source.order() == Order::row_major;
+  const Index dimension = by_row ? source.cols() : source.rows();
+  const Index points = by_row ? source.rows() : source.cols();
+  const double data_bytes = (source.single_precision() ? 4.0 : 8.0) * dimension * points;
+  if (dimension > 3 * points || lanczos_bytes(dimension, count) > data_bytes / 8)
+    return with_fewer_dimensions(source);
+  return by_row ? Points::rows : Points::columns;
+}
+
+/// Even for pure noise λ_min/λ_max is ((1 − √γ)/(1 + √γ))², where γ = dimension/points. For all
+/// components of nearly square data, that is beyond a Gram matrix.
+bool surely_needs_qr(const Cloud& cloud, const Request& request) {
+  if (request.enough > 0 || cloud.source().single_precision()) return false;
+  const double wanted = std::min(request.count, request.rank_limit);
+  const double root = std::sqrt(wanted / std::max(cloud.count(), request.count + 1));
+  return std::pow((1 - root) / (1 + root), 2) < 3e-7;
+}
+
+}  // namespace
+
+Decomposition decompose(const PreparedData& data, const Request& request, Solver solver) {
+  const Points smaller = with_fewer_dimensions(*data.source);
+  const Cloud cloud = data.cloud(solver == Solver::covariance ? Points::rows
+                                 : solver == Solver::gram     ? Points::columns
+                                                              : smaller);
+  const bool lanczos_applies = lanczos_fits(cloud.dimension(), request.count);
+  const auto try_lanczos = [&](double budget) -> std::optional<Decomposition> {
+    if (!lanczos_applies) return {};
+    const Cloud operand = data.cloud(for_lanczos(*data.source, request.count));
+    // The margin is for spectra that are less kind than the least cost assumes.
+    if (1.4 * lanczos_route_least_cost(operand, request) > budget) return {};
+    return by_lanczos(operand, request, budget);
+  };
+
+  std::optional<Decomposition> found;
+  if (solver == Solver::lanczos) found = try_lanczos(1e4 * gram_route_cost(cloud, request));
+  if (solver == Solver::automatic) found = try_lanczos(gram_route_cost(cloud, request));
+  if (solver == Solver::automatic && surely_needs_qr(cloud, request)) solver = Solver::qr;
+  if (!found && solver != Solver::qr) {
+    lapack::require_decomposable(cloud.dimension());
+    found = by_gram_matrix(cloud, request);
+    // Lanczos too resolves small eigenvalues, by deflation, and for a few it is far cheaper than
+    // QR.
+    if (!found && solver == Solver::automatic) found = try_lanczos(qr_route_cost(cloud));
+  }
+  return found ? std::move(*found) : by_qr(data.cloud(smaller), request);
+}
+
+}  // namespace loadstone

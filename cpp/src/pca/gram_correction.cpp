@@ -1,0 +1,82 @@
+#include "pca/gram_correction.hpp"
+
+#include <cmath>
+
+#include "linalg/multiply.hpp"
+#include "linalg/orthonormalize.hpp"
+#include "linalg/random.hpp"
+#include "linalg/symmetric_eigen.hpp"
+#include "passes/cloud_operator.hpp"
+#include "passes/gram.hpp"
+
+namespace loadstone {
+namespace {
+
+constexpr Index probes = 4;
+
+double largest_norm(View<const double> columns) {
+  const Vector norms = column_norms(columns);
+  return *std::max_element(norms.begin(), norms.end());
+}
+
+/// Makes the matrix exact on the span of V, and returns a bound on the norm of its error.
+double correct_on(SymmetricOperator& exact, View<const double> v, View<double> matrix,
+                  Random& random) {
+  const Range wanted{0, v.cols}, probing{v.cols, v.cols + probes};
+  Matrix<double> x(v.rows, probing.end), errors(v.rows, probing.end);
+  copy(v, x.view().col_block(wanted));
+  fill_random(x.view().col_block(probing), random);
+  exact.apply(x.view(), errors.view());
+  multiply_subtract(matrix, x.view(), errors.view());
+
+  // With F = D − V·(VᵀD)/2, the correction is F·Vᵀ + V·Fᵀ.
+  const View<double> f = errors.view().col_block(wanted);
+  Matrix<double> overlap = multiply(v.transposed(), f);
+  scale_columns(overlap.view(), Vector(v.cols, 0.5));
+  multiply_subtract(v, overlap.view(), f);
+  multiply_add(f, v.transposed(), matrix);
+  multiply_add(v, f.transposed(), matrix);
+  mirror_lower_triangle(matrix);
+
+  // ‖E·probe‖² averages ‖E‖_F², which is at least ‖E‖² and usually hundreds of times that. Even for
+  // an E of rank one, four probes all fall twenty times short only 3 times in a million.
+  return 20 * largest_norm(errors.view().col_block(probing));
+}
+
+}  // namespace
+
+Eigenpairs pairs_to_correct(View<const double> matrix, const Request& request) {
+  auto spare = Matrix<double>::copy_of(matrix);
+  return symmetric_eigen(spare.view(), request.count + 1, request.seed, request.threads);
+}
+
+std::optional<double> correct(const Cloud& cloud, const Request& request, View<double> matrix,
+                              Eigenpairs& pairs) {
+  const Index k = request.count;
+  const Promise promise = Promise::of(cloud.source());
+  CloudOperator<double> exact(cloud, request.threads);
+  Random random(request.seed);
+  // A second round, if it is cheaper than starting again in double, serves close eigenvalues.
+  const int rounds = 3 * correction_cost(cloud, k) < gram_cost<double>(cloud) ? 2 : 1;
+  for (int round = 0; round < rounds; ++round) {
+    const auto v = Matrix<double>::copy_of(pairs.vectors.view().col_block({0, k}));
+    const double error = correct_on(exact, v.view(), matrix, random);
+    pairs = pairs_to_correct(matrix, request);
+    // By Weyl's inequality, nothing outside can overtake across a gap wider than the error.
+    if (pairs.values[k - 1] - pairs.values[k] <= 2 * error) return {};
+
+    auto outside = Matrix<double>::copy_of(pairs.vectors.view().col_block({0, k}));
+    multiply_subtract(v.view(), multiply(v.view().transposed(), outside.view()).view(),
+                      outside.view());
+    const double residual = error * largest_norm(outside.view());
+    if (residual <= promise.relative / 2 * pairs.values[k - 1])
+      return residual + symmetric_eigen_rounding * pairs.values[0];
+  }
+  return {};
+}
+
+double correction_cost(const Cloud& cloud, Index count) {
+  return CloudOperator<double>(cloud, 1).cost(count + probes);
+}
+
+}  // namespace loadstone

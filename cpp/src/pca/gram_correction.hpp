@@ -1,0 +1,27 @@
+// Makes eigenpairs exact that came from a matrix G̃ = G − E formed in float32.
+//
+// One pass in double gives G·V for the approximate eigenvectors V, and so D = E·V. Then
+//   Ĝ = G̃ + D·Vᵀ + V·Dᵀ − V·(VᵀD)·Vᵀ
+// differs from G only by P·E·P, where P = I − V·Vᵀ. An eigenvector v of Ĝ therefore has a residual
+// of at most ‖E‖·‖Pv‖ in G: the product of two small errors. Random probes in the same pass measure
+// ‖E‖.
+#pragma once
+
+#include <optional>
+
+#include "pca/routes.hpp"
+
+namespace loadstone {
+
+/// The wanted eigenpairs of `matrix` and one more, which shows the gap below them.
+Eigenpairs pairs_to_correct(View<const double> matrix, const Request& request);
+
+/// Corrects `matrix`, and `pairs` with it. Returns the bound on their residuals, or nothing if it
+/// cannot show that they are the largest and as accurate as promised.
+std::optional<double> correct(const Cloud& cloud, const Request& request, View<double> matrix,
+                              Eigenpairs& pairs);
+
+/// The cost of one pass, in the units of `workers_for`.
+double correction_cost(const Cloud& cloud, Index count);
+
+}  // namespace loadstone

@@ -1,0 +1,145 @@
+// A PCA of rows: prepare, decompose one cloud, and get the other cloud's side by projection.
+#include "loadstone/pca.hpp"
+
+#include <cmath>
+#include <limits>
+#include <span>
+
+#include "data/prepared_data.hpp"
+#include "linalg/orthonormalize.hpp"
+#include "linalg/random.hpp"
+#include "parallel/blas_threads.hpp"
+#include "passes/projection.hpp"
+#include "pca/components.hpp"
+#include "pca/decompose.hpp"
+
+namespace loadstone {
+namespace {
+
+/// The variance that rounding its raw cells can give column j of the cloud.
+double rounding_variance(const PreparedData& data, double epsilon, Index j) {
+  if (data.spread[j] == 0) return 0;
+  const Standardization& z = data.standardization;
+  const double error =
+      2 * epsilon * (std::abs(z.center[j]) * z.multiplier[j] + data.spread[j]) / data.unit;
+  return error * error;
+}
+
+/// The sum over the columns of weight(j) times that variance.
+template <class Weight>
+double rounding_variance(const PreparedData& data, Weight weight) {
+  const double epsilon = data.source->single_precision() ? std::numeric_limits<float>::epsilon()
+                                                         : std::numeric_limits<double>::epsilon();
+  double sum = 0;
+  for (Index j = 0; j < std::ssize(data.spread); ++j)
+    sum += weight(j) * rounding_variance(data, epsilon, j);
+  return sum;
+}
+
+/// How many of the eigenvalues stand above the noise of the route and of the data's own rounding.
+Index numerical_rank(const PreparedData& data, const Request& request, const Decomposition& found) {
+  const Eigenpairs& pairs = found.pairs;
+  const double promised = Promise::of(*data.source).floor * pairs.values[0];
+  const auto is_noise = [&](Index j) {
+    if (pairs.values[j] >= promised) return false;
+    const double from_data = rounding_variance(data, [&](Index i) {
+      if (found.points == Points::columns) return 1.0;
+      return data.divisor * pairs.vectors(i, j) * pairs.vectors(i, j);
+    });
+    return pairs.values[j] <= found.noise + from_data;
+  };
+  Index rank = std::min(pairs.count(), request.rank_limit);
+  while (is_noise(rank - 1)) --rank;
+  return rank;
+}
+
+/// From the cloud of rows, which gives the eigenvectors V. The scores are Z·V.
+void finish_from_rows(const PreparedData& data, const PcaOptions& options, Decomposition& found,
+                      Index rank, Pca& fit) {
+  fit.eigenvectors = std::move(found.pairs.vectors);
+  settle_eigenvectors(fit, rank);
+  if (!options.scores) return;
+  const Index k = fit.eigenvectors.cols();
+  Vector factors(k, 0.0);
+  std::fill_n(factors.begin(), rank, data.unit);
+  auto axes = Matrix<double>::copy_of(fit.eigenvectors.view());
+  scale_columns(axes.view(), factors);
+  const Cloud cloud = data.cloud(Points::rows);
+  fit.scores = Matrix<double>(fit.rows_used, k, coordinate_order(cloud));
+  project(cloud, axes.view(), fit.scores.view(), fit.distances.view().data, options.threads);
+}
+
+/// From the cloud of columns, which gives the left singular vectors U. The eigenvectors are Zᵀ·U/σ,
+/// and the scores U·σ.
+void finish_from_columns(const PreparedData& data, const PcaOptions& options, Decomposition& found,
+                         Index rank, Pca& fit) {
+  const Vector& values = found.pairs.values;
+  const Index k = found.pairs.count();
+  Vector sigma(k, 0.0), inverse(k, 0.0);
+  for (Index j = 0; j < rank; ++j) inverse[j] = 1 / (sigma[j] = std::sqrt(values[j]));
+  auto axes = Matrix<double>::copy_of(found.pairs.vectors.view());
+  scale_columns(axes.view(), inverse);
+  const Cloud cloud = data.cloud(Points::columns);
+  fit.eigenvectors = Matrix<double>(cloud.count(), k);
+  project(cloud, axes.view(), fit.eigenvectors.view(), fit.distances.view().data, options.threads);
+
+  // Zᵀ magnifies u's error towards each larger component, by up to σ₁/σ, and leaves the vectors
+  // orthogonal only to residual/λ. Orthonormalising them in order removes just that error.
+  if (rank < k || found.residual > 1e-11 * values[rank - 1]) {
+    Random random(options.seed);
+    fill_random(fit.eigenvectors.view().col_block({rank, k}), random);
+    const ThreadedBlas threaded(4.0 * cloud.count() * k * k, options.threads);
+    orthonormalize(fit.eigenvectors.view());
+  }
+  const Vector signs = settle_eigenvectors(fit, rank);
+  if (!options.scores) return;
+  for (Index j = 0; j < k; ++j) sigma[j] *= signs[j] * data.unit;
+  fit.scores = std::move(found.pairs.vectors);
+  scale_columns(fit.scores.view(), sigma);
+}
+
+/// Turns the rows' sums of squares into distances. One within rounding of the centre becomes 0.
+void finish_distances(const PreparedData& data, Pca& fit) {
+  const double typical = fit.total_variance / (data.unit * data.unit);
+  const double negligible =
+      std::min(rounding_variance(data, [](Index) { return 4.0; }), 1e-10 * typical);
+  const double unit = data.unit;
+  for (double& value : std::span(fit.distances.view().data, fit.distances.rows()))
+    value = std::sqrt(value > negligible ? value : 0) * unit;
+}
+
+}  // namespace
+
+Pca pca(const Source& source, const PcaOptions& options) {
+  const SerialBlas serial;
+  PreparedData data = prepare(source, options.preparation, options.threads);
+  Pca fit;
+  fit.rows_used = data.source->rows();
+  fit.constant_columns = data.constant_columns;
+  for (double spread : data.spread) fit.total_variance += spread * spread;
+
+  // Centring on the data's own means uses up one of the rows' dimensions.
+  const Adjustment& center = options.preparation.center;
+  const Index free_rows = fit.rows_used - (center.enabled && center.values.empty() ? 1 : 0);
+  const double per_variance = data.divisor / (data.unit * data.unit);
+  const Request request =
+      request_for(options, fit, source.cols(), std::min(free_rows, source.cols()), per_variance);
+  Decomposition found = decompose(data, request, options.solver);
+
+  const Index rank = numerical_rank(data, request, found);
+  fit.solver = found.solver;
+  fit.eigenvalues.assign(found.pairs.count(), 0);
+  for (Index j = 0; j < rank; ++j) fit.eigenvalues[j] = found.pairs.values[j] / per_variance;
+  if (options.scores) fit.distances = Matrix<double>(fit.rows_used, 1);
+  (found.points == Points::rows ? finish_from_rows : finish_from_columns)(data, options, found,
+                                                                          rank, fit);
+  if (options.scores) finish_distances(data, fit);
+
+  fit.standardization = std::move(data.standardization);
+  fit.scale = std::move(data.scale);
+  fit.spread = std::move(data.spread);
+  if (data.complete_rows) fit.kept_rows = data.complete_rows->kept();
+  return fit;
+}
+
+}  // namespace loadstone

@@ -1,0 +1,75 @@
+// A PCA of a ready covariance or correlation matrix.
+#include <cmath>
+
+#include "data/prepared_data.hpp"
+#include "linalg/symmetric_eigen.hpp"
+#include "loadstone/errors.hpp"
+#include "loadstone/pca.hpp"
+#include "parallel/blas_threads.hpp"
+#include "pca/components.hpp"
+
+namespace loadstone {
+namespace {
+
+void describe_columns(View<const double> matrix, const Preparation& how, Pca& fit) {
+  const Index p = matrix.rows;
+  Standardization& z = fit.standardization;
+  z.center = how.center.values;
+  for (Vector* v : {&z.center, &z.multiplier, &z.offset, &z.fill, &fit.scale, &fit.spread})
+    v->resize(p);
+  for (Index j = 0; j < p; ++j) {
+    if (matrix(j, j) < 0) throw InputError("the matrix has a negative variance", {j});
+    const double sd = std::sqrt(matrix(j, j));
+    if (sd == 0) fit.constant_columns.push_back(j);
+    fit.scale[j] = scale_of(how.scale, j, sd);
+    fit.spread[j] = sd / fit.scale[j];
+    z.multiplier[j] = 1 / fit.scale[j];
+    fit.total_variance += fit.spread[j] * fit.spread[j];
+  }
+}
+
+}  // namespace
+
+Pca pca_of_matrix(View<const double> matrix, Index observations, const PcaOptions& options) {
+  const Index p = matrix.rows;
+  if (p == 0 || matrix.cols != p) throw InputError("the matrix must be square, and not empty");
+  if (options.solver != Solver::automatic && options.solver != Solver::covariance)
+    throw InputError("this solver needs rows of data; leave the choice automatic for a matrix");
+  check_adjustments(options.preparation, p);
+
+  const SerialBlas serial;
+  Pca fit;
+  fit.rows_used = observations;
+  fit.solver = Solver::covariance;
+  describe_columns(matrix, options.preparation, fit);
+  const double unit = unit_of(fit.spread);
+  const Index available = observations > 0 ? std::min(observations - 1, p) : p;
+  const Request request = request_for(options, fit, p, available, 1 / (unit * unit));
+
+  if (matrix.order() == Order::row_major) matrix = matrix.transposed();
+  Vector factors = fit.standardization.multiplier;
+  for (double& factor : factors) factor /= unit;
+  auto analysed = Matrix<double>::aligned(p, p);
+  for (Index j = 0; j < p; ++j) {
+    for (Index i = 0; i < p; ++i) {
+      analysed(i, j) = matrix(i, j) * factors[i] * factors[j];
+      if (!std::isfinite(analysed(i, j))) throw InputError("the matrix is not finite", {j});
+    }
+  }
+  Eigenpairs pairs = symmetric_eigen(analysed.view(), request.count, request.seed, request.threads);
+  request.trim(pairs);
+
+  // Rounding scatters the zero eigenvalues of a singular matrix to either side.
+  const double noise = 5 * symmetric_eigen_rounding * pairs.values[0];
+  Index rank = 0;
+  for (double& value : pairs.values) {
+    rank += value > noise;
+    value = std::abs(value) > noise ? value * unit * unit : 0;
+  }
+  fit.eigenvalues = std::move(pairs.values);
+  fit.eigenvectors = std::move(pairs.vectors);
+  settle_eigenvectors(fit, rank);
+  return fit;
+}
+
+}  // namespace loadstone

@@ -1,0 +1,53 @@
+// Block Lanczos on the data itself: a few passes, and nothing larger than a few dozen vectors.
+#include "linalg/lanczos.hpp"
+#include "passes/cloud_operator.hpp"
+#include "pca/routes.hpp"
+
+namespace loadstone {
+namespace {
+
+template <class T>
+LanczosOptions options_for(const Cloud& cloud, const Request& request, double budget) {
+  constexpr bool single = std::is_same_v<T, float>;
+  return {.relative = Promise::of(cloud.source()).relative / 2,
+          .rounding = single ? 2e-8 : 2e-15,
+          .resolution = single ? 2e-3 : 1e-5,
+          .budget = budget,
+          .seed = request.seed};
+}
+
+template <class T>
+std::optional<Decomposition> attempt(const Cloud& cloud, const Request& request, double budget) {
+  CloudOperator<T> op(cloud, request.threads);
+  const LanczosOptions options = options_for<T>(cloud, request, budget);
+  std::optional<Eigenpairs> pairs = lanczos(op, request.count, options);
+  if (!pairs) return {};
+  const double largest = pairs->values.front();
+  const double residual = options.relative * pairs->values.back() + options.rounding * largest;
+  return Decomposition{std::move(*pairs), cloud.points(), Solver::lanczos, residual,
+                       lanczos_noise * largest};
+}
+
+template <class T>
+double least_cost(const Cloud& cloud, const Request& request) {
+  return lanczos_least_cost(CloudOperator<T>(cloud, request.threads), request.count,
+                            options_for<T>(cloud, request, 0));
+}
+
+}  // namespace
+
+std::optional<Decomposition> by_lanczos(const Cloud& cloud, const Request& request, double budget) {
+  if (cloud.source().single_precision()) {
+    // A float32 product errs by about 1e-7·σ₁·σ, which is 3e-5·λ at λ = 1e-5·λ₁.
+    auto found = attempt<float>(cloud, request, budget);
+    if (!found || found->pairs.values.back() >= 1e-5 * found->pairs.values.front()) return found;
+  }
+  return attempt<double>(cloud, request, budget);
+}
+
+double lanczos_route_least_cost(const Cloud& cloud, const Request& request) {
+  return cloud.source().single_precision() ? least_cost<float>(cloud, request)
+                                           : least_cost<double>(cloud, request);
+}
+
+}  // namespace loadstone

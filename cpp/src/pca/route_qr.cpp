@@ -1,0 +1,29 @@
+// Blocked QR, then the SVD of the triangle. It never squares the data, so it resolves everything.
+#include "linalg/lapack.hpp"
+#include "parallel/blas_threads.hpp"
+#include "passes/triangular_factor.hpp"
+#include "pca/routes.hpp"
+
+namespace loadstone {
+namespace {
+
+double svd_cost(double size) { return (25 * size + 6000) * size * size; }
+
+}  // namespace
+
+Decomposition by_qr(const Cloud& cloud, const Request& request) {
+  lapack::require_decomposable(cloud.dimension());
+  const Matrix<double> r = triangular_factor(cloud, request.threads);
+  const ThreadedBlas threaded(svd_cost(r.rows()), request.threads);
+  Eigenpairs pairs = lapack::squared_singular_pairs(r.view(), request.count);
+  request.trim(pairs);
+  const double largest = pairs.values[0];
+  // Singular values are good to about 3e-14·σ₁.
+  return {std::move(pairs), cloud.points(), Solver::qr, 1e-15 * largest, 1e-27 * largest};
+}
+
+double qr_route_cost(const Cloud& cloud) {
+  return triangular_factor_cost(cloud) + svd_cost(cloud.dimension());
+}
+
+}  // namespace loadstone

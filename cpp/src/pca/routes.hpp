@@ -1,0 +1,62 @@
+// The routes to the largest eigenpairs of A·Aᵀ for a cloud. One that cannot keep the accuracy
+// promise, or that would cost more than another, returns nothing; `decompose` then tries the next.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "data/cloud.hpp"
+#include "linalg/eigenpairs.hpp"
+#include "loadstone/pca.hpp"
+
+namespace loadstone {
+
+/// Eigenvalues down to floor·λ₁ are within relative·λ, and residuals within relative·λ +
+/// absolute·λ₁.
+struct Promise {
+  double relative, absolute, floor;
+
+  static Promise of(const Source& source) {
+    return source.single_precision() ? Promise{1e-4, 1e-6, 1e-6} : Promise{1e-9, 1e-13, 1e-10};
+  }
+};
+
+struct Request {
+  Index count = 0;
+  /// If positive, only the fewest eigenvalues that sum to this are wanted.
+  double enough = 0;
+  /// Eigenvalues from this one on are known to be zero.
+  Index rank_limit = 0;
+  std::uint64_t seed = 0;
+  int threads = 0;
+
+  /// Drops the pairs that `enough` makes needless.
+  void trim(Eigenpairs& pairs) const {
+    if (enough <= 0) return;
+    Index kept = 0;
+    // The margin keeps rounding from adding a component when the share is met exactly.
+    for (double sum = 0; kept < pairs.count() && sum < enough * (1 - 1e-12);)
+      sum += pairs.values[kept++];
+    pairs.keep(kept);
+  }
+};
+
+struct Decomposition {
+  Eigenpairs pairs;
+  Points points;
+  Solver solver;
+  double residual;  ///< about the largest ‖A·Aᵀv − λv‖
+  double noise;     ///< the route cannot tell an eigenvalue below this from zero
+};
+
+std::optional<Decomposition> by_gram_matrix(const Cloud& cloud, const Request& request);
+double gram_route_cost(const Cloud& cloud, const Request& request);
+
+/// `budget` is the cost of the route that would run instead.
+std::optional<Decomposition> by_lanczos(const Cloud& cloud, const Request& request, double budget);
+double lanczos_route_least_cost(const Cloud& cloud, const Request& request);
+
+Decomposition by_qr(const Cloud& cloud, const Request& request);
+double qr_route_cost(const Cloud& cloud);
+
+}  // namespace loadstone

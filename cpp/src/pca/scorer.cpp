@@ -1,0 +1,42 @@
+#include "loadstone/scorer.hpp"
+
+#include <cmath>
+#include <string>
+
+#include "data/column_summary.hpp"
+#include "loadstone/errors.hpp"
+#include "parallel/blas_threads.hpp"
+#include "passes/projection.hpp"
+
+namespace loadstone {
+
+Scorer::Scorer(Standardization standardization, View<const double> weights)
+    : standardization_(std::move(standardization)) {
+  const Standardization& z = standardization_;
+  for (const Vector* values : {&z.center, &z.multiplier, &z.offset, &z.fill})
+    if (std::ssize(*values) != weights.rows || weights.rows == 0 || weights.cols == 0)
+      throw InputError("the standardisation and the weights do not match");
+  copy(weights,
+       weights_.reshape(weights.rows, weights.cols, axis_order(weights.rows, weights.cols)));
+}
+
+void Scorer::score(const Source& data, Missing missing, View<double> scores, int threads) const {
+  if (data.cols() != weights_.rows())
+    throw InputError("the model was fitted to " + std::to_string(weights_.rows()) +
+                     " columns, and the new data has " + std::to_string(data.cols()));
+  if (scores.rows != data.rows() || scores.cols != weights_.cols() ||
+      (scores.row_stride != 1 && scores.col_stride != 1))
+    throw InputError("the scores need a row for each row of data and a column for each component");
+  if (data.rows() == 0) return;
+
+  const SerialBlas serial;
+  const Cloud cloud(data, standardization_, missing == Missing::mean, 1, Points::rows);
+  project(cloud, weights_.view(), scores, nullptr, threads);
+
+  // A missing or infinite cell spoils every score of its row, so the first column finds them all.
+  bool spoiled = false;
+  for (Index i = 0; i < scores.rows; ++i) spoiled |= !std::isfinite(scores(i, 0));
+  if (spoiled) refuse_bad_cells(summarize_columns(data, threads), data.rows(), missing);
+}
+
+}  // namespace loadstone

@@ -1,0 +1,1 @@
+"""Input: checked once, and put in the form that the core reads."""

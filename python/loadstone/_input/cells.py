@@ -1,0 +1,99 @@
+"""Turns arrays and data frames into float arrays, in place where they already are floats."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from pandas.api.types import infer_dtype
+
+from loadstone._errors import InputError, name_columns
+from loadstone._types import Series
+
+Panel = NDArray[np.floating[Any]]
+"""A two-dimensional float32 or float64 array: some neighbouring columns of the data."""
+
+_FLOATS = (np.dtype(np.float64), np.dtype(np.float32))
+_NUMERIC_KINDS = "biuf"
+_NUMERIC_OBJECTS = {"integer", "floating", "mixed-integer-float", "decimal", "boolean", "empty"}
+
+# Handing out a column takes pandas as long as copying a few thousand cells, so a small frame of
+# short columns is copied.
+_SHORT_COLUMN, _SMALL_FRAME = 4000, 2**21
+
+
+def array_cells(data: object) -> Panel:
+    """Make floats of anything that NumPy takes for an array, with any number of dimensions."""
+    if type(data) is np.ndarray and data.dtype in _FLOATS and data.flags.aligned:
+        return data
+    try:
+        array = np.asarray(data)
+    except ValueError as error:
+        raise InputError(f"the data is not a rectangular table: {error}") from None
+    if array.ndim == 0:
+        raise InputError(f"expected a DataFrame or a dense array, not {type(data).__name__}")
+    if array.dtype.kind == "O" and array.ndim <= 2:
+        frame = pd.DataFrame(np.atleast_2d(array), dtype=object)
+        array = np.hstack(frame_panels(frame)).reshape(array.shape)
+    elif array.dtype.kind not in _NUMERIC_KINDS:
+        kind = "text" if array.dtype.kind in "UST" else f"values of type {array.dtype}"
+        raise InputError(f"the array holds {kind}, and only real numbers can be analysed")
+    if isinstance(data, np.ma.MaskedArray) and np.ma.is_masked(data):
+        array = np.where(data.mask, np.nan, array)
+    single = array.dtype.kind == "f" and array.dtype.itemsize == 4
+    return np.require(array, np.float32 if single else np.float64, "A")
+
+
+def frame_panels(frame: pd.DataFrame) -> list[Panel]:
+    """Split a frame into panels that stand side by side. Refuses columns that are not numbers."""
+    dtypes = frame.dtypes.to_numpy()
+    distinct = set(dtypes)
+    if any(dtype.kind not in _NUMERIC_KINDS for dtype in distinct):
+        _refuse_text(frame, dtypes)
+    if not all(isinstance(dtype, np.dtype) and dtype.kind != "O" for dtype in distinct):
+        return [_column_panel(column) for _, column in frame.items()]
+    small = len(frame) <= _SHORT_COLUMN and frame.size <= _SMALL_FRAME
+    if small or distinct.isdisjoint(_FLOATS):
+        return [array_cells(frame.to_numpy(None if len(distinct) == 1 else np.float64))]
+    return _panels_in_place(frame)
+
+
+def _refuse_text(frame: pd.DataFrame, dtypes: NDArray[np.object_]) -> None:
+    def is_numeric(position: int) -> bool:
+        if dtypes[position] == np.dtype(object):
+            return infer_dtype(frame.iloc[:, position].dropna()) in _NUMERIC_OBJECTS
+        return dtypes[position].kind in _NUMERIC_KINDS or dtypes[position].name.startswith(
+            "decimal"
+        )
+
+    if bad := [position for position in range(len(dtypes)) if not is_numeric(position)]:
+        raise InputError(
+            f"the data has text, dates or other values that are not real numbers in "
+            f"{name_columns(bad, frame.columns)}; drop or convert them, or move labels to the index"
+        )
+
+
+def _column_panel(column: Series) -> Panel:
+    if isinstance(column.dtype, np.dtype) and column.dtype.kind != "O":
+        return array_cells(column.to_numpy())[:, np.newaxis]
+    return column.to_numpy(np.float64, na_value=np.nan)[:, np.newaxis]
+
+
+def _panels_in_place(frame: pd.DataFrame) -> list[Panel]:
+    """Find the blocks of memory behind a frame of NumPy columns: `to_numpy` would join them."""
+
+    def column(position: int) -> NDArray[Any]:
+        return frame.iloc[:, position].to_numpy()
+
+    def shares_block_with_next(position: int) -> bool:
+        block = column(position).base
+        return block is not None and block is column(position + 1).base
+
+    width = frame.shape[1]
+    if width > 1 and any(map(shares_block_with_next, (0, (width - 1) // 2, width - 2))):
+        if np.may_share_memory(frame.iloc[0].to_numpy(), column(0)):  # a row is a view of one block
+            return [array_cells(frame.to_numpy())]
+        if width > 32:
+            halves = frame.iloc[:, : width // 2], frame.iloc[:, width // 2 :]
+            return [panel for half in halves for panel in _panels_in_place(half)]
+    return [array_cells(series.to_numpy())[:, np.newaxis] for _, series in frame.items()]

@@ -1,0 +1,134 @@
+"""Ready correlation and covariance matrices."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+
+from loadstone._errors import InputError, name_columns
+from loadstone._input.labels import per_column
+from loadstone._input.symmetric import read_symmetric
+from loadstone._options import whole_number
+from loadstone._summary import Printable, Summary
+from loadstone._types import Floats, Labels, PerColumn, Series
+
+# Lets a correlation that was computed in float32 pass.
+_ROUNDING = 1e-6
+
+
+class SymmetricMatrix(Printable):
+    """What `Correlation` and `Covariance` share. It holds its own copy of the matrix."""
+
+    _values: Floats
+    _labels: Labels | None
+    _n_obs: int | None
+    _means: Floats | None = None
+    _ddof: float = 1
+
+    def _read(self, matrix: Any, n_obs: int | None, diagonal: float | None) -> None:
+        self._values, self._labels = read_symmetric(matrix, diagonal)
+        self._n_obs = None if n_obs is None else whole_number("n_obs", n_obs, 2)
+
+    def _refuse(self, bad: NDArray[np.bool_], problem: str) -> None:
+        if bad.any():
+            raise InputError(
+                f"{problem} in {name_columns(np.flatnonzero(bad).tolist(), self._labels)}"
+            )
+
+    @property
+    def matrix(self) -> pd.DataFrame:
+        """The full p × p matrix."""
+        return pd.DataFrame(self._values, self._labels, self._labels, copy=True)
+
+    @property
+    def n_obs(self) -> int | None:
+        """The number of observations behind the matrix, if it is known."""
+        return self._n_obs
+
+    def summary(self) -> Summary:
+        """Describe the matrix, for printing."""
+        observations = f", from {self._n_obs:,} observations" if self._n_obs else ""
+        title = f"{type(self).__name__} matrix of {len(self._values):,} variables{observations}"
+        table = pd.DataFrame(self._values, self._labels, self._labels, copy=False)
+        return Summary(title, {"": table})
+
+
+class Correlation(SymmetricMatrix):
+    """A correlation matrix, to analyse in place of rows of data.
+
+    Parameters
+    ----------
+    matrix : DataFrame, array of shape (p, p), or list of rows
+        The full matrix, or one triangle: rows of unequal length, or the other triangle all
+        blank (NaN) or all zero. A blank diagonal is taken as ones.
+    n_obs : int, optional
+        The number of observations behind it.
+
+    Examples
+    --------
+    >>> import loadstone as ls
+    >>> ls.pca(ls.Correlation([[1], [0.724, 1]])).eigenvalues.round(3).tolist()
+    [1.724, 0.276]
+    """
+
+    __module__ = "loadstone"
+
+    def __init__(self, matrix: pd.DataFrame | ArrayLike, n_obs: int | None = None) -> None:
+        self._read(matrix, n_obs, diagonal=1.0)
+        self._refuse(
+            np.abs(self._values.diagonal() - 1) > _ROUNDING,
+            "a correlation matrix has ones on its diagonal (for covariances, use ls.Covariance), "
+            "and this one does not",
+        )
+        self._refuse(
+            np.abs(self._values).max(axis=0) > 1 + _ROUNDING, "there are correlations beyond ±1"
+        )
+
+
+class Covariance(SymmetricMatrix):
+    """A covariance matrix, to analyse in place of rows of data.
+
+    Parameters
+    ----------
+    matrix : DataFrame, array of shape (p, p), or list of rows
+        The full matrix, or one triangle, as for `Correlation`.
+    n_obs : int, optional
+        The number of observations behind it.
+    means : array of shape (p,), Series or mapping, optional
+        The variables' means. A fit needs them to score new rows.
+    """
+
+    __module__ = "loadstone"
+
+    def __init__(
+        self,
+        matrix: pd.DataFrame | ArrayLike,
+        n_obs: int | None = None,
+        means: PerColumn | None = None,
+    ) -> None:
+        self._read(matrix, n_obs, diagonal=None)
+        self._refuse(self._values.diagonal() < 0, "there are negative variances")
+        if means is not None:
+            self._means = per_column("means", means, self._labels)
+            if len(self._means) != len(self._values):
+                raise InputError(
+                    f"means needs one number for each of the {len(self._values)} columns, "
+                    f"and has {len(self._means)}"
+                )
+            self._refuse(~np.isfinite(self._means), "the means are not finite")
+
+    @classmethod
+    def _computed(
+        cls, values: Floats, labels: Labels | None, n_obs: int, means: Floats, ddof: float
+    ) -> "Covariance":
+        """Wrap the core's result, which needs no checks."""
+        self = cls.__new__(cls)
+        self._values, self._labels, self._n_obs = values, labels, n_obs
+        self._means, self._ddof = means, ddof
+        return self
+
+    @property
+    def means(self) -> Series | None:
+        """The variables' means, if they are known."""
+        return None if self._means is None else pd.Series(self._means, self._labels, copy=True)

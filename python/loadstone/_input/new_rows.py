@@ -1,0 +1,66 @@
+"""Rows given to a fitted model, and an answer of the same kind: array, Series or DataFrame."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from loadstone._errors import InputError
+from loadstone._input.cells import Panel, array_cells, frame_panels
+from loadstone._input.labels import positions_of
+from loadstone._input.rows import Observations
+from loadstone._types import Floats, Labels, Series
+
+
+class NewRows:
+    """New rows, with their columns in the model's order.
+
+    They are matched by name if both they and the model have labels, and by position otherwise.
+    """
+
+    __slots__ = ("_given", "_is_one_row", "count", "missing_value", "panels")
+
+    def __init__(self, new: Any, columns: Labels | None, missing_value: float | None) -> None:
+        self.missing_value = missing_value
+        if isinstance(new, Observations):
+            new, self.missing_value = new.data, new.missing_value
+        if isinstance(new, pd.DataFrame):
+            if columns is not None:
+                new = new.iloc[:, positions_of(columns, new.columns, "the new data")]
+            self.panels: tuple[Panel, ...] = tuple(frame_panels(new))
+            self.count, self._is_one_row = len(new), False
+        else:
+            if isinstance(new, pd.Series) and columns is not None:
+                new = new.iloc[positions_of(columns, new.index, "the new row")]
+            if isinstance(new, pd.Series) and new.dtype.kind not in "biuf":
+                cells = np.hstack(frame_panels(new.to_frame().T))[0]  # so that errors name columns
+            else:
+                cells = array_cells(new)
+            if cells.ndim > 2:
+                raise InputError(f"expected one row or a table of rows, not shape {cells.shape}")
+            self._is_one_row = cells.ndim == 1
+            self.panels = (cells[np.newaxis] if self._is_one_row else cells,)
+            self.count = len(self.panels[0])
+        self._given = new
+
+    def output(self, width: int, out: Floats | None) -> Floats:
+        """Make or check the array that takes the answer, and return it with two dimensions."""
+        if out is None:
+            by_column = self.panels and self.panels[0].strides[0] < self.panels[0].strides[1]
+            return np.empty((self.count, width), order="F" if by_column else "C")
+        shape = (width,) if self._is_one_row else (self.count, width)
+        if not (isinstance(out, np.ndarray) and out.dtype == np.float64 and out.shape == shape):
+            raise InputError(f"out must be a float64 array of shape {shape}")
+        if not (out.flags.behaved and out.flags.forc):
+            raise InputError("out must be writeable, aligned and contiguous")
+        if any(np.may_share_memory(out, panel) for panel in self.panels):
+            raise InputError("out must not overlap the new data")
+        return out[np.newaxis] if self._is_one_row else out
+
+    def answer(self, values: Floats, labels: Labels) -> Floats | Series | pd.DataFrame:
+        """Give one row of values for each new row, in the form that they came in."""
+        if isinstance(self._given, pd.DataFrame):
+            return pd.DataFrame(values, self._given.index, labels.view(), copy=False)
+        if isinstance(self._given, pd.Series):
+            return pd.Series(values[0], labels.view(), name=self._given.name, copy=False)
+        return values[0] if self._is_one_row else values

@@ -1,0 +1,97 @@
+"""Rows of data: what the caller passes, and the labelled panels that it becomes."""
+
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from loadstone._errors import InputError
+from loadstone._input.cells import Panel, array_cells, frame_panels
+from loadstone._options import real_number
+from loadstone._types import Labels
+
+
+class Observations:
+    """Says that a table holds rows of data, and which value stands for a missing cell.
+
+    Parameters
+    ----------
+    data : DataFrame or array of shape (n, p)
+        One row per observation. It is not copied.
+    missing_value : number, optional
+        Cells with this value count as missing, as NaN always does.
+
+    Examples
+    --------
+    >>> import loadstone as ls
+    >>> genotypes = [[0, 2], [1, -1], [2, 0]]
+    >>> ls.pca(ls.Observations(genotypes, missing_value=-1), missing="mean").mean.tolist()
+    [1.0, 1.0]
+    """
+
+    __module__ = "loadstone"
+
+    def __init__(self, data: pd.DataFrame | ArrayLike, missing_value: float | None = None) -> None:
+        self.data = data
+        self.missing_value = (
+            None if missing_value is None else real_number("missing_value", missing_value)
+        )
+
+    def __repr__(self) -> str:
+        shape = getattr(self.data, "shape", "")
+        return (
+            f"Observations({type(self.data).__name__}{shape}, missing_value={self.missing_value})"
+        )
+
+
+RowData: TypeAlias = pd.DataFrame | ArrayLike | Observations
+
+
+class Rows(NamedTuple):
+    """Checked rows. An array has no labels."""
+
+    panels: tuple[Panel, ...]
+    n_rows: int
+    row_labels: Labels | None
+    columns: Labels | None
+    missing_value: float | None
+
+
+def read_rows(data: Any) -> Rows:
+    """Check the data of a fit."""
+    declared = isinstance(data, Observations)
+    table, missing_value = (data.data, data.missing_value) if declared else (data, None)
+    if isinstance(table, pd.Series):
+        table = table.to_frame()
+    if isinstance(table, pd.DataFrame):
+        rows = Rows(
+            tuple(frame_panels(table)), len(table), table.index, table.columns, missing_value
+        )
+    else:
+        table = array_cells(table)
+        if table.ndim != 2:
+            raise InputError(
+                f"the data must have two dimensions, rows and columns, and has shape {table.shape}"
+            )
+        rows = Rows((table,), len(table), None, None, missing_value)
+    if not declared and rows.n_rows == table.shape[1] > 1 and _is_symmetric(rows.panels):
+        raise InputError(
+            "the data is a symmetric square matrix, so say what it holds: "
+            "ls.Correlation(matrix, n_obs), ls.Covariance(matrix, n_obs), "
+            "or ls.Observations(matrix) if its rows are observations"
+        )
+    return rows
+
+
+def _is_symmetric(panels: tuple[Panel, ...]) -> bool:
+    columns = (column for panel in panels for column in panel.T)
+    for j, column in enumerate(columns):  # real data fails on the first
+        row = np.concatenate([panel[j] for panel in panels])
+        with np.errstate(all="ignore"):
+            # Relative to the range, or data with a mean of 1e8 would pass for symmetric.
+            tolerance = 1e-6 * (np.fmax.reduce(row) - np.fmin.reduce(row))
+            alike = (np.abs(row - column) <= tolerance) | (np.isnan(row) & np.isnan(column))
+        if not alike.all():
+            return False
+    return True

@@ -1,0 +1,56 @@
+"""Checks of the options that several calls take. Each returns the value in the core's terms."""
+
+import operator
+from collections.abc import Mapping
+from numbers import Real
+from typing import Any, Literal, TypeAlias, TypeVar
+
+import numpy as np
+
+from loadstone._errors import InputError
+
+T = TypeVar("T")
+
+MissingRule: TypeAlias = Literal["error", "listwise", "mean"]
+
+# Numbered as the core's `Missing`.
+MISSING_RULES = {"error": 0, "listwise": 1, "mean": 2}
+
+
+def choice(name: str, value: object, known: Mapping[str, T]) -> T:
+    """Look up an option that takes one of a few names."""
+    if isinstance(value, str) and value in known:
+        return known[value]
+    raise InputError(f"unknown {name}={value!r}; the choices are {', '.join(map(repr, known))}")
+
+
+def switch(name: str, value: object) -> bool:
+    """Check an option that is on or off."""
+    if value is True or value is False or isinstance(value, np.bool_):
+        return bool(value)
+    raise InputError(f"{name} must be True or False, not {value!r}")
+
+
+def whole_number(name: str, value: Any, least: int, most: int = 2**63 - 1) -> int:
+    """Check an option that counts something."""
+    try:
+        number = operator.index(value)
+    except TypeError:
+        number = None
+    if number is None or number < least or value is True or value is False:
+        raise InputError(f"{name} must be a whole number of at least {least}, not {value!r}")
+    if number > most:
+        raise InputError(f"{name} must be at most {most:,}, not {value!r}")
+    return number
+
+
+def real_number(name: str, value: object) -> float:
+    """Check an option that is any number."""
+    if isinstance(value, (int, float, Real)) and not isinstance(value, bool):
+        return float(value)
+    raise InputError(f"{name} must be a number, not {value!r}")
+
+
+def thread_count(threads: object) -> int:
+    """Check `threads`. To the core, 0 means the CPUs that this process may use."""
+    return 0 if threads is None else min(whole_number("threads", threads, 1), 4096)

@@ -1,0 +1,95 @@
+"""Where the variables and the rows lie on the components."""
+
+import numpy as np
+import pandas as pd
+
+from loadstone._errors import NotAvailableError
+from loadstone._pca.model import Model
+from loadstone._summary import Printable, Summary
+from loadstone._tables import frame, numbered, ratio, series, table
+from loadstone._types import Floats, Series
+
+
+def by_variable(model: Model, values: Floats) -> pd.DataFrame:
+    """Label a p × k array."""
+    return frame(values, model.column_labels, numbered("PC", values.shape[1]))
+
+
+def by_row(model: Model, values: Floats) -> pd.DataFrame:
+    """Label an array that has a row for each row of the fit."""
+    return frame(model.on_all_rows(values), model.row_labels, numbered("PC", values.shape[1]))
+
+
+def row_results(model: Model) -> tuple[Floats, Floats]:
+    """Return the scores and the distances, or say why there are none."""
+    if model.scores is None or model.distances is None:
+        why = "scores=False" if model.input == "rows" else "a matrix, not rows of data"
+        raise NotAvailableError(f"there are no scores or results for rows: the fit was given {why}")
+    return model.scores, model.distances[:, 0]
+
+
+class VariableTables(Printable):
+    """The variables on the components. Each table is p × k."""
+
+    def __init__(self, model: Model) -> None:
+        self._model = model
+
+    @table
+    def coordinates(self) -> pd.DataFrame:
+        """Eigenvectors × √eigenvalue: the loadings."""
+        return by_variable(self._model, self._model.eigenvectors * self._model.sd)
+
+    @table
+    def correlations(self) -> pd.DataFrame:
+        """Of each variable with each component's scores. A constant variable's are missing."""
+        spread = self._model.spread[:, np.newaxis]
+        return by_variable(self._model, ratio(self.coordinates.to_numpy(), spread))
+
+    @table
+    def cos2(self) -> pd.DataFrame:
+        """The share of each variable's variance that each component explains."""
+        return by_variable(self._model, self.correlations.to_numpy() ** 2)
+
+    @table
+    def contributions(self) -> pd.DataFrame:
+        """Each variable's share in each component, in percent."""
+        return by_variable(self._model, 100 * self._model.eigenvectors**2)
+
+    def summary(self) -> Summary:
+        """Describe the variables, for printing."""
+        names = "coordinates", "correlations", "cos2", "contributions"
+        return Summary("Variables", {name: getattr(self, name) for name in names})
+
+
+class RowTables(Printable):
+    """The rows on the components. Each table is n × k, and rows that were left out are missing."""
+
+    def __init__(self, model: Model) -> None:
+        self._model = model
+        self._scores, self._distances = row_results(model)
+
+    @table
+    def coordinates(self) -> pd.DataFrame:
+        """The scores."""
+        return by_row(self._model, self._scores)
+
+    @table
+    def cos2(self) -> pd.DataFrame:
+        """The share of each row's squared distance on each component; missing at the centre."""
+        return by_row(self._model, ratio(self._scores, self._distances[:, np.newaxis]) ** 2)
+
+    @table
+    def contributions(self) -> pd.DataFrame:
+        """Each row's share in each component's variance, in percent; missing if that is zero."""
+        divisor = self._model.n_obs - self._model.ddof
+        return by_row(self._model, ratio(self._scores, self._model.sd) ** 2 * (100 / divisor))
+
+    @table
+    def distance(self) -> Series:
+        """From the centre, over all variables as they were analysed."""
+        return series(self._model.on_all_rows(self._distances), self._model.row_labels, "distance")
+
+    def summary(self) -> Summary:
+        """Describe the rows, for printing."""
+        names = "coordinates", "cos2", "contributions", "distance"
+        return Summary("Rows", {name: pd.DataFrame(getattr(self, name)) for name in names})

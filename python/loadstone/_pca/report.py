@@ -1,0 +1,44 @@
+"""What a PCA says about itself: its heading, notes and warnings."""
+
+from loadstone._errors import name_columns
+from loadstone._pca.model import Model
+
+_CENTERING = {"own": "centred", "given": "centred on given values", "none": "not centred"}
+_SCALING = {"own": "standardised", "given": "scaled by given values", "none": "not scaled"}
+
+
+def title(model: Model) -> str:
+    """Say what was analysed, and how."""
+    variables = f"{len(model.eigenvectors):,} variables"
+    if model.input == "rows":
+        how = f"{_CENTERING[model.centering]}, {_SCALING[model.scaling]}, ddof={model.ddof:g}"
+        return f"PCA of {model.n_obs:,} rows and {variables} ({how})"
+    observations = f" and {model.n_obs:,} observations" if model.n_obs else ""
+    return f"PCA of a {model.input} matrix of {variables}{observations} ({_SCALING[model.scaling]})"
+
+
+def doubts(model: Model) -> list[str]:
+    """List what the user should be warned of."""
+    found = []
+    if model.constant_columns:
+        columns = name_columns(model.constant_columns, model.column_labels)
+        found.append(f"The values are constant in {columns}: no variance, and loadings of zero.")
+    # Rounding its entries leaves a singular matrix with eigenvalues just below zero.
+    if model.input != "rows" and model.eigenvalues[-1] < -1e-12 * model.eigenvalues[0]:
+        found.append(
+            f"The matrix is not positive semi-definite: it has the eigenvalue "
+            f"{model.eigenvalues[-1]:.3g}. Components with negative ones have loadings of zero."
+        )
+    return found
+
+
+def notes(model: Model) -> list[str]:
+    """List what the summary should mention."""
+    found = doubts(model)
+    if model.kept_rows is not None:
+        found.append(
+            f"Incomplete rows left out: {model.n_rows - model.n_obs:,} of {model.n_rows:,}."
+        )
+    if model.input == "rows" and model.missing == "mean":
+        found.append("Any missing cells were filled with their column's mean.")
+    return found

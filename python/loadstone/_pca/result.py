@@ -1,0 +1,257 @@
+"""The result of `pca`."""
+
+from functools import cached_property
+from typing import Any, overload
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+
+from loadstone import _core
+from loadstone._errors import InputError, NotAvailableError, explain, listing, name_columns
+from loadstone._input.new_rows import NewRows
+from loadstone._input.rows import Observations
+from loadstone._options import MISSING_RULES, MissingRule, choice, thread_count
+from loadstone._pca import report
+from loadstone._pca.geometry import RowTables, VariableTables, by_row, by_variable, row_results
+from loadstone._pca.model import SOLVERS, Model
+from loadstone._summary import Printable, Summary
+from loadstone._tables import frame, numbered, ratio, series, table
+from loadstone._types import Floats, Labels, Series
+
+
+class PCAResult(Printable):
+    """A fitted PCA of n rows and p variables, with k components labelled PC1, PC2, ….
+
+    `loadstone.pca` makes it. It never changes, and builds each table when that is first asked for.
+    """
+
+    __module__ = "loadstone"
+
+    def __init__(self, model: Model) -> None:
+        self._model = model
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return PCAResult, (self._model,)
+
+    @property
+    def n_components(self) -> int:
+        """The number of components kept."""
+        return len(self._model.eigenvalues)
+
+    @property
+    def n_obs(self) -> int | None:
+        """The number of rows that the fit used, or a matrix's `n_obs`."""
+        return self._model.n_obs or None
+
+    @property
+    def solver(self) -> str:
+        """The route that gave the answer: "covariance", "gram", "lanczos" or "qr"."""
+        return list(SOLVERS)[self._model.solver]
+
+    @property
+    def total_variance(self) -> float:
+        """The sum of the variances of the variables as analysed, and so of all eigenvalues."""
+        return self._model.total_variance
+
+    @table
+    def eigenvalues(self) -> Series:
+        """The components' variances, largest first."""
+        return series(self._model.eigenvalues, self._components, "eigenvalue")
+
+    @table
+    def singular_values(self) -> Series:
+        """Of the centred and scaled data: √((n − ddof) × eigenvalue)."""
+        model = self._model
+        if not model.n_obs:
+            raise NotAvailableError("singular values need the number of observations: give n_obs")
+        return series(
+            model.sd * np.sqrt(model.n_obs - model.ddof), self._components, "singular_value"
+        )
+
+    @table
+    def mean(self) -> Series:
+        """What was subtracted from each column."""
+        self._require_means()
+        return series(self._model.center, self._model.column_labels, "mean")
+
+    @table
+    def scale(self) -> Series:
+        """What each column was divided by."""
+        return series(self._model.scale, self._model.column_labels, "scale")
+
+    @table
+    def variance(self) -> pd.DataFrame:
+        """Each component's `eigenvalue`, `sd`, and `proportion` and `cumulative` of the total."""
+        model = self._model
+        proportion = model.eigenvalues / model.total_variance
+        values = np.column_stack([model.eigenvalues, model.sd, proportion, proportion.cumsum()])
+        names = pd.Index(["eigenvalue", "sd", "proportion", "cumulative"])
+        return frame(values, self._components, names)
+
+    @table
+    def eigenvectors(self) -> pd.DataFrame:
+        """The components' directions, p × k, each of unit length."""
+        return by_variable(self._model, self._model.eigenvectors)
+
+    @property
+    def loadings(self) -> pd.DataFrame:
+        """Eigenvectors × √eigenvalue, p × k."""
+        return self.variables.coordinates
+
+    @table
+    def scores(self) -> pd.DataFrame:
+        """The rows' coordinates, n × k. Each column's variance is its eigenvalue."""
+        return by_row(self._model, row_results(self._model)[0])
+
+    @table
+    def standardized_scores(self) -> pd.DataFrame:
+        """Scores with variance 1. They are 0 on a component that has no variance."""
+        return by_row(self._model, ratio(row_results(self._model)[0], self._model.sd, undefined=0))
+
+    @cached_property
+    def variables(self) -> VariableTables:
+        """The variables' `coordinates`, `correlations`, `cos2` and `contributions`."""
+        return VariableTables(self._model)
+
+    @cached_property
+    def rows(self) -> RowTables:
+        """The rows' `coordinates`, `cos2`, `contributions` and `distance`."""
+        return RowTables(self._model)
+
+    @overload
+    def transform(
+        self,
+        new: pd.DataFrame,
+        *,
+        missing: MissingRule | None = None,
+        out: Floats | None = None,
+        threads: int | None = None,
+    ) -> pd.DataFrame: ...
+    @overload
+    def transform(
+        self,
+        new: NDArray[Any],
+        *,
+        missing: MissingRule | None = None,
+        out: Floats | None = None,
+        threads: int | None = None,
+    ) -> Floats: ...
+    @overload
+    def transform(
+        self,
+        new: ArrayLike | Observations,
+        *,
+        missing: MissingRule | None = None,
+        out: Floats | None = None,
+        threads: int | None = None,
+    ) -> Any: ...
+    def transform(
+        self,
+        new: Any,
+        *,
+        missing: MissingRule | None = None,
+        out: Floats | None = None,
+        threads: int | None = None,
+    ) -> Any:
+        """Score new rows, centred and scaled as the fitted rows were.
+
+        Parameters
+        ----------
+        new : DataFrame, Series, array of shape (m, p) or (p,), or Observations
+            Labelled columns are matched by name, and extra ones ignored.
+        missing : {"error", "listwise", "mean"}, optional
+            By default the fit's rule. Under "listwise" an incomplete row's scores are missing.
+        out : float64 array of shape (m, k) or (k,), optional
+            Takes the scores.
+        threads : int, optional
+            By default, the CPUs that this process may use.
+
+        Returns
+        -------
+        DataFrame, Series or array, as `new` is.
+        """
+        model = self._model
+        rule = choice("missing", model.missing if missing is None else missing, MISSING_RULES)
+        scorer = self._scorer
+        rows = NewRows(new, model.column_labels, model.missing_value)
+        scores = rows.output(self.n_components, out)
+        try:
+            scorer.score(rows.panels, rows.missing_value, rule, scores, thread_count(threads))
+        except _core.CoreInputError as refusal:
+            raise explain(refusal, model.column_labels) from None
+        answer = rows.answer(scores, self._components)
+        return out if out is not None and isinstance(answer, np.ndarray) else answer
+
+    @overload
+    def inverse_transform(self, scores: pd.DataFrame) -> pd.DataFrame: ...
+    @overload
+    def inverse_transform(self, scores: NDArray[Any]) -> Floats: ...
+    @overload
+    def inverse_transform(self, scores: ArrayLike) -> Any: ...
+    def inverse_transform(self, scores: Any) -> Any:
+        """Rebuild rows, in the data's own units, from their scores.
+
+        Parameters
+        ----------
+        scores : DataFrame, Series, or array of shape (m, k) or (k,)
+            Labelled columns are matched by name. Missing scores give a missing row.
+
+        Returns
+        -------
+        DataFrame, Series or array with p columns, as `scores` is.
+        """
+        self._require_means()
+        model = self._model
+        rows = NewRows(scores, self._components, None)
+        values = np.hstack(rows.panels)
+        if values.shape[1] != self.n_components:
+            raise InputError(
+                f"the fit has {self.n_components} components, and the scores {values.shape[1]}"
+            )
+        if infinite := np.flatnonzero(np.isinf(values).any(axis=0)).tolist():
+            raise InputError(
+                f"the scores are infinite in {name_columns(infinite, self._components)}"
+            )
+        rebuilt = values @ (model.eigenvectors.T * model.scale)
+        rebuilt += model.center
+        labels = model.column_labels
+        return rows.answer(rebuilt, pd.RangeIndex(len(model.scale)) if labels is None else labels)
+
+    def flip(self, *components: str) -> "PCAResult":
+        """Return a new result in which the named components, such as "PC1", point the other way."""
+        known = self._components.tolist()
+        if unknown := [
+            name for name in components if not isinstance(name, str) or name not in known
+        ]:
+            raise InputError(
+                f"cannot flip {listing(unknown, 'component')}: "
+                f"the fit has {listing(known, 'component')}"
+            )
+        model, signs = self._model, np.where(self._components.isin(components), -1.0, 1.0)
+        scores = None if model.scores is None else model.scores * signs
+        return PCAResult(model._replace(eigenvectors=model.eigenvectors * signs, scores=scores))
+
+    def summary(self) -> Summary:
+        """Describe the fit, for printing: its settings, variances and loadings."""
+        tables = {"Variance": self.variance, "Loadings": self.loadings}
+        return Summary(report.title(self._model), tables, report.notes(self._model))
+
+    @property
+    def _components(self) -> Labels:
+        return numbered("PC", self.n_components)
+
+    @cached_property
+    def _scorer(self) -> _core.Scorer:
+        self._require_means()
+        model = self._model
+        return _core.Scorer(
+            model.center, 1 / model.scale, model.offset, model.fill, model.eigenvectors
+        )
+
+    def _require_means(self) -> None:
+        if not self._model.knows_means:
+            raise NotAvailableError(
+                f"this needs the variables' means, which the {self._model.input} matrix came "
+                "without; fit the rows of data, or an ls.Covariance(matrix, means=...)"
+            )

@@ -1,0 +1,71 @@
+"""Printed summaries: one description gives both the text and the notebook's HTML."""
+
+from collections.abc import Mapping, Sequence
+from html import escape
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+_MOST_ROWS, _MOST_COLUMNS = 20, 8
+
+
+class Summary(str):
+    """Text that a notebook shows as tables. Long tables are cut to their first rows and columns."""
+
+    _html: str
+
+    def __new__(
+        cls, title: str, tables: Mapping[str, pd.DataFrame], notes: Sequence[str] = ()
+    ) -> Self:
+        text, html = [title], [f"<p><strong>{escape(title)}</strong></p>"]
+        for name, table in tables.items():
+            heading = " ".join(filter(None, (name, _what_is_shown(table))))
+            shown = _formatted(table.iloc[:_MOST_ROWS, :_MOST_COLUMNS])
+            text.append(f"{heading}\n{shown.to_string()}".lstrip("\n"))
+            html.append(f"<p>{escape(heading)}</p>{shown.to_html(escape=True)}")
+        text += notes
+        html += [f"<p>{escape(note)}</p>" for note in notes]
+        self = super().__new__(cls, "\n\n".join(text))
+        # These classes keep a notebook from typesetting labels that contain dollar signs.
+        self._html = f'<div class="tex2jax_ignore mathjax_ignore">{"".join(html)}</div>'
+        return self
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return str, (str(self),)
+
+    def __repr__(self) -> str:
+        return str(self)
+
+    def _repr_html_(self) -> str:
+        return self._html
+
+
+class Printable:
+    """A result that prints as its summary."""
+
+    def summary(self) -> Summary:
+        """Describe the result, for printing."""
+        raise NotImplementedError
+
+    def __repr__(self) -> str:
+        return str(self.summary())
+
+    def _repr_html_(self) -> str:
+        return self.summary()._repr_html_()
+
+
+def _what_is_shown(table: pd.DataFrame) -> str:
+    limits = zip(table.shape, (_MOST_ROWS, _MOST_COLUMNS), ("rows", "columns"), strict=True)
+    cuts = [f"{most} of {size:,} {noun}" for size, most, noun in limits if size > most]
+    return f"(first {' and '.join(cuts)})" if cuts else ""
+
+
+def _formatted(table: pd.DataFrame) -> pd.DataFrame:
+    """Three decimals, or exponents in a column that those would not suit."""
+    cells = np.empty(table.shape, dtype=object)
+    for j, column in enumerate(table.to_numpy().T):
+        largest = np.abs(column).max()
+        style = "z.3f" if largest == 0 or 0.005 <= largest < 1e9 else "z.2e"
+        cells[:, j] = [format(value, style) for value in column]
+    return pd.DataFrame(cells, table.index, table.columns)

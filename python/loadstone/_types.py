@@ -1,0 +1,19 @@
+"""Type names that the whole package uses."""
+
+from collections.abc import Hashable, Mapping
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+
+Floats: TypeAlias = NDArray[np.float64]
+
+if TYPE_CHECKING:
+    Labels: TypeAlias = pd.Index[Any]
+    Series: TypeAlias = pd.Series[Any]
+else:
+    Labels, Series = pd.Index, pd.Series
+
+PerColumn: TypeAlias = ArrayLike | Series | Mapping[Hashable, float]
+"""One number for each column: in their order, or by name."""
