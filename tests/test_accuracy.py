@@ -188,12 +188,15 @@ def test_extreme_units_unscaled(solver, unit):
 @both_precisions
 def test_where_the_gram_matrix_is_formed_in_float32(kind, wide, dtype):
     n, p, rng = 9000, 450, np.random.default_rng(3)
+    first = np.arange(p) < 20  # so that no row is constant
     x = {
         "spiked": lambda: signal_and_noise(n, p),
         "flat": lambda: rng.standard_normal((n, p)),
         "tied": lambda: with_spectrum(n, p, [3, 2, 2, 2, 2, 2, 1]),
         "steep": lambda: with_spectrum(n, p, np.logspace(0, -15, 12)),
-        "discrete": lambda: 0.1 * ((rng.random((n, 1)) < 0.3) ^ (rng.random((n, p)) < 0.002)),
+        "discrete": lambda: (
+            0.1 * ((rng.random((n, 1)) < 0.3) ^ (rng.random((n, p)) < 0.002) ^ first)
+        ),
     }[kind]().astype(dtype)
     check(x.T if wide else x, 4, solver="gram" if wide else "covariance")
 

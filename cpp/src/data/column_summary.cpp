@@ -80,6 +80,7 @@ ColumnSummary summary_of(View<const double> tally, Index j) {
   }
   const double mean = tally(j, sum) / tally(j, count), unit = 1 / tally(j, multiplier);
   column.mean = tally(j, shift) + mean * unit;
+  if (std::isinf(column.mean)) column.mean = std::nan("");  // an overflow, of finite cells
   column.mean_remainder = (tally(j, shift) - column.mean) + mean * unit;
   column.norm = std::sqrt(tally(j, squares) - mean * tally(j, sum)) * unit;
   return column;

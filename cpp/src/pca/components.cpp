@@ -1,7 +1,9 @@
 #include "pca/components.hpp"
 
+#include <cmath>
 #include <string>
 
+#include "linalg/orthonormalize.hpp"
 #include "linalg/signs.hpp"
 #include "loadstone/errors.hpp"
 
@@ -28,8 +30,18 @@ Request request_for(const PcaOptions& options, const Pca& fit, Index p, Index av
 }
 
 Vector settle_eigenvectors(Pca& fit, Index rank) {
-  for (Index j = 0; j < rank; ++j)
-    for (Index column : fit.constant_columns) fit.eigenvectors(column, j) = 0;
+  const auto clear = [&] {
+    double largest = 0;
+    for (Index j = 0; j < rank; ++j)
+      for (Index column : fit.constant_columns)
+        largest = std::max(largest, std::abs(std::exchange(fit.eigenvectors(column, j), 0)));
+    return largest;
+  };
+  // Only an eigenvalue close to zero mixes so much with the constant columns' zeros.
+  if (clear() > 1e-12) {
+    orthonormalize(fit.eigenvectors.view());
+    clear();
+  }
   Vector signs = conventional_signs(fit.eigenvectors.view());
   scale_columns(fit.eigenvectors.view(), signs);
   return signs;

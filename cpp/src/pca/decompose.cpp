@@ -49,7 +49,7 @@ Decomposition decompose(const PreparedData& data, const Request& request, Solver
   };
 
   std::optional<Decomposition> found;
-  if (solver == Solver::lanczos) found = try_lanczos(1e4 * gram_route_cost(cloud, request));
+  if (solver == Solver::lanczos) found = try_lanczos(100 * gram_route_cost(cloud, request));
   if (solver == Solver::automatic) found = try_lanczos(gram_route_cost(cloud, request));
   if (solver == Solver::automatic && surely_needs_qr(cloud, request)) solver = Solver::qr;
   if (!found && solver != Solver::qr) {

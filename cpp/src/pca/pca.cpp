@@ -39,7 +39,8 @@ double rounding_variance(const PreparedData& data, Weight weight) {
 /// How many of the eigenvalues stand above the noise of the route and of the data's own rounding.
 Index numerical_rank(const PreparedData& data, const Request& request, const Decomposition& found) {
   const Eigenpairs& pairs = found.pairs;
-  const double promised = Promise::of(*data.source).floor * pairs.values[0];
+  // To report an eigenvalue as zero adds it to its residual, which must still keep the promise.
+  const double promised = Promise::of(*data.source).absolute / 2 * pairs.values[0];
   const auto is_noise = [&](Index j) {
     if (pairs.values[j] >= promised) return false;
     const double from_data = rounding_variance(data, [&](Index i) {

@@ -11,13 +11,12 @@
 
 namespace loadstone {
 
-/// Eigenvalues down to floor·λ₁ are within relative·λ, and residuals within relative·λ +
-/// absolute·λ₁.
+/// Eigenvalues are within relative·λ, and residuals within relative·λ + absolute·λ₁.
 struct Promise {
-  double relative, absolute, floor;
+  double relative, absolute;
 
   static Promise of(const Source& source) {
-    return source.single_precision() ? Promise{1e-4, 1e-6, 1e-6} : Promise{1e-9, 1e-13, 1e-10};
+    return source.single_precision() ? Promise{1e-4, 1e-6} : Promise{1e-9, 1e-13};
   }
 };
 

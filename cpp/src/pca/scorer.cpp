@@ -24,10 +24,10 @@ void Scorer::score(const Source& data, Missing missing, View<double> scores, int
   if (data.cols() != weights_.rows())
     throw InputError("the model was fitted to " + std::to_string(weights_.rows()) +
                      " columns, and the new data has " + std::to_string(data.cols()));
+  if (data.rows() == 0) return;
   if (scores.rows != data.rows() || scores.cols != weights_.cols() ||
       (scores.row_stride != 1 && scores.col_stride != 1))
     throw InputError("the scores need a row for each row of data and a column for each component");
-  if (data.rows() == 0) return;
 
   const SerialBlas serial;
   const Cloud cloud(data, standardization_, missing == Missing::mean, 1, Points::rows);
