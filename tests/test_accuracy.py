@@ -59,7 +59,8 @@ def test_threads_and_routes_on_data_large_enough_to_share(shape, order, dtype):
             fit = ls.pca(x, 6, solver=solver, threads=threads)
             assert fit.solver == solver
             assert_keeps_promises(fit, z, dtype == np.float32, exact)
-            np.testing.assert_allclose(fit.rows.distance, np.linalg.norm(z, axis=1), rtol=1e-12)
+            rounding = 100 * np.finfo(dtype).eps
+            np.testing.assert_allclose(fit.rows.distance, np.linalg.norm(z, axis=1), rtol=rounding)
 
 
 @pytest.mark.parametrize("threads", [2, 3])

@@ -18,7 +18,8 @@ class Scorer {
 
  private:
   Standardization standardization_;
-  Matrix<double> weights_;
+  Index components_;
+  Matrix<double> weights_;  // may end in columns of zeros
 };
 
 }  // namespace loadstone

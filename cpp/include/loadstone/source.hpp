@@ -1,6 +1,7 @@
 // Where the data comes from. Every algorithm reads it in cache-sized blocks through `Source`.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <variant>
 #include <vector>
@@ -11,6 +12,16 @@ namespace loadstone {
 
 /// A block of raw cells. NaN marks a missing one.
 using Cells = std::variant<View<const double>, View<const float>>;
+
+/// Where a block's cells lie in memory: `count` contiguous runs of `bytes` each.
+struct Runs {
+  Index count = 0;
+  Index bytes = 0;
+  /// Run i starts at address offset + i·stride, or offset + starts[i] if there is such a list.
+  std::intptr_t offset = 0;
+  Index stride = 0;
+  const std::intptr_t* starts = nullptr;
+};
 
 /// A table whose rows are observations. Several threads read it at once.
 class Source {
@@ -29,8 +40,11 @@ class Source {
   /// A block with unit stride along `order()`: the cells where they lie, or a copy in `scratch`.
   virtual Cells fetch(Range rows, Range cols, Buffer& scratch) const = 0;
 
-  /// The block where it lies, if it is one piece of memory. It serves only to prefetch.
-  virtual std::optional<Cells> locate(Range /*rows*/, Range /*cols*/) const { return {}; }
+  /// Where `fetch` will read a block from, so that it can be prefetched. None if that is unknown.
+  virtual Runs locate(Range /*rows*/, Range /*cols*/) const { return {}; }
+
+  /// Whether `fetch` always hands out the cells where they lie.
+  virtual bool in_place() const { return false; }
 };
 
 /// Data in memory, with any strides. It is read in place and must outlive the source.
@@ -45,17 +59,21 @@ class DenseSource final : public Source {
   Order order() const override { return order_; }
   bool single_precision() const override { return single_precision_; }
   Cells fetch(Range rows, Range cols, Buffer& scratch) const override;
-  std::optional<Cells> locate(Range rows, Range cols) const override;
+  Runs locate(Range rows, Range cols) const override;
+  bool in_place() const override { return panels_.size() == 1 && needs_no_copy(panels_[0]); }
 
  private:
   template <class T>
   View<const T> gather(Range rows, Range cols, Buffer& scratch) const;
+  bool needs_no_copy(const Cells& cells) const;
+  void list_column_starts();
   Cells part_of(std::size_t panel, Range rows, Range cols) const;
   std::size_t panel_of(Index col) const;
   Index panel_begin(std::size_t panel) const { return panel == 0 ? 0 : panel_ends_[panel - 1]; }
 
   std::vector<Cells> panels_;
   std::vector<Index> panel_ends_;
+  std::vector<std::intptr_t> column_starts_;  // if several panels have contiguous columns
   std::optional<double> missing_value_;
   Index rows_ = 0;
   Order order_ = Order::column_major;

@@ -53,26 +53,10 @@ template class Cloud::Reader<double>;
 
 kernels::Lookahead Cloud::lookahead(Range dimensions, Range points, double madds) const {
   if (points.size() <= 0 || dimensions.size() <= 0) return {};
-  const auto cells = points_ == Points::rows ? source_.locate(points, dimensions)
-                                             : source_.locate(dimensions, points);
-  if (!cells) return {};
-  return std::visit(
-      [&]<class T>(View<const T> block) -> kernels::Lookahead {
-        constexpr Index size = sizeof(T);
-        if (block.row_stride != 1) block = block.transposed();
-        if (block.row_stride != 1) return {};
-        if (block.col_stride == block.rows) block = {block.data, block.rows * block.cols, 1};
-        // A run that starts within a cache line ends in one more.
-        const Index run_bytes = block.rows * size + cache_line_bytes;
-        const auto start = reinterpret_cast<std::intptr_t>(block.data);
-        return {.at = start,
-                .run_end = start + run_bytes,
-                .runs = block.cols,
-                .run_bytes = run_bytes,
-                .stride_bytes = block.col_stride * size,
-                .bytes_per_madd = static_cast<double>(run_bytes * block.cols) / madds};
-      },
-      *cells);
+  Runs runs = points_ == Points::rows ? source_.locate(points, dimensions)
+                                      : source_.locate(dimensions, points);
+  runs.bytes += cache_line_bytes;  // a run that starts within a cache line ends in one more
+  return {.runs = runs, .bytes_per_madd = static_cast<double>(runs.bytes * runs.count) / madds};
 }
 
 }  // namespace loadstone

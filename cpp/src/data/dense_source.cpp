@@ -19,12 +19,14 @@ void blank_out(View<T> block, T code) {
   }
 }
 
-/// Asks for the start of a block's first column, which the processor could not have foreseen.
 template <class T>
-void prefetch_start(View<const T> block) {
-  constexpr Index per_line = cache_line_bytes / Index{sizeof(T)};
-  for (Index i = 0; i < std::min(block.rows, 8 * per_line); i += per_line)
-    __builtin_prefetch(&block(i, 0));
+Runs runs_of(View<const T> block) {
+  constexpr Index size = sizeof(T);
+  if (block.row_stride != 1) block = block.transposed();
+  if (block.row_stride != 1) return {};
+  if (block.col_stride == block.rows) block = {block.data, block.rows * block.cols, 1};
+  return {block.cols, block.rows * size, reinterpret_cast<std::intptr_t>(block.data),
+          block.col_stride * size};
 }
 
 }  // namespace
@@ -49,6 +51,22 @@ DenseSource::DenseSource(std::vector<Cells> panels, std::optional<double> missin
   }
   const bool short_columns = rows_ < shortest_useful_row && cols > rows_;
   order_ = 2 * cols_by_row > cols || short_columns ? Order::row_major : Order::column_major;
+  if (panels_.size() > 1) list_column_starts();
+}
+
+void DenseSource::list_column_starts() {
+  for (const Cells& cells : panels_) {
+    const bool listed = cells.index() == panels_[0].index() &&
+                        std::visit(
+                            [&](auto panel) {
+                              for (Index j = 0; j < panel.cols; ++j)
+                                column_starts_.push_back(reinterpret_cast<std::intptr_t>(
+                                    panel.col_block({j, j + 1}).data));
+                              return panel.row_stride == 1;
+                            },
+                            cells);
+    if (!listed) return column_starts_.clear();
+  }
 }
 
 std::size_t DenseSource::panel_of(Index col) const {
@@ -63,21 +81,26 @@ Cells DenseSource::part_of(std::size_t panel, Range rows, Range cols) const {
   return std::visit([&](auto cells) -> Cells { return cells.block(rows, within); }, panels_[panel]);
 }
 
-std::optional<Cells> DenseSource::locate(Range rows, Range cols) const {
-  const std::size_t panel = panel_of(cols.begin);
-  if (cols.end > panel_ends_[panel]) return {};
-  return part_of(panel, rows, cols);
+Runs DenseSource::locate(Range rows, Range cols) const {
+  if (const std::size_t panel = panel_of(cols.begin); cols.end <= panel_ends_[panel])
+    return std::visit([](auto block) { return runs_of(block); }, part_of(panel, rows, cols));
+  if (column_starts_.empty()) return {};
+  const Index size = single_precision_ ? sizeof(float) : sizeof(double);
+  return {cols.size(), rows.size() * size, rows.begin * size, 0, &column_starts_[cols.begin]};
+}
+
+bool DenseSource::needs_no_copy(const Cells& cells) const {
+  const auto stride = [&](auto block) {
+    return order_ == Order::row_major ? block.col_stride : block.row_stride;
+  };
+  return !missing_value_ && std::visit(stride, cells) == 1;
 }
 
 template <class T>
 View<const T> DenseSource::gather(Range rows, Range cols, Buffer& scratch) const {
   const View<T> gathered = scratch.aligned_matrix<T>(rows.size(), cols.size(), order_);
-  constexpr std::size_t panels_ahead = 6;
   Index done = 0;
   for (std::size_t panel = panel_of(cols.begin); done < gathered.cols; ++panel) {
-    if (panel + panels_ahead < panels_.size())
-      std::visit([&](auto later) { prefetch_start(later.row_block(rows)); },
-                 panels_[panel + panels_ahead]);
     std::visit(
         [&]<class Cell>(View<const Cell> from) {
           const View<T> to = gathered.col_block({done, done + from.cols});
@@ -92,12 +115,9 @@ View<const T> DenseSource::gather(Range rows, Range cols, Buffer& scratch) const
 }
 
 Cells DenseSource::fetch(Range rows, Range cols, Buffer& scratch) const {
-  const auto has_unit_stride = [&](auto block) {
-    return (order_ == Order::row_major ? block.col_stride : block.row_stride) == 1;
-  };
-  if (const auto block = locate(rows, cols);
-      block && !missing_value_ && std::visit(has_unit_stride, *block))
-    return *block;
+  if (const std::size_t panel = panel_of(cols.begin);
+      cols.end <= panel_ends_[panel] && needs_no_copy(panels_[panel]))
+    return part_of(panel, rows, cols);
   if (single_precision_) return gather<float>(rows, cols, scratch);
   return gather<double>(rows, cols, scratch);
 }

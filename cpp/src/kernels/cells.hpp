@@ -147,27 +147,30 @@ void tally(View<const T> in, Order order, const Tally& to) {
   });
 }
 
-void add_row_squares(View<const double> block, double* __restrict sums) {
-  constexpr int Lanes = widest<double>;
+template <class T>
+void add_row_squares(View<const T> block, double* __restrict sums) {
   if (block.row_stride == 1) {
     for (Index j = 0; j < block.cols; ++j) {
-      const double* column = block.data + j * block.col_stride;
+      const T* column = block.data + j * block.col_stride;
       for (Index i = 0; i < block.rows; ++i) sums[i] += column[i] * column[i];
     }
     return;
   }
-  for (Index i = 0; i < block.rows; ++i) {
-    const double* row = block.data + i * block.row_stride;
-    Vec<double, Lanes> partial{};
-    double sum = 0;
-    Index j = 0;
-    for (; j + Lanes <= block.cols; j += Lanes)
-      partial += load<Lanes>(row + j) * load<Lanes>(row + j);
-    for (; j < block.cols; ++j) sum += row[j] * row[j];
-    LOADSTONE_UNROLL
-    for (int lane = 0; lane < Lanes; ++lane) sum += partial[lane];
-    sums[i] += sum;
-  }
+  with_lanes<widest<T>>(block.cols, [&](auto lanes) {
+    constexpr int Lanes = decltype(lanes)::value;
+    const Index last = block.cols - Lanes;
+    const auto is_new = lanes_from<T, Lanes>((Lanes - block.cols % Lanes) % Lanes);
+    for (Index i = 0; i < block.rows; ++i) {
+      const T* row = block.data + i * block.row_stride;
+      const auto tail = load<Lanes>(row + last);
+      Vec<T, Lanes> squares[1] = {is_new ? tail * tail : Vec<T, Lanes>{}};
+      for (Index j = 0; j < last; j += Lanes)
+        squares[0] += load<Lanes>(row + j) * load<Lanes>(row + j);
+      T total[Lanes];
+      sum_lanes<Lanes, 1>(squares, total);
+      sums[i] += total[0];
+    }
+  });
 }
 
 }  // namespace

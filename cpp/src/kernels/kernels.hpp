@@ -7,18 +7,17 @@
 #include <cstdint>
 
 #include "loadstone/matrix.hpp"
+#include "loadstone/source.hpp"
 
 namespace loadstone::kernels {
 
 /// Memory that the caller reads next. A product fetches it a little at a time, so that the wait
 /// for memory overlaps its arithmetic.
 struct Lookahead {
-  std::intptr_t at = 0;       ///< the next address; 0 when there is nothing left
-  std::intptr_t run_end = 0;  ///< where its contiguous run ends
-  Index runs = 0;             ///< how many are left, this one included
-  Index run_bytes = 0;
-  Index stride_bytes = 0;
+  Runs runs;
   double bytes_per_madd = 0;  ///< the pace, per scalar multiply-add
+  Index runs_begun = 0;
+  std::intptr_t at = 0, run_end = 0;  ///< the rest of the run in hand
 };
 
 /// out = factor · z, where z is as Standardization has it. A null `fill` lets NaN through.
@@ -53,12 +52,14 @@ struct Products {
   void (*to_column_major)(View<const T> from, View<T> to);
 };
 
-/// Work on a block of raw cells whose columns are variables. `out` has the block's order.
+/// Work on a block of cells whose columns are variables. `out` has the block's order.
 template <class T>
 struct CellKernels {
   void (*to_double)(View<const T> cells, Order, const Affine&, View<double> out);
   void (*to_float)(View<const T> cells, Order, const Affine&, View<float> out);
   void (*tally)(View<const T> cells, Order, const Tally&);
+  /// sums[i] += the squares of row i.
+  void (*add_row_squares)(View<const T> cells, double* sums);
 };
 
 struct Table {
@@ -68,8 +69,6 @@ struct Table {
   Products<float> float_products;
   CellKernels<double> double_cells;
   CellKernels<float> float_cells;
-  /// sums[i] += the squares of row i.
-  void (*add_row_squares)(View<const double> block, double* sums);
 };
 
 /// The environment variable LOADSTONE_KERNELS (avx512, avx2, baseline) caps the choice.

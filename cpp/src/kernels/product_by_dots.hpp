@@ -6,24 +6,6 @@
 namespace loadstone::kernels {
 namespace {
 
-/// totals[v] = the sum of the lanes of vectors[v], for which each halving serves two vectors.
-/// `totals` has room for whole vectors.
-template <int Lanes, int Count, int Span = Lanes, class V, class T>
-LOADSTONE_INLINE void sum_lanes(const V (&vectors)[Count], T* totals) {
-  if constexpr (Span == 1) {
-    LOADSTONE_UNROLL
-    for (int v = 0; v < Count; ++v) store(vectors[v], totals + v * Lanes);
-  } else {
-    V halved[(Count + 1) / 2];
-    LOADSTONE_UNROLL
-    for (int v = 0; v < Count; v += 2) {
-      const V a = vectors[v], b = vectors[v + 1 < Count ? v + 1 : v];
-      halved[v / 2] = every_other_lane<0>(a, b) + every_other_lane<1>(a, b);
-    }
-    sum_lanes<Lanes, (Count + 1) / 2, Span / 2>(halved, totals);
-  }
-}
-
 /// A block of C held in registers, with a vector of partial sums for each cell.
 template <class T, int Lanes, int Rows, int Cols>
 void dot_block(const T* a, Index a_row_stride, const T* b, Index b_col_stride, T* c,

@@ -86,6 +86,24 @@ LOADSTONE_INLINE V every_other_lane(V a, V b) {
   }(std::make_integer_sequence<int, sizeof(V) / sizeof(a[0])>{});
 }
 
+/// totals[v] = the sum of the lanes of vectors[v], for which each halving serves two vectors.
+/// `totals` has room for whole vectors.
+template <int Lanes, int Count, int Span = Lanes, class V, class T>
+LOADSTONE_INLINE void sum_lanes(const V (&vectors)[Count], T* totals) {
+  if constexpr (Span == 1) {
+    LOADSTONE_UNROLL
+    for (int v = 0; v < Count; ++v) store(vectors[v], totals + v * Lanes);
+  } else {
+    V halved[(Count + 1) / 2];
+    LOADSTONE_UNROLL
+    for (int v = 0; v < Count; v += 2) {
+      const V a = vectors[v], b = vectors[v + 1 < Count ? v + 1 : v];
+      halved[v / 2] = every_other_lane<0>(a, b) + every_other_lane<1>(a, b);
+    }
+    sum_lanes<Lanes, (Count + 1) / 2, Span / 2>(halved, totals);
+  }
+}
+
 constexpr Index least(Index a, Index b) { return a < b ? a : b; }
 
 /// Calls visit(constant) with `value`, from 1 to Most, as a compile-time constant.
@@ -104,8 +122,8 @@ LOADSTONE_INLINE void with_lanes(Index length, Visit&& visit) {
 
 /// The size of the next block, when `left` things go into equal blocks of at most `most`.
 constexpr Index next_block(Index left, Index most) {
-  if (left >= 2 * most) return most;
-  return left <= most ? left : (left + 1) / 2;
+  if (left > 3 * most) return most;
+  return left <= most ? left : left <= 2 * most ? (left + 1) / 2 : (left + 2) / 3;
 }
 
 /// Spreads a Lookahead's prefetches evenly over a loop: the processor drops those that come in
@@ -124,14 +142,16 @@ class Prefetcher {
   }
 
   LOADSTONE_INLINE void turn() {
-    if (at_ == 0) return;
+    if (at_ >= end_) {
+      const Runs& runs = ahead_.runs;
+      if (ahead_.runs_begun == runs.count) return;
+      const Index run = ahead_.runs_begun++;
+      at_ = runs.offset + (runs.starts ? runs.starts[run] : run * runs.stride);
+      end_ = at_ + runs.bytes;
+    }
     __builtin_prefetch(reinterpret_cast<const void*>(at_));
     __builtin_prefetch(reinterpret_cast<const void*>(at_ + step_));
     at_ += 2 * step_;
-    if (at_ < end_) [[likely]]
-      return;
-    end_ += ahead_.stride_bytes;
-    at_ = --ahead_.runs > 0 ? end_ - ahead_.run_bytes : 0;
   }
 
  private:

@@ -19,9 +19,9 @@ const Table LOADSTONE_VARIANT = {
     vector_bytes,
     {product_by_columns<double>, product_by_dots<double>, to_column_major<double>},
     {product_by_columns<float>, product_by_dots<float>, to_column_major<float>},
-    {standardize<double, double>, standardize<double, float>, tally<double>},
-    {standardize<float, double>, standardize<float, float>, tally<float>},
-    add_row_squares,
+    {standardize<double, double>, standardize<double, float>, tally<double>,
+     add_row_squares<double>},
+    {standardize<float, double>, standardize<float, float>, tally<float>, add_row_squares<float>},
 };
 
 }  // namespace loadstone::kernels

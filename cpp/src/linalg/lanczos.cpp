@@ -9,7 +9,7 @@ namespace loadstone {
 namespace {
 
 /// A product with a few vectors takes no longer than reading the matrix, and saves products.
-Index block_size(Index count) { return count <= 4 ? 4 : count <= 64 ? 8 : 16; }
+Index block_size(Index count) { return count <= 64 ? 8 : 16; }
 
 Index least_capacity(Index count) { return count + 4 * block_size(count); }
 Index best_capacity(Index count) { return 2 * count + 16 * block_size(count); }
@@ -62,7 +62,7 @@ class Search {
   }
 
  private:
-  double noise() const { return found_.values.empty() ? 0 : lanczos_noise * found_.values[0]; }
+  double noise() const { return found_.values.empty() ? 0 : options_.noise * found_.values[0]; }
 
   /// Every residual meets the tolerance of the least wanted eigenvalue: a deflated vector's
   /// residual becomes part of the residuals of those that are found after it.

@@ -18,14 +18,14 @@ struct LanczosOptions {
   /// found again with those deflated, which helps if the operator is a product of factors A·Aᵀ.
   double resolution = 0;
 
+  /// Eigenvalues below noise·λ₁ are not worth telling apart.
+  double noise = 0;
+
   /// The cost of the caller's other way to the answer. Lanczos gives up if it will cost more.
   double budget = 0;
 
   std::uint64_t seed = 0;
 };
-
-/// Below this share of λ₁, what deflation finds is rounding noise.
-inline constexpr double lanczos_noise = 1e-24;
 
 /// Whether an operator of this size has room for the basis that `count` eigenpairs need.
 bool lanczos_fits(Index size, Index count);

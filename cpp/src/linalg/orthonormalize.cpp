@@ -26,7 +26,7 @@ bool well_conditioned(View<const double> products) {
 
 Vector column_norms(View<const double> a) {
   Vector norms(a.cols);
-  kernels::active().add_row_squares(a.transposed(), norms.data());
+  kernels::cells(a).add_row_squares(a.transposed(), norms.data());
   for (double& norm : norms) norm = std::sqrt(norm);
   return norms;
 }

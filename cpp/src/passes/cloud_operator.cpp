@@ -11,8 +11,19 @@ template <class T>
 Index points_per_block(const Cloud& cloud) {
   const Index fitting = (192 << 10) / (cloud.dimension() * sizeof(T));
   // Across the points, memory is efficient only in runs of several cache lines.
-  const Index least = cloud.points_are_contiguous() ? 12 : 384 / sizeof(T);
+  const Index least = cloud.points_are_contiguous() ? 24 : 384 / sizeof(T);
   return std::max(least, std::min<Index>(fitting, 512) / least * least);
+}
+
+/// The order of x and of the coordinates. A kernel that broadcasts the data's cells does not mind
+/// how they are aligned, but needs x's columns to fill its vectors.
+template <class T>
+Order thin_order(const Cloud& cloud, Index vectors) {
+  const Index lanes = kernels::active().vector_bytes / Index{sizeof(T)};
+  const Index padded = (vectors + lanes - 1) / lanes * lanes;
+  return cloud.points_are_contiguous() && 4 * vectors >= 3 * padded && vectors >= lanes
+             ? Order::row_major
+             : Order::column_major;
 }
 
 }  // namespace
@@ -21,7 +32,7 @@ template <class T>
 double CloudOperator<T>::cost(Index vectors) const {
   const double arithmetic = 4.0 * vectors * sizeof(T) / sizeof(double);
   const double scattered = cloud_.points_are_contiguous() ? 1 : 1.25;
-  const double standardizing = deferred_ ? 0.75 : 1;
+  const double standardizing = deferred_ && cloud_.source().in_place() ? 0.75 : 1;
   return cloud_.cells() * (cost_of_cell(cloud_.source()) + arithmetic) * scattered * standardizing;
 }
 
@@ -41,7 +52,8 @@ void CloudOperator<T>::apply_to_points(Range points, Worker& worker) const {
           deferred_ ? worker.reader.read_raw({0, m}, piece) : worker.reader.read({0, m}, piece);
       Lookahead ahead =
           cloud_.lookahead({0, m}, next_piece(piece, points), 2.0 * m * vectors * piece.size());
-      const View<T> coordinates = worker.coordinates.reshape(piece.size(), vectors);
+      const View<T> coordinates =
+          worker.coordinates.reshape(piece.size(), vectors, x_.view().order());
       set_zero(coordinates);
       multiply_add(a.transposed(), x_.view(), coordinates, &ahead);
       if (deferred_) deferred_->between(piece, a_dot_x_, coordinates, worker.b_dot_y);
@@ -60,7 +72,7 @@ void CloudOperator<T>::apply(View<const double> x, View<double> y) {
   const int workers = workers_for(cost(x.cols), std::max<Index>(parts, 2), threads_);
   while (std::ssize(workers_) < workers)
     workers_.push_back({Cloud::Reader<T>(cloud_), {}, {}, {}, {}, {}});
-  x_.reshape(x.rows, x.cols);
+  x_.reshape(x.rows, x.cols, thin_order<T>(cloud_, x.cols));
   if (deferred_)
     a_dot_x_ = deferred_->before(x, x_.view());
   else

@@ -19,58 +19,79 @@ BlockShape block_shape(const Cloud& cloud, Index axes) {
   return {dimensions, std::clamp<Index>(16384 / dimensions / 24 * 24, 24, 960)};
 }
 
-void project_points(const Cloud& cloud, Range points, View<const double> axes,
-                    View<double> coordinates, double* row_squares) {
+template <class T>
+void write_scaled(View<T> from, double factor, View<double> to) {
+  if (from.order() == Order::row_major)
+    return write_scaled(from.transposed(), factor, to.transposed());
+  for (Index j = 0; j < from.cols; ++j) {
+    const T* column = &from(0, j);
+    for (Index i = 0; i < from.rows; ++i) to(i, j) = factor * column[i];
+  }
+}
+
+/// The coordinates of the points in `piece`, which `next` follows.
+template <class T>
+void project_piece(const Cloud& cloud, Cloud::Reader<T>& reader, Range piece, Range next,
+                   Index step, View<const T> axes, View<T> out, double* row_squares) {
   const Range all{0, cloud.dimension()};
+  const bool of_rows = cloud.points() == Points::rows;
+  if (row_squares && of_rows) std::fill(row_squares + piece.begin, row_squares + piece.end, 0.0);
+  set_zero(out);
+  for_each_piece(all, step, [&](Range dimensions) {
+    const View<const T> a = reader.read(dimensions, piece);
+    const double madds = static_cast<double>(a.rows) * a.cols * axes.cols;
+    Lookahead ahead = dimensions.end < all.end
+                          ? cloud.lookahead(next_piece(dimensions, all), piece, madds)
+                          : cloud.lookahead({0, step}, next, madds);
+    multiply_add(a.transposed(), axes.row_block(dimensions), out, &ahead);
+    if (row_squares)
+      kernels::cells(a).add_row_squares(of_rows ? a.transposed() : a,
+                                        row_squares + (of_rows ? piece : dimensions).begin);
+  });
+}
+
+template <class T>
+void project_points(const Cloud& cloud, Range points, View<const T> axes, double factor,
+                    View<double> coordinates, double* row_squares) {
   const BlockShape shape = block_shape(cloud, axes.cols);
-  Cloud::Reader<double> reader(cloud);
+  Cloud::Reader<T> reader(cloud);
+  Buffer buffer;
   for_each_piece(points, shape.points, [&](Range piece) {
-    const View<double> out = coordinates.row_block(piece);
-    set_zero(out);
-    if (row_squares && cloud.points() == Points::rows)
-      std::fill(row_squares + piece.begin, row_squares + piece.end, 0.0);
-    for_each_piece(all, shape.dimensions, [&](Range dimensions) {
-      const View<const double> a = reader.read(dimensions, piece);
-      const double madds = static_cast<double>(a.rows) * a.cols * axes.cols;
-      Lookahead ahead =
-          dimensions.end < all.end
-              ? cloud.lookahead(next_piece(dimensions, all), piece, madds)
-              : cloud.lookahead({0, shape.dimensions}, next_piece(piece, points), madds);
-      multiply_add(a.transposed(), axes.row_block(dimensions), out, &ahead);
-      if (!row_squares) return;
-      if (cloud.points() == Points::rows)
-        kernels::active().add_row_squares(a.transposed(), row_squares + piece.begin);
-      else
-        kernels::active().add_row_squares(a, row_squares + dimensions.begin);
-    });
+    const View<T> found =
+        buffer.aligned_matrix<T>(piece.size(), axes.cols, coordinate_order(cloud));
+    project_piece(cloud, reader, piece, next_piece(piece, points), shape.dimensions, axes, found,
+                  row_squares);
+    write_scaled(found.col_block({0, coordinates.cols}), factor, coordinates.row_block(piece));
   });
 }
 
 }  // namespace
 
-Order axis_order(Index dimension, Index axes) {
-  // Dot products pay a fixed price for each result; sums of columns round up to whole vectors.
-  constexpr Index lanes = 8, price_of_a_dot = 40;
-  const Index rounded = (axes + lanes - 1) / lanes * lanes;
-  return axes * (dimension + price_of_a_dot) < rounded * dimension ? Order::column_major
-                                                                   : Order::row_major;
+template <class T>
+Matrix<T> arranged_axes(View<const double> axes, bool points_are_contiguous) {
+  // Dot products pay a fixed price for each result. Sums of columns pay for whole vectors.
+  const Index lanes = kernels::active().vector_bytes / Index{sizeof(T)};
+  const Index padded = (axes.cols + lanes - 1) / lanes * lanes, price_of_a_dot = 6 * lanes;
+  const bool by_dots = axes.cols * (axes.rows + price_of_a_dot) < padded * axes.rows;
+  const bool across_axes = points_are_contiguous && !by_dots;
+  auto arranged = Matrix<T>::aligned(axes.rows, across_axes ? padded : axes.cols,
+                                     by_dots ? Order::column_major : Order::row_major);
+  set_zero(arranged.view().col_block({axes.cols, arranged.cols()}));
+  copy(axes, arranged.view().col_block({0, axes.cols}));
+  return arranged;
 }
 
-void project(const Cloud& cloud, View<const double> axes, View<double> coordinates,
-             double* row_squares, int threads) {
+template <class T>
+void project(const Cloud& cloud, View<const T> axes, View<double> coordinates, double* row_squares,
+             int threads, double factor) {
   const double cost = cloud.cells() * (cost_of_cell(cloud.source()) + 2.0 * axes.cols);
   const int workers = workers_for(cost, cloud.count(), threads);
-  Matrix<double> arranged;
-  if (const Order best = axis_order(axes.rows, axes.cols); cloud.count() >= 64) {
-    copy(axes, arranged.reshape(axes.rows, axes.cols, best));
-    axes = arranged.view();
-  }
   // In the cloud of columns every worker sees every row, and so needs sums of its own.
   const bool shared_rows = row_squares && cloud.points() == Points::columns;
   std::vector<Vector> partial(shared_rows ? workers : 0, Vector(shared_rows ? axes.rows : 0));
 
   parallel_for(workers, [&](int worker) {
-    project_points(cloud, share(cloud.count(), worker, workers), axes, coordinates,
+    project_points(cloud, share(cloud.count(), worker, workers), axes, factor, coordinates,
                    shared_rows ? partial[worker].data() : row_squares);
   });
   if (!shared_rows) return;
@@ -78,5 +99,10 @@ void project(const Cloud& cloud, View<const double> axes, View<double> coordinat
   for (const Vector& part : partial)
     for (Index i = 0; i < axes.rows; ++i) row_squares[i] += part[i];
 }
+
+template Matrix<float> arranged_axes(View<const double>, bool);
+template Matrix<double> arranged_axes(View<const double>, bool);
+template void project(const Cloud&, View<const float>, View<double>, double*, int, double);
+template void project(const Cloud&, View<const double>, View<double>, double*, int, double);
 
 }  // namespace loadstone

@@ -10,12 +10,14 @@ inline Order coordinate_order(const Cloud& cloud) {
   return cloud.points_are_contiguous() ? Order::row_major : Order::column_major;
 }
 
-/// The order in which `project` reads these many axes fastest.
-Order axis_order(Index dimension, Index axes);
+/// A copy of the axes that `project` reads fastest. It may end in columns of zeros.
+template <class T>
+Matrix<T> arranged_axes(View<const double> axes, bool points_are_contiguous);
 
-/// Writes a row of `coordinates` for each point. If `row_squares` is given, the same pass fills it
-/// with the sum of squares of each row of Z.
-void project(const Cloud& cloud, View<const double> axes, View<double> coordinates,
-             double* row_squares, int threads);
+/// Writes factor·Aᵀ·V, a row for each point, multiplying in precision T. If `row_squares` is given,
+/// the same pass fills it with the sum of squares of each row of Z.
+template <class T>
+void project(const Cloud& cloud, View<const T> axes, View<double> coordinates, double* row_squares,
+             int threads, double factor = 1);
 
 }  // namespace loadstone

@@ -54,20 +54,29 @@ Index numerical_rank(const PreparedData& data, const Request& request, const Dec
   return rank;
 }
 
+template <class T>
+void score_rows(const PreparedData& data, Index rank, int threads, Pca& fit) {
+  const Cloud cloud = data.cloud(Points::rows);
+  const Index k = fit.eigenvectors.cols();
+  const Matrix<T> axes =
+      arranged_axes<T>(fit.eigenvectors.view().col_block({0, rank}), cloud.points_are_contiguous());
+  fit.scores = Matrix<double>(fit.rows_used, k, coordinate_order(cloud));
+  project(cloud, axes.view(), fit.scores.view().col_block({0, rank}), fit.distances.view().data,
+          threads, data.unit);
+  set_zero(fit.scores.view().col_block({rank, k}));
+}
+
 /// From the cloud of rows, which gives the eigenvectors V. The scores are Z·V.
 void finish_from_rows(const PreparedData& data, const PcaOptions& options, Decomposition& found,
                       Index rank, Pca& fit) {
   fit.eigenvectors = std::move(found.pairs.vectors);
   settle_eigenvectors(fit, rank);
   if (!options.scores) return;
-  const Index k = fit.eigenvectors.cols();
-  Vector factors(k, 0.0);
-  std::fill_n(factors.begin(), rank, data.unit);
-  auto axes = Matrix<double>::copy_of(fit.eigenvectors.view());
-  scale_columns(axes.view(), factors);
-  const Cloud cloud = data.cloud(Points::rows);
-  fit.scores = Matrix<double>(fit.rows_used, k, coordinate_order(cloud));
-  project(cloud, axes.view(), fit.scores.view(), fit.distances.view().data, options.threads);
+  // float32 arithmetic errs by about 3e-7·σ₁, which is within 1e-4·σ down to λ = 1e-5·λ₁.
+  if (data.source->single_precision() && fit.eigenvalues[rank - 1] >= 1e-5 * fit.eigenvalues[0])
+    score_rows<float>(data, rank, options.threads, fit);
+  else
+    score_rows<double>(data, rank, options.threads, fit);
 }
 
 /// From the cloud of columns, which gives the left singular vectors U. The eigenvectors are Zᵀ·U/σ,
@@ -78,11 +87,13 @@ void finish_from_columns(const PreparedData& data, const PcaOptions& options, De
   const Index k = found.pairs.count();
   Vector sigma(k, 0.0), inverse(k, 0.0);
   for (Index j = 0; j < rank; ++j) inverse[j] = 1 / (sigma[j] = std::sqrt(values[j]));
-  auto axes = Matrix<double>::copy_of(found.pairs.vectors.view());
-  scale_columns(axes.view(), inverse);
   const Cloud cloud = data.cloud(Points::columns);
+  Matrix<double> axes =
+      arranged_axes<double>(found.pairs.vectors.view(), cloud.points_are_contiguous());
+  scale_columns(axes.view().col_block({0, k}), inverse);
   fit.eigenvectors = Matrix<double>(cloud.count(), k);
-  project(cloud, axes.view(), fit.eigenvectors.view(), fit.distances.view().data, options.threads);
+  project<double>(cloud, axes.view(), fit.eigenvectors.view(), fit.distances.view().data,
+                  options.threads);
 
   // Zᵀ magnifies u's error towards each larger component, by up to σ₁/σ, and leaves the vectors
   // orthogonal only to residual/λ. Orthonormalising them in order removes just that error.

@@ -9,9 +9,13 @@ namespace {
 template <class T>
 LanczosOptions options_for(const Cloud& cloud, const Request& request, double budget) {
   constexpr bool single = std::is_same_v<T, float>;
+  // The noise is that of float32 products, of float32 cells, or of what deflation leaves behind.
   return {.relative = Promise::of(cloud.source()).relative / 2,
           .rounding = single ? 2e-8 : 2e-15,
           .resolution = single ? 2e-3 : 1e-5,
+          .noise = single                              ? 1e-10
+                   : cloud.source().single_precision() ? 1e-13
+                                                       : 1e-24,
           .budget = budget,
           .seed = request.seed};
 }
@@ -25,7 +29,7 @@ std::optional<Decomposition> attempt(const Cloud& cloud, const Request& request,
   const double largest = pairs->values.front();
   const double residual = options.relative * pairs->values.back() + options.rounding * largest;
   return Decomposition{std::move(*pairs), cloud.points(), Solver::lanczos, residual,
-                       lanczos_noise * largest};
+                       options.noise * largest};
 }
 
 template <class T>

@@ -11,13 +11,12 @@
 namespace loadstone {
 
 Scorer::Scorer(Standardization standardization, View<const double> weights)
-    : standardization_(std::move(standardization)) {
+    : standardization_(std::move(standardization)), components_(weights.cols) {
   const Standardization& z = standardization_;
   for (const Vector* values : {&z.center, &z.multiplier, &z.offset, &z.fill})
     if (std::ssize(*values) != weights.rows || weights.rows == 0 || weights.cols == 0)
       throw InputError("the standardisation and the weights do not match");
-  copy(weights,
-       weights_.reshape(weights.rows, weights.cols, axis_order(weights.rows, weights.cols)));
+  weights_ = arranged_axes<double>(weights, true);
 }
 
 void Scorer::score(const Source& data, Missing missing, View<double> scores, int threads) const {
@@ -25,8 +24,7 @@ void Scorer::score(const Source& data, Missing missing, View<double> scores, int
     throw InputError("the model was fitted to " + std::to_string(weights_.rows()) +
                      " columns, and the new data has " + std::to_string(data.cols()));
   if (data.rows() == 0) return;
-  if (scores.rows != data.rows() || scores.cols != weights_.cols() ||
-      (scores.row_stride != 1 && scores.col_stride != 1))
+  if (scores.rows != data.rows() || scores.cols != components_)
     throw InputError("the scores need a row for each row of data and a column for each component");
 
   const SerialBlas serial;

@@ -96,4 +96,4 @@ def _panels_in_place(frame: pd.DataFrame) -> list[Panel]:
         if width > 32:
             halves = frame.iloc[:, : width // 2], frame.iloc[:, width // 2 :]
             return [panel for half in halves for panel in _panels_in_place(half)]
-    return [array_cells(series.to_numpy())[:, np.newaxis] for _, series in frame.items()]
+    return [array_cells(series.values)[:, np.newaxis] for _, series in frame.items()]

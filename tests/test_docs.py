@@ -1,0 +1,39 @@
+"""The code in the manual, the docstrings and the examples runs, and prints what they show."""
+
+import doctest
+import re
+import runpy
+from pathlib import Path
+
+import pytest
+
+import loadstone as ls
+
+ROOT = Path(__file__).parent.parent
+PAGES = [
+    page
+    for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]
+    if ">>>" in page.read_text("utf-8")
+]
+
+
+def assert_doctest_passes(text, name):
+    test = doctest.DocTestParser().get_doctest(text, {}, name, name, 0)
+    assert doctest.DocTestRunner(optionflags=doctest.NORMALIZE_WHITESPACE).run(test).failed == 0
+
+
+@pytest.mark.parametrize("page", sorted(PAGES), ids=lambda page: page.name)
+def test_manual(page):
+    assert_doctest_passes(re.sub(r"(?m)^```.*", "", page.read_text("utf-8")), page.name)
+
+
+@pytest.mark.parametrize(
+    "name", [name for name in ls.__all__ if ">>>" in getattr(ls, name).__doc__]
+)
+def test_docstrings(name):
+    assert_doctest_passes(getattr(ls, name).__doc__, name)
+
+
+def test_the_readme_example(capsys):
+    runpy.run_path(str(ROOT / "examples" / "usarrests.py"))
+    assert "2.480" in capsys.readouterr().out
