@@ -5,12 +5,12 @@ A wrong answer or too much memory fails. A missed speed target is marked in the 
 
 import numpy as np
 import pytest
-from measure import best_time, peak_growth, rest
-from problems import NEIGHBOURS, TARGETS
-from reference import assert_keeps_promises, standardized
 from sklearn.decomposition import PCA
 
 import loadstone as ls
+from measure import best_time, peak_growth, rest
+from problems import NEIGHBOURS, TARGETS
+from reference import assert_keeps_promises, standardized
 
 try:
     from sklearnex.decomposition import PCA as IntelPCA  # noqa: N811

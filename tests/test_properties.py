@@ -3,9 +3,9 @@
 import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from reference import assert_keeps_promises, standardized, with_spectrum
 
 import loadstone as ls
+from reference import assert_keeps_promises, standardized, with_spectrum
 
 seeded = settings(max_examples=300, derandomize=True, deadline=None, database=None)
 sizes = st.integers(1, 40) | st.integers(41, 220)

@@ -73,7 +73,9 @@ void finish_from_rows(const PreparedData& data, const PcaOptions& options, Decom
   settle_eigenvectors(fit, rank);
   if (!options.scores) return;
   // float32 arithmetic errs by about 3e-7·σ₁, which is within 1e-4·σ down to λ = 1e-5·λ₁.
-  if (data.source->single_precision() && fit.eigenvalues[rank - 1] >= 1e-5 * fit.eigenvalues[0])
+  const bool saves_time = static_cast<double>(fit.rows_used) * fit.eigenvectors.rows() * rank > 1e7;
+  if (data.source->single_precision() && saves_time &&
+      fit.eigenvalues[rank - 1] >= 1e-5 * fit.eigenvalues[0])
     score_rows<float>(data, rank, options.threads, fit);
   else
     score_rows<double>(data, rank, options.threads, fit);
