@@ -155,6 +155,17 @@ def test_one_column_that_dwarfs_the_rest(solver, shape):
     check(x, 7, solver=solver)
 
 
+@every_solver
+@every_shape
+@pytest.mark.parametrize(("dtype", "unit"), [(np.float32, 1e-8), (np.float64, 1e-11)])
+def test_correlations_of_a_column_that_the_rest_dwarf(solver, shape, dtype, unit):
+    x = signal_and_noise(*shape)
+    x[:, 50] *= unit
+    fit = check(x.astype(dtype), 3, solver=solver)
+    expected = np.corrcoef(x[:, 50], fit.scores.T)[0, 1:]
+    np.testing.assert_allclose(fit.variables.correlations.iloc[50], expected, atol=1e-4)
+
+
 def test_a_gram_matrix_hands_over_only_when_it_must():
     x = with_spectrum(500, 20, np.logspace(0, -9, 20))
     assert ls.pca(x, 5, scale=False).solver == "covariance"

@@ -37,6 +37,7 @@ def test_other_containers(arrests):
     for data in (x.tolist(), x.astype(">f8"), x.astype(object), unaligned, read_only):
         assert_same_fit(data, x)
     assert_same_fit(arrests.map(Decimal), x)
+    assert_same_fit(arrests.map(lambda value: Decimal(value) if value > 10 else value), x)
 
 
 def test_a_memory_map(tmp_path, arrests):
@@ -66,13 +67,15 @@ FRAMES = {
 def test_float_data_is_read_in_place(form):
     x = np.random.default_rng(1).standard_normal((20_000, 120)).astype(np.float32).astype(float)
     data = x if form == "array" else FRAMES[form](x)
+    backwards = data if form == "array" else data.iloc[:, ::-1]
     tracemalloc.start()
     fit = ls.pca(data, 3)
+    scores = fit.transform(backwards)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < x.nbytes / 10
     assert_allclose(fit.scores, ls.pca(x, 3).scores, atol=1e-8)
-    assert_allclose(fit.transform(data), fit.scores, atol=1e-8)
+    assert_allclose(scores, fit.scores, atol=1e-8)
 
 
 def test_the_data_is_neither_changed_nor_kept(arrests):
@@ -171,6 +174,8 @@ def test_bad_data(call, arrests, change, message):
         ({"scale": [1, 0, 1, 1]}, "positive.*column 'Assault'"),
         ({"center": [1, 1, np.nan, 1]}, "finite.*column 'UrbanPop'"),
         ({"center": {"Murder": 1}}, "center lacks columns 'Assault'"),
+        ({"scale": [True] * 4}, "one number for each column"),
+        ({"ddof": 10**400}, "ddof"),
         ({"ddof": 50}, "ddof"),
         ({"ddof": "1"}, "ddof"),
         ({"scores": "no"}, "scores must be True or False"),
@@ -198,3 +203,9 @@ def test_a_decomposition_past_the_limit_is_refused():
 def test_square_data_is_accepted(arrests):
     assert ls.pca(arrests.iloc[:4] + 1e8).n_components == 3
     assert ls.pca(ls.Observations(arrests.corr())).n_obs == 4
+
+
+def test_a_constant_column_with_its_computed_mean_as_centre(arrests):
+    data = arrests.assign(flat=0.1)
+    with pytest.warns(ls.FitWarning, match="'flat'"):
+        assert ls.pca(data, center=data.mean()).total_variance == pytest.approx(4)

@@ -78,6 +78,13 @@ def test_an_indefinite_matrix():
         fit = ls.pca(ls.Correlation(matrix))
     assert_allclose(fit.eigenvalues, [1.9, 1.9, -0.8])
     assert (fit.loadings["PC3"] == 0).all()
+    with pytest.warns(ls.FitWarning, match="not positive semi-definite"):
+        ls.pca(ls.Correlation(matrix), 2)
+
+
+def test_covariance_of_columns_with_extreme_units():
+    units = np.resize([1e100, 1e-100], 11)
+    assert_allclose(ls.covariance(CARS * units).matrix, CARS.cov() * np.outer(units, units))
 
 
 @pytest.mark.parametrize(
@@ -88,6 +95,7 @@ def test_an_indefinite_matrix():
         (lambda: ls.Covariance([[1e20, 0, 0], [0, 1, 0.2], [0, 0.3, 1]]), "columns 1 and 2"),
         (lambda: ls.Correlation(CARS.cov()), "ones on its diagonal"),
         (lambda: ls.Correlation([[1], [1.2, 1]]), "beyond ±1"),
+        (lambda: ls.Covariance([[1], [5, 1]]), "beyond ±1"),
         (lambda: ls.Correlation(CARS), "square"),
         (lambda: ls.Correlation([]), "square"),
         (lambda: ls.Correlation(R.replace(R.iloc[0, 1], np.nan)), "missing or infinite.*'mpg'"),

@@ -63,6 +63,8 @@ def test_ways_to_mark_a_cell_as_missing():
         np.ma.masked_equal(coded, -1),
         ls.Observations(coded, missing_value=-1),
         ls.Observations(gappy.fillna(-9.99).astype(np.float32), missing_value=-9.99),
+        ls.Observations(gappy.fillna(-9.99).astype({1: "float32", 2: "Float32"}), -9.99),
+        ls.Observations(gappy.fillna(-9.99).to_numpy(np.float16), missing_value=-9.99),
     ):
         assert_allclose(ls.pca(data, missing="mean").scores, expected, atol=1e-9)
 
@@ -70,7 +72,10 @@ def test_ways_to_mark_a_cell_as_missing():
 def test_new_rows_have_the_code_of_the_fit():
     coded = with_gaps(40, 5).fillna(-1)
     fit = ls.pca(ls.Observations(coded, missing_value=-1), missing="mean")
+    covariance = ls.covariance(ls.Observations(coded, missing_value=-1), missing="mean")
     assert_allclose(fit.transform(coded), fit.scores, atol=1e-12)
+    assert_allclose(fit.transform(ls.Observations(coded)), fit.scores, atol=1e-12)
+    assert_allclose(ls.pca(covariance, scale=True).transform(coded), fit.scores, atol=1e-12)
 
 
 def test_transform_can_take_another_rule():

@@ -1,6 +1,5 @@
 """The options of a fit, and what its result can do."""
 
-import contextlib
 import pickle
 
 import numpy as np
@@ -85,7 +84,8 @@ def test_transform_answers_in_kind(fit):
     x = ARRESTS.to_numpy()
     assert isinstance(fit.transform(x), np.ndarray)
     assert_allclose(fit.transform(x), fit.scores)
-    assert_allclose(fit.transform(x[7]), fit.scores.iloc[7].to_numpy(), strict=True)
+    assert fit.transform(x[7]).shape == (3,)
+    assert_allclose(fit.transform(x[7]), fit.scores.iloc[7])
     assert fit.transform(x[:0]).shape == (0, 3)
     shuffled = ARRESTS.iloc[:, ::-1].assign(note="extra")
     assert_frame_equal(fit.transform(shuffled), fit.scores)
@@ -110,7 +110,7 @@ def test_transform_into_out(fit, order):
 
 def test_inverse_transform_leaves_the_dropped_variance(fit):
     rebuilt = fit.inverse_transform(fit.scores.iloc[:, ::-1])
-    lost = (((rebuilt - ARRESTS) / fit.scale) ** 2).sum(axis=None) / 49
+    lost = (((rebuilt - ARRESTS) / fit.scale) ** 2).to_numpy().sum() / 49
     assert lost == pytest.approx(fit.total_variance - fit.eigenvalues.sum())
     assert_series_equal(fit.inverse_transform(fit.scores.loc["Ohio"]), rebuilt.loc["Ohio"])
     assert_allclose(fit.inverse_transform(np.zeros(3)), ARRESTS.mean())
@@ -163,11 +163,29 @@ def test_changing_a_table_leaves_the_result_alone(fit):
     scores, eigenvectors = fit.scores, fit.eigenvectors
     scores["group"] = "a"
     scores.index.name = scores.columns.name = "renamed"
-    with contextlib.suppress(ValueError):  # pandas 2 refuses, and pandas 3 copies
-        eigenvectors.iloc[0, 0] = 99
+    eigenvectors.iloc[0, 0] = scores.iloc[0, 0] = 99
     assert_frame_equal(fit.transform(ARRESTS), fit.scores)
     assert fit.scores.index.name is fit.loadings.columns.name is None
     assert fit.eigenvectors.iloc[0, 0] < 1
+
+
+def test_a_table_can_be_changed_after_its_result_is_gone():
+    fit = ls.pca(ARRESTS)
+    scores, coordinates, loadings = fit.scores, fit.rows.coordinates, fit.loadings
+    del fit
+    scores.iloc[0, 0] = 99
+    loadings[loadings.abs() < 0.3] = 0
+    assert coordinates.iloc[0, 0] < 1
+    assert loadings.loc["Rape", "PC4"] == 0
+
+
+def test_the_labels_are_the_results_own():
+    x = np.array(ARRESTS)
+    data = pd.DataFrame(x, copy=False).set_index(0)
+    fit = ls.pca(data)
+    x[:], data.index.name = 0, "renamed"
+    assert fit.scores.index.name == 0
+    assert fit.scores.index.tolist() == ARRESTS["Murder"].tolist()
 
 
 def test_results_pickle(fit):

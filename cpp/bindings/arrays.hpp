@@ -8,6 +8,7 @@
 
 #include "loadstone/matrix.hpp"
 #include "loadstone/source.hpp"
+#include "loadstone/standardization.hpp"
 
 namespace loadstone::python {
 
@@ -54,7 +55,7 @@ inline Vector vector_of(const Doubles& array) {
   return {array.data(), array.data() + array.size()};
 }
 
-/// Owns a result of the core for as long as any of the read-only arrays into it lives.
+/// Owns a result of the core for as long as any of the arrays into it lives.
 template <class Result>
 class Exported {
  public:
@@ -65,26 +66,30 @@ class Exported {
   }
 
   const Result* operator->() const { return result_; }
+  const Result& operator*() const { return *result_; }
 
   template <class T>
   py::array array(const std::vector<T>& values) const {
-    return read_only(py::array_t<T>(std::ssize(values), values.data(), owner_));
+    return py::array_t<T>(std::ssize(values), values.data(), owner_);
   }
 
   py::array array(const Matrix<double>& matrix) const {
     constexpr Index size = sizeof(double);
     const View<const double> view = matrix.view();
-    return read_only(py::array_t<double>({view.rows, view.cols},
-                                         {view.row_stride * size, view.col_stride * size},
-                                         view.data, owner_));
+    return py::array_t<double>({view.rows, view.cols},
+                               {view.row_stride * size, view.col_stride * size}, view.data, owner_);
+  }
+
+  /// None for an empty matrix.
+  py::object optional(const Matrix<double>& matrix) const {
+    return matrix.rows() > 0 ? py::object(array(matrix)) : py::none();
+  }
+
+  py::tuple arrays(const Standardization& z) const {
+    return py::make_tuple(array(z.center), array(z.multiplier), array(z.offset), array(z.fill));
   }
 
  private:
-  static py::array read_only(py::array array) {
-    py::detail::array_proxy(array.ptr())->flags &= ~py::detail::npy_api::NPY_ARRAY_WRITEABLE_;
-    return array;
-  }
-
   const Result* result_;
   py::capsule owner_;
 };

@@ -6,5 +6,8 @@ namespace loadstone::python {
 
 void bind_runtime(pybind11::module_& module);
 void bind_pca(pybind11::module_& module);
+void bind_correlation(pybind11::module_& module);
+void bind_factor(pybind11::module_& module);
+void bind_rotation(pybind11::module_& module);
 
 }  // namespace loadstone::python

@@ -5,4 +5,7 @@ PYBIND11_MODULE(_core, module) {
   module.doc() = "loadstone's numerical core. Its interface is private.";
   loadstone::python::bind_runtime(module);
   loadstone::python::bind_pca(module);
+  loadstone::python::bind_correlation(module);
+  loadstone::python::bind_factor(module);
+  loadstone::python::bind_rotation(module);
 }

@@ -35,16 +35,14 @@ PcaOptions options_of(const py::tuple& given) {
 py::tuple exported(Pca&& result) {
   const Exported<Pca> fit(std::move(result));
   const Standardization& z = fit->standardization;
-  const auto if_any = [&](const auto& values, bool present) -> py::object {
-    return present ? py::object(fit.array(values)) : py::none();
-  };
-  const bool scored = fit->scores.rows() > 0;
-  return py::make_tuple(
-      fit.array(fit->eigenvalues), fit.array(fit->eigenvectors), fit->total_variance,
-      fit.array(z.center), fit.array(z.offset), fit.array(z.fill), fit.array(fit->scale),
-      fit.array(fit->spread), fit->constant_columns, fit->rows_used,
-      if_any(fit->kept_rows, !fit->kept_rows.empty()), if_any(fit->scores, scored),
-      if_any(fit->distances, scored), static_cast<int>(fit->solver));
+  const py::object kept =
+      fit->kept_rows.empty() ? py::none() : py::object(fit.array(fit->kept_rows));
+  return py::make_tuple(fit.array(fit->eigenvalues), fit.array(fit->eigenvectors),
+                        fit->total_variance, fit.array(z.center), fit.array(z.offset),
+                        fit.array(z.fill), fit.array(fit->scale), fit.array(fit->spread),
+                        fit->constant_columns, fit->rows_used, kept, fit.optional(fit->scores),
+                        fit.optional(fit->distances), static_cast<int>(fit->solver),
+                        fit.optional(fit->matrix), fit->sum_of_squares);
 }
 
 py::tuple pca_of_rows(const py::tuple& panels, std::optional<double> missing_value,
@@ -76,10 +74,15 @@ Scorer make_scorer(const Doubles& center, const Doubles& multiplier, const Doubl
 }
 
 void score(const Scorer& scorer, const py::tuple& panels, std::optional<double> missing_value,
-           int missing, const py::array& out, int threads) {
+           int missing, const py::array& out, int threads,
+           const std::optional<py::array>& distances) {
   const DenseSource source = source_of(panels, missing_value);
   const View<double> scores = view_of<double>(out);
-  without_gil([&] { scorer.score(source, static_cast<Missing>(missing), scores, threads); });
+  const View<double> squares = distances ? view_of<double>(*distances) : View<double>{};
+  if (distances && (squares.rows != source.rows() || squares.row_stride != 1))
+    throw py::value_error("the distances need a contiguous cell for each row");
+  without_gil(
+      [&] { scorer.score(source, static_cast<Missing>(missing), scores, threads, squares.data); });
 }
 
 }  // namespace

@@ -1,12 +1,18 @@
-"""Exact, fast principal component analysis, with results labelled by pandas."""
+"""Exact, fast principal component analysis and factor analysis, with labelled results."""
 
 from loadstone import _lapack, datasets
+from loadstone._checks.congruence import congruence
+from loadstone._checks.describe import describe
+from loadstone._checks.suitability import kmo, sphericity
 from loadstone._errors import FitWarning, InputError
+from loadstone._factor.fit import fa
+from loadstone._factor.solution import Solution
 from loadstone._input.matrices import Correlation, Covariance
 from loadstone._input.rows import Observations
-from loadstone._moments import covariance
+from loadstone._moments import correlation, covariance
 from loadstone._pca.fit import pca
 from loadstone._pca.result import PCAResult
+from loadstone._rotation.rotate import Rotation, rotate
 
 __version__ = "0.1.0"
 
@@ -17,9 +23,18 @@ __all__ = [
     "InputError",
     "Observations",
     "PCAResult",
+    "Rotation",
+    "Solution",
+    "congruence",
+    "correlation",
     "covariance",
     "datasets",
+    "describe",
+    "fa",
+    "kmo",
     "pca",
+    "rotate",
+    "sphericity",
 ]
 
 _lapack.install()

@@ -11,6 +11,23 @@ PcaOptions: TypeAlias = tuple[
     bool | _Floats, bool | _Floats, float, int, int, float, bool, int, int, int
 ]
 
+# factors, extraction, convention, seed, threads
+FactorOptions: TypeAlias = tuple[int, int, int, int, int]
+
+# method, parameter, orthogonal, normalize, starts, target, promax variant, varimax as R,
+# sort by pattern, seed, threads
+RotationOptions: TypeAlias = tuple[
+    int, float, bool, bool, int, _Floats | None, int, bool, bool, int, int
+]
+
+# center, multiplier, offset, fill
+_Standardization: TypeAlias = tuple[_Floats, _Floats, _Floats, _Floats]
+
+_Pca: TypeAlias = tuple[
+    _Floats, _Floats, float, _Floats, _Floats, _Floats, _Floats, _Floats, list[int], int,
+    NDArray[np.intp] | None, _Floats | None, _Floats | None, int, _Floats | None, float,
+]  # fmt: skip
+
 class CoreInputError(ValueError):
     args: tuple[str, list[int], bool]
 
@@ -31,15 +48,28 @@ class Scorer:
         missing: int,
         out: _Floats,
         threads: int,
+        squared_distances: _Floats | None,
         /,
     ) -> None: ...
 
 def install_lapack(capsules: dict[str, object], get_threads: int, set_threads: int, /) -> None: ...
 def kernels() -> str: ...
-def pca(
-    panels: _Panels, missing_value: float | None, options: PcaOptions, /
-) -> tuple[Any, ...]: ...
-def pca_of_matrix(matrix: _Floats, n_obs: int, options: PcaOptions, /) -> tuple[Any, ...]: ...
+def pca(panels: _Panels, missing_value: float | None, options: PcaOptions, /) -> _Pca: ...
+def pca_of_matrix(matrix: _Floats, n_obs: int, options: PcaOptions, /) -> _Pca: ...
 def covariance(
     panels: _Panels, missing_value: float | None, ddof: float, missing: int, threads: int, /
 ) -> tuple[_Floats, _Floats, int]: ...
+def correlation(
+    panels: _Panels, missing_value: float | None, method: int, missing: int, threads: int, /
+) -> tuple[_Floats, int, _Floats | None, list[list[float]], _Standardization]: ...
+def factors_of_matrix(
+    matrix: _Floats, options: FactorOptions, /
+) -> tuple[_Floats, bool, list[int], _Floats | None, list[int], _Floats | None]: ...
+def factors_of_rows(
+    panels: _Panels, missing_value: float | None, missing: int, options: FactorOptions, /
+) -> tuple[_Floats, bool, list[int], _Standardization, int, _Floats, float]: ...
+def definiteness(matrix: _Floats, threads: int, /) -> tuple[_Floats | None, list[int]]: ...
+def rotate(
+    loadings: _Floats, options: RotationOptions, /
+) -> tuple[_Floats, _Floats, _Floats, float, bool, int]: ...
+def rotation_criterion(loadings: _Floats, options: RotationOptions, /) -> tuple[float, _Floats]: ...

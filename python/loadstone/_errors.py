@@ -46,4 +46,5 @@ def explain(refusal: _core.CoreInputError, labels: Labels | None) -> InputError:
             '; pass missing="listwise" to leave out the incomplete rows,'
             ' or missing="mean" to fill in the column means'
         )
+        message += ' (pca and fa also take "pairwise")'
     return InputError(message)

@@ -1,10 +1,21 @@
 """Matrices computed from rows of data."""
 
+import numpy as np
+
 from loadstone import _core
-from loadstone._errors import explain
-from loadstone._input.matrices import Covariance
-from loadstone._input.rows import RowData, read_rows
-from loadstone._options import MISSING_RULES, MissingRule, choice, real_number, thread_count
+from loadstone._errors import InputError, explain
+from loadstone._input.matrices import Correlation, Covariance, SymmetricMatrix
+from loadstone._input.rows import RowData, Rows, read_rows
+from loadstone._options import (
+    CORRELATION_METHODS,
+    MISSING_RULES,
+    CorrelationMethod,
+    MissingRule,
+    choice,
+    real_number,
+    thread_count,
+)
+from loadstone._scoring import Intake
 
 
 def covariance(
@@ -43,4 +54,93 @@ def covariance(
         )
     except _core.CoreInputError as refusal:
         raise explain(refusal, rows.columns) from None
-    return Covariance._computed(matrix, rows.columns, n_obs, means, ddof)
+    intake = Intake.centering(means, rows.columns)._replace(
+        missing=missing, missing_value=rows.missing_value, categories=rows.categories
+    )
+    result = Covariance._computed(matrix, rows.columns, n_obs, intake)
+    result._ddof = ddof
+    return result
+
+
+def correlation(
+    data: RowData,
+    method: CorrelationMethod = "pearson",
+    *,
+    missing: MissingRule = "pairwise",
+    threads: int | None = None,
+) -> Correlation:
+    """Compute the correlation matrix of rows of data.
+
+    Parameters
+    ----------
+    data : DataFrame, array of shape (n, p) or Observations
+        Ordered categorical columns are accepted.
+    method : {"pearson", "spearman", "polychoric", "mixed"}, default "pearson"
+        Polychoric correlations are for ordinal items, and are tetrachoric for binary ones. "mixed"
+        takes columns of at most 12 levels as ordinal, and the rest as continuous.
+    missing : {"pairwise", "listwise", "mean", "error"}, default "pairwise"
+    threads : int, optional
+        By default, the CPUs that this process may use.
+
+    Returns
+    -------
+    Correlation
+        With its `method`, `thresholds` and `pair_counts`, so that later steps treat it rightly.
+
+    Examples
+    --------
+    >>> import loadstone as ls
+    >>> ls.correlation([[1, 1], [2, 8], [3, 27]], "spearman").matrix
+         0    1
+    0  1.0  1.0
+    1  1.0  1.0
+    """
+    return correlate(read_rows(data), method, missing, thread_count(threads))
+
+
+def can_be_simulated(n: int, p: int) -> bool:
+    """Say whether a few hundred analyses of data this size take no more than seconds."""
+    return p <= 100 and n * p <= 500_000
+
+
+def correlate(
+    rows: Rows, method: CorrelationMethod, missing: MissingRule, threads: int
+) -> Correlation:
+    """Run the core on checked rows."""
+    options = (
+        choice("correlation", method, CORRELATION_METHODS),
+        choice("missing", missing, MISSING_RULES),
+    )
+    try:
+        matrix, n_obs, pair_counts, thresholds, standardization = _core.correlation(
+            rows.panels, rows.missing_value, *options, threads
+        )
+    except _core.CoreInputError as refusal:
+        raise explain(refusal, rows.columns) from None
+    intake = Intake(standardization, rows.columns, missing, rows.missing_value, rows.categories)
+    result = Correlation._computed(matrix, rows.columns, n_obs, intake)
+    result._method, result._pair_counts, result._thresholds = method, pair_counts, thresholds
+    result._filled = missing == "mean" and bool(rows.gaps().any())
+    if pair_counts is not None and can_be_simulated(n_obs, len(matrix)):
+        result._gaps = rows.gaps()
+    return result
+
+
+def require_method(matrix: SymmetricMatrix, method: CorrelationMethod) -> None:
+    """Refuse a `correlation=` that a ready matrix cannot honour."""
+    choice("correlation", method, CORRELATION_METHODS)
+    if method not in ("pearson", getattr(matrix, "method", None)):
+        raise InputError(f"{method} correlations need rows of data, and this is a ready matrix")
+
+
+def correlations_of(matrix: SymmetricMatrix, method: CorrelationMethod) -> Correlation:
+    """Return a ready matrix as correlations."""
+    require_method(matrix, method)
+    if isinstance(matrix, Correlation):
+        return matrix
+    sd = np.sqrt(matrix._values.diagonal())
+    matrix._refuse(sd == 0, "there are no correlations, because the values are constant")
+    values = matrix._values / sd / sd[:, np.newaxis]
+    np.fill_diagonal(values, 1)
+    intake = matrix._intake.scaled(sd) if matrix._intake else None
+    return Correlation._computed(values, matrix._labels, matrix._n_obs, intake)

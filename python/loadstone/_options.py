@@ -1,5 +1,6 @@
 """Checks of the options that several calls take. Each returns the value in the core's terms."""
 
+import contextlib
 import operator
 from collections.abc import Mapping
 from numbers import Real
@@ -11,10 +12,13 @@ from loadstone._errors import InputError
 
 T = TypeVar("T")
 
-MissingRule: TypeAlias = Literal["error", "listwise", "mean"]
+MissingRule: TypeAlias = Literal["error", "listwise", "mean", "pairwise"]
+CorrelationMethod: TypeAlias = Literal["pearson", "spearman", "polychoric", "mixed"]
+Convention: TypeAlias = Literal["r", "spss"] | None
 
-# Numbered as the core's `Missing`.
-MISSING_RULES = {"error": 0, "listwise": 1, "mean": 2}
+# Numbered as the core's `Missing` and `CorrelationMethod`.
+MISSING_RULES = {"error": 0, "listwise": 1, "mean": 2, "pairwise": 3}
+CORRELATION_METHODS = {"pearson": 0, "spearman": 1, "polychoric": 2, "mixed": 3}
 
 
 def choice(name: str, value: object, known: Mapping[str, T]) -> T:
@@ -47,10 +51,21 @@ def whole_number(name: str, value: Any, least: int, most: int = 2**63 - 1) -> in
 def real_number(name: str, value: object) -> float:
     """Check an option that is any number."""
     if isinstance(value, (int, float, Real)) and not isinstance(value, bool):
-        return float(value)
-    raise InputError(f"{name} must be a number, not {value!r}")
+        with contextlib.suppress(OverflowError):
+            return float(value)
+    raise InputError(f"{name} must be a number within floating point, not {value!r:.40}")
 
 
 def thread_count(threads: object) -> int:
     """Check `threads`. To the core, 0 means the CPUs that this process may use."""
     return 0 if threads is None else min(whole_number("threads", threads, 1), 4096)
+
+
+def seed_number(seed: object) -> int:
+    """Check `seed`."""
+    return whole_number("seed", seed, 0, 2**64 - 1)
+
+
+def convention_number(convention: object) -> int:
+    """Check `convention`, and number it as the core's `Convention`."""
+    return 0 if convention is None else choice("convention", convention, {"r": 1, "spss": 2})

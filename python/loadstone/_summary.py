@@ -7,8 +7,6 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-_MOST_ROWS, _MOST_COLUMNS = 20, 8
-
 
 class Summary(str):
     """Text that a notebook shows as tables. Long tables are cut to their first rows and columns."""
@@ -16,12 +14,19 @@ class Summary(str):
     _html: str
 
     def __new__(
-        cls, title: str, tables: Mapping[str, pd.DataFrame], notes: Sequence[str] = ()
+        cls,
+        title: str,
+        tables: Mapping[str, pd.DataFrame],
+        notes: Sequence[str] = (),
+        most: tuple[int, int] = (20, 8),
     ) -> Self:
-        text, html = [title], [f"<p><strong>{escape(title)}</strong></p>"]
+        text, html = (
+            [title],
+            [f"<p><strong>{escape(line)}</strong></p>" for line in title.splitlines()],
+        )
         for name, table in tables.items():
-            heading = " ".join(filter(None, (name, _what_is_shown(table))))
-            shown = _formatted(table.iloc[:_MOST_ROWS, :_MOST_COLUMNS])
+            heading = " ".join(filter(None, (name, _what_is_shown(table, most))))
+            shown = _formatted(table.iloc[: most[0], : most[1]])
             text.append(f"{heading}\n{shown.to_string()}".lstrip("\n"))
             html.append(f"<p>{escape(heading)}</p>{shown.to_html(escape=True)}")
         text += notes
@@ -55,17 +60,17 @@ class Printable:
         return self.summary()._repr_html_()
 
 
-def _what_is_shown(table: pd.DataFrame) -> str:
-    limits = zip(table.shape, (_MOST_ROWS, _MOST_COLUMNS), ("rows", "columns"), strict=True)
-    cuts = [f"{most} of {size:,} {noun}" for size, most, noun in limits if size > most]
+def _what_is_shown(table: pd.DataFrame, most: tuple[int, int]) -> str:
+    limits = zip(table.shape, most, ("rows", "columns"), strict=True)
+    cuts = [f"{limit} of {size:,} {noun}" for size, limit, noun in limits if size > limit]
     return f"(first {' and '.join(cuts)})" if cuts else ""
 
 
 def _formatted(table: pd.DataFrame) -> pd.DataFrame:
-    """Three decimals, or exponents in a column that those would not suit."""
+    """Three decimals, or exponents in a column that those would not suit. NaN is blank."""
     cells = np.empty(table.shape, dtype=object)
     for j, column in enumerate(table.to_numpy().T):
-        largest = np.abs(column).max()
+        largest = np.abs(np.nan_to_num(column)).max()
         style = "z.3f" if largest == 0 or 0.005 <= largest < 1e9 else "z.2e"
-        cells[:, j] = [format(value, style) for value in column]
+        cells[:, j] = ["" if np.isnan(value) else format(value, style) for value in column]
     return pd.DataFrame(cells, table.index, table.columns)

@@ -9,6 +9,8 @@ from numpy.typing import ArrayLike, NDArray
 
 Floats: TypeAlias = NDArray[np.float64]
 
+COPY_ON_WRITE = int(pd.__version__.partition(".")[0]) >= 3
+
 if TYPE_CHECKING:
     Labels: TypeAlias = pd.Index[Any]
     Series: TypeAlias = pd.Series[Any]

@@ -40,6 +40,11 @@ struct Pca {
   Vector spread;  ///< the standard deviation of each column as analysed
   std::vector<Index> constant_columns;
 
+  /// The p × p matrix that was analysed, and the sum of its entries' squares: each if the route
+  /// came by it and it is not large. The fit statistics of rotated components need them.
+  Matrix<double> matrix;
+  double sum_of_squares = 0;
+
   Index rows_used = 0;
   std::vector<Index> kept_rows;  ///< empty unless listwise deletion left some out
   Matrix<double> scores;         ///< rows_used × k

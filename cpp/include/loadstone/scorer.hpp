@@ -12,9 +12,11 @@ class Scorer {
  public:
   Scorer(Standardization standardization, View<const double> weights);
 
-  /// Writes n × k scores. Under `Missing::listwise` an incomplete row's are NaN.
+  /// Writes n × k scores. Under deletion an incomplete row's are NaN. If asked, it also writes
+  /// each standardised row's sum of squares.
   /// Throws InputError for a wrong shape, an infinity, or a missing cell under `Missing::error`.
-  void score(const Source& data, Missing missing, View<double> scores, int threads = 0) const;
+  void score(const Source& data, Missing missing, View<double> scores, int threads = 0,
+             double* squared_distances = nullptr) const;
 
  private:
   Standardization standardization_;

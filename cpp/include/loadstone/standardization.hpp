@@ -10,6 +10,7 @@ enum class Missing {
   error,     ///< refuse them
   listwise,  ///< leave out each row that has one
   mean,      ///< put the column's mean in their place
+  pairwise,  ///< correlate each pair over the rows that have both; an incomplete row has no scores
 };
 
 /// A centre or a scale for each column: none, the data's own, or given values.

@@ -47,10 +47,15 @@ void standardize(PreparedData& data, const std::vector<ColumnSummary>& columns,
   for (Index j = 0; j < p; ++j) {
     const ColumnSummary& column = columns[j];
     z.center[j] = own_center ? column.mean : how.center.enabled ? how.center.values[j] : 0;
+    // A constant column's given centre is meant to be that constant, if only rounding parts them.
+    if (column.norm == 0 && std::abs(z.center[j] - column.mean) <= 1e-10 * std::abs(column.mean))
+      z.center[j] = column.mean;
     // Σ(x − c)² = Σ(x − mean)² + n·(mean − c)². A cell filled with the mean adds to the last alone.
     const double off_center = own_center ? 0 : (column.mean - z.center[j]) + column.mean_remainder;
     const double norm = own_center ? column.norm : std::hypot(column.norm, off_center * root_rows);
-    const double sd = norm / root_divisor;
+    const bool own_rows = how.missing == Missing::pairwise && data.has_missing;
+    const double sd =
+        norm / (own_rows ? std::sqrt(std::max(column.observed - how.ddof, 1.0)) : root_divisor);
     if (norm == 0) data.constant_columns.push_back(j);
 
     data.scale[j] = scale_of(how.scale, j, sd);
@@ -115,6 +120,14 @@ PreparedData prepare(const Source& source, const Preparation& how, int threads) 
     return !std::isfinite(data.spread[j]) || !std::isfinite(data.standardization.multiplier[j]);
   });
   data.unit = unit_of(data.spread);
+  return data;
+}
+
+PreparedData prepare_for_correlations(const Source& source, Missing missing, int threads) {
+  PreparedData data = prepare(source, {.center = {}, .scale = {}, .missing = missing}, threads);
+  if (!data.constant_columns.empty())
+    throw InputError("there are no correlations, because the values are constant",
+                     data.constant_columns);
   return data;
 }
 

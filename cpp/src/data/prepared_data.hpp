@@ -7,6 +7,7 @@
 
 #include "data/cloud.hpp"
 #include "data/complete_rows.hpp"
+#include "loadstone/errors.hpp"
 #include "loadstone/source.hpp"
 #include "loadstone/standardization.hpp"
 
@@ -27,14 +28,25 @@ struct PreparedData {
   /// square overflows, even in float32.
   double unit = 1;
 
+  /// Throws InputError if a rule of pairwise deletion has cells to delete, for a caller that
+  /// cannot.
+  void refuse_pairwise(Missing rule) const {
+    if (rule == Missing::pairwise && has_missing)
+      throw InputError("this cannot delete missing cells pairwise", {},
+                       InputError::Cause::missing_cells);
+  }
+
   /// The standardised data, divided by `unit`.
   Cloud cloud(Points points) const {
     return {*source, standardization, has_missing, 1 / unit, points};
   }
 };
 
-/// Throws InputError.
+/// Throws InputError. Under `Missing::pairwise` a column's scale is that of its observed cells.
 PreparedData prepare(const Source& source, const Preparation& how, int threads);
+
+/// Standardises, and refuses a constant column too.
+PreparedData prepare_for_correlations(const Source& source, Missing missing, int threads);
 
 /// Throws InputError unless the given centres and scales suit p columns.
 void check_adjustments(const Preparation& how, Index p);

@@ -9,15 +9,16 @@
 
 namespace loadstone {
 
-KrylovBasis::KrylovBasis(View<const double> deflated, Index block, Index capacity, Random& random)
+KrylovBasis::KrylovBasis(View<const double> deflated, View<const double> start, Index capacity,
+                         Random& random)
     : deflated_(deflated.cols),
-      block_(block),
-      vectors_(Matrix<double>::aligned(deflated.rows, deflated.cols + capacity + block)),
+      block_(start.cols),
+      vectors_(Matrix<double>::aligned(deflated.rows, deflated.cols + capacity + start.cols)),
       projection_(Matrix<double>::zeros(capacity, capacity)),
-      product_(Matrix<double>::aligned(deflated.rows, block)),
+      product_(Matrix<double>::aligned(deflated.rows, start.cols)),
       random_(random) {
   copy(deflated, vectors_.view().col_block({0, deflated_}));
-  fill_random(next_block(), random_);
+  copy(start, next_block());
   orthonormalize_next_block();
 }
 

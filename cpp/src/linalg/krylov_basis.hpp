@@ -15,8 +15,9 @@ struct RitzPairs {
 
 class KrylovBasis {
  public:
-  /// Starts from a random block. The basis stays orthogonal to the columns of `deflated`.
-  KrylovBasis(View<const double> deflated, Index block, Index capacity, Random& random);
+  /// Starts from the block `start`. The basis stays orthogonal to the columns of `deflated`.
+  KrylovBasis(View<const double> deflated, View<const double> start, Index capacity,
+              Random& random);
 
   Index size() const { return size_; }
   bool full() const { return size_ + block_ > projection_.rows(); }

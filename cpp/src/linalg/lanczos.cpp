@@ -99,7 +99,10 @@ class Search {
     const Index room = op_.size() - found_.vectors.cols() - block_;
     const Index capacity = std::min(room, best_capacity(count_));
     if (capacity < wanted + 2 * block_) return {};
-    KrylovBasis basis(found_.vectors.view(), block_, capacity, random_);
+    Matrix<double> start(op_.size(), block_);
+    fill_random(start.view(), random_);
+    if (options_.entry_sizes) scale_columns(start.view().transposed(), *options_.entry_sizes);
+    KrylovBasis basis(found_.vectors.view(), start.view(), capacity, random_);
 
     for (double unchecked = 0;;) {
       basis.grow(op_);

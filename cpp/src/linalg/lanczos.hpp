@@ -25,6 +25,10 @@ struct LanczosOptions {
   double budget = 0;
 
   std::uint64_t seed = 0;
+
+  /// √diag(M), if it is known. Start vectors of these sizes keep a tiny entry of an eigenvector
+  /// right in its own digits; others leave as much of themselves in it as the residual allows.
+  const Vector* entry_sizes = nullptr;
 };
 
 /// Whether an operator of this size has room for the basis that `count` eigenpairs need.

@@ -133,7 +133,7 @@ void require_decomposable(Index order) {
   if (order > largest_order)
     throw InputError("this needs the full decomposition of a matrix of order " +
                      std::to_string(order) + ", and the limit is " + std::to_string(largest_order) +
-                     "; ask for a small number of components, with the automatic solver");
+                     "; ask for few components, and leave the choice of solver automatic");
 }
 
 Eigenpairs largest_eigenpairs(View<double> a, Index count) {
@@ -150,27 +150,24 @@ Eigenpairs largest_eigenpairs(View<double> a, Index count) {
   return by_divide_and_conquer(a, count);
 }
 
-Eigenpairs squared_singular_pairs(View<const double> r, Index count) {
-  const Size n(r.rows);
-  Vector values(r.rows);
-  Matrix<double> a = Matrix<double>::copy_of(r), vt(r.rows, r.rows);
-  std::vector<int> iwork(8 * r.rows);
-  double no_u = 0;
+Svd svd(View<const double> a) {
+  const Size n(a.rows), one(1);
+  // U overwrites the copy of A.
+  Svd found{Matrix<double>::copy_of(a), Vector(a.rows), Matrix<double>(a.rows, a.rows)};
+  double *u = found.u.view().data, *values = found.values.data(), *vt = found.vt.view().data;
+  std::vector<int> iwork(8 * a.rows);
+  double unused = 0;
   const int info = with_workspace([&](double* work, const int* lwork, int* status) {
-    routines().dgesdd("O", n, n, a.view().data, n, values.data(), &no_u, Size(1), vt.view().data, n,
-                      work, lwork, iwork.data(), status);
+    routines().dgesdd("O", n, n, u, n, values, &unused, one, vt, n, work, lwork, iwork.data(),
+                      status);
   });
-  if (info != 0) {  // dgesvd is slower, and converges where dgesdd does not
-    copy(r, a.view());
-    check(with_workspace([&](double* work, const int* lwork, int* status) {
-            routines().dgesvd("N", "S", n, n, a.view().data, n, values.data(), &no_u, Size(1),
-                              vt.view().data, n, work, lwork, status);
-          }),
-          "dgesvd");
-  }
-  values.resize(count);
-  for (double& value : values) value *= value;
-  return {std::move(values), Matrix<double>::copy_of(vt.view().row_block({0, count}).transposed())};
+  if (info == 0) return found;
+  copy(a, found.u.view());  // dgesvd is slower, and converges where dgesdd does not
+  check(with_workspace([&](double* work, const int* lwork, int* status) {
+          routines().dgesvd("O", "S", n, n, u, n, values, &unused, one, vt, n, work, lwork, status);
+        }),
+        "dgesvd");
+  return found;
 }
 
 Vector householder_q(View<double> a) {
@@ -192,13 +189,24 @@ Vector householder_q(View<double> a) {
   return diagonal;
 }
 
-void invert_cholesky_factor(View<double> a) {
+bool cholesky(View<double> a) {
   int info = 0;
   routines().dpotrf("U", Size(a.rows), a.data, leading(a), &info);
-  check(info, "dpotrf");
-  routines().dtrtri("U", "N", Size(a.rows), a.data, leading(a), &info);
-  check(info, "dtrtri");
+  check(std::min(info, 0), "dpotrf");
   for (Index j = 0; j < a.cols; ++j) set_zero(a.block({j + 1, a.rows}, {j, j + 1}));
+  return info == 0;
+}
+
+void invert_triangle(View<double> r) {
+  int info = 0;
+  routines().dtrtri("U", "N", Size(r.rows), r.data, leading(r), &info);
+  check(info, "dtrtri");
+}
+
+void solve_by_cholesky(View<const double> r, View<double> b) {
+  int info = 0;
+  routines().dpotrs("U", Size(r.rows), Size(b.cols), r.data, leading(r), b.data, leading(b), &info);
+  check(info, "dpotrs");
 }
 
 void absorb_rows(View<double> r, View<double> rows, bool rows_are_triangular) {

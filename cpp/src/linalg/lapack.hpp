@@ -21,14 +21,27 @@ void require_decomposable(Index order);
 /// The `count` largest eigenpairs of a symmetric matrix, given by its lower triangle and destroyed.
 Eigenpairs largest_eigenpairs(View<double> symmetric, Index count);
 
-/// The `count` largest eigenpairs of RᵀR, from the SVD of the square matrix R.
-Eigenpairs squared_singular_pairs(View<const double> r, Index count);
+struct Svd {
+  Matrix<double> u;
+  Vector values;  ///< descending
+  Matrix<double> vt;
+};
+
+/// Of a square matrix.
+Svd svd(View<const double> a);
 
 /// Replaces A by the Q of A = QR, and returns R's diagonal, which is not negative.
 Vector householder_q(View<double> a);
 
-/// Replaces a positive definite matrix RᵀR by the upper triangular R⁻¹.
-void invert_cholesky_factor(View<double> a);
+/// Replaces a symmetric matrix by the upper triangular R of RᵀR. False if it is not positive
+/// definite.
+bool cholesky(View<double> a);
+
+/// Inverts an upper triangular matrix in place.
+void invert_triangle(View<double> r);
+
+/// Replaces B by (RᵀR)⁻¹·B.
+void solve_by_cholesky(View<const double> r, View<double> b);
 
 /// Replaces the upper triangle R by that of the QR factorisation of R stacked on `rows`, which
 /// are destroyed.

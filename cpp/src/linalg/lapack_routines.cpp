@@ -43,6 +43,7 @@ void install_lapack(const RoutineFinder& find, BlasThreadControl threads) {
   look_up(find, "dgeqrf", table.dgeqrf);
   look_up(find, "dorgqr", table.dorgqr);
   look_up(find, "dpotrf", table.dpotrf);
+  look_up(find, "dpotrs", table.dpotrs);
   look_up(find, "dtrtri", table.dtrtri);
   look_up(find, "dtpqrt", table.dtpqrt);
   installed = table;

@@ -32,6 +32,7 @@ struct Routines {
   void (*dorgqr)(Int m, Int n, Int k, double* a, Int lda, Real tau, double* work, Int lwork,
                  int* info);
   void (*dpotrf)(Flag uplo, Int n, double* a, Int lda, int* info);
+  void (*dpotrs)(Flag uplo, Int n, Int nrhs, Real a, Int lda, double* b, Int ldb, int* info);
   void (*dtrtri)(Flag uplo, Flag diag, Int n, double* a, Int lda, int* info);
   void (*dtpqrt)(Int m, Int n, Int l, Int nb, double* a, Int lda, double* b, Int ldb, double* t,
                  Int ldt, double* work, int* info);

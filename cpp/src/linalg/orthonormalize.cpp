@@ -35,10 +35,10 @@ Vector orthonormalize(View<double> a) {
   auto r = Matrix<double>::zeros(a.cols, a.cols);
   add_outer_square(a.transposed(), r.view());
   mirror_lower_triangle(r.view());
-  if (!well_conditioned(r.view())) return lapack::householder_q(a);
+  if (!well_conditioned(r.view()) || !lapack::cholesky(r.view())) return lapack::householder_q(a);
 
   // AᵀA = RᵀR and Q = A·R⁻¹: two matrix products, several times faster than reflections.
-  lapack::invert_cholesky_factor(r.view());
+  lapack::invert_triangle(r.view());
   for_each_piece({0, a.rows}, 480, [&](Range rows) {
     copy(multiply(a.row_block(rows), r.view()).view(), a.row_block(rows));
   });

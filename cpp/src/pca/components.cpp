@@ -5,6 +5,7 @@
 
 #include "linalg/orthonormalize.hpp"
 #include "linalg/signs.hpp"
+#include "linalg/small.hpp"
 #include "loadstone/errors.hpp"
 
 namespace loadstone {
@@ -27,6 +28,15 @@ Request request_for(const PcaOptions& options, const Pca& fit, Index p, Index av
           .rank_limit = varying,
           .seed = options.seed,
           .threads = options.threads};
+}
+
+void refine_tiny_entries(View<const double> matrix, Eigenpairs& pairs, Index rank) {
+  for (Index i = 0; i < matrix.rows; ++i) {
+    for (Index j = 0; j < rank && matrix(i, i) < 1e-12 * pairs.values[j]; ++j) {
+      const View<const double> vector = pairs.vectors.view().col_block({j, j + 1});
+      pairs.vectors(i, j) = inner_product(matrix.col_block({i, i + 1}), vector) / pairs.values[j];
+    }
+  }
 }
 
 Vector settle_eigenvectors(Pca& fit, Index rank) {

@@ -8,10 +8,17 @@ namespace loadstone {
 
 Covariance covariance(const Source& source, double ddof, Missing missing, int threads) {
   const SerialBlas serial;
-  const PreparedData data = prepare(
-      source, {.center = {}, .scale = {false, {}}, .ddof = ddof, .missing = missing}, threads);
+  // Standardised columns keep the digits of small variances beside huge ones.
+  const PreparedData data =
+      prepare(source, {.center = {}, .scale = {}, .ddof = ddof, .missing = missing}, threads);
+  Vector sd = data.scale;
+  for (Index j : data.constant_columns) sd[j] = 0;
+  unit_of(sd);  // refuses variances that a double cannot hold
+  data.refuse_pairwise(missing);
   Matrix<double> matrix = gram<double>(data.cloud(Points::rows), threads);
-  scale_columns(matrix.view(), Vector(matrix.cols(), data.unit * data.unit / data.divisor));
+  for (Index j = 0; j < matrix.cols(); ++j)
+    for (Index i = 0; i < matrix.rows(); ++i)
+      matrix(i, j) *= sd[i] * sd[j] * (data.unit * data.unit / data.divisor);
   return {std::move(matrix), data.standardization.center, data.source->rows()};
 }
 

@@ -8,6 +8,7 @@
 #include "data/prepared_data.hpp"
 #include "linalg/orthonormalize.hpp"
 #include "linalg/random.hpp"
+#include "linalg/small.hpp"
 #include "parallel/blas_threads.hpp"
 #include "passes/projection.hpp"
 #include "pca/components.hpp"
@@ -69,6 +70,7 @@ void score_rows(const PreparedData& data, Index rank, int threads, Pca& fit) {
 /// From the cloud of rows, which gives the eigenvectors V. The scores are Z·V.
 void finish_from_rows(const PreparedData& data, const PcaOptions& options, Decomposition& found,
                       Index rank, Pca& fit) {
+  refine_tiny_entries(found.gram.view(), found.pairs, rank);
   fit.eigenvectors = std::move(found.pairs.vectors);
   settle_eigenvectors(fit, rank);
   if (!options.scores) return;
@@ -127,6 +129,7 @@ void finish_distances(const PreparedData& data, Pca& fit) {
 Pca pca(const Source& source, const PcaOptions& options) {
   const SerialBlas serial;
   PreparedData data = prepare(source, options.preparation, options.threads);
+  data.refuse_pairwise(options.preparation.missing);
   Pca fit;
   fit.rows_used = data.source->rows();
   fit.constant_columns = data.constant_columns;
@@ -136,8 +139,9 @@ Pca pca(const Source& source, const PcaOptions& options) {
   const Adjustment& center = options.preparation.center;
   const Index free_rows = fit.rows_used - (center.enabled && center.values.empty() ? 1 : 0);
   const double per_variance = data.divisor / (data.unit * data.unit);
-  const Request request =
+  Request request =
       request_for(options, fit, source.cols(), std::min(free_rows, source.cols()), per_variance);
+  request.spread = &data.spread;
   Decomposition found = decompose(data, request, options.solver);
 
   const Index rank = numerical_rank(data, request, found);
@@ -149,6 +153,9 @@ Pca pca(const Source& source, const PcaOptions& options) {
                                                                           rank, fit);
   if (options.scores) finish_distances(data, fit);
 
+  scale_columns(found.gram.view(), Vector(found.gram.cols(), 1 / per_variance));
+  fit.sum_of_squares = inner_product(found.gram.view(), found.gram.view());
+  if (found.points == Points::rows) fit.matrix = std::move(found.gram);
   fit.standardization = std::move(data.standardization);
   fit.scale = std::move(data.scale);
   fit.spread = std::move(data.spread);

@@ -56,16 +56,16 @@ Pca pca_of_matrix(View<const double> matrix, Index observations, const PcaOption
       if (!std::isfinite(analysed(i, j))) throw InputError("the matrix is not finite", {j});
     }
   }
+  const auto kept = worth_keeping(p) ? Matrix<double>::copy_of(analysed.view()) : Matrix<double>();
   Eigenpairs pairs = symmetric_eigen(analysed.view(), request.count, request.seed, request.threads);
   request.trim(pairs);
 
   // Rounding scatters the zero eigenvalues of a singular matrix to either side.
   const double noise = 5 * symmetric_eigen_rounding * pairs.values[0];
-  Index rank = 0;
-  for (double& value : pairs.values) {
-    rank += value > noise;
-    value = std::abs(value) > noise ? value * unit * unit : 0;
-  }
+  const Index rank = std::count_if(pairs.values.begin(), pairs.values.end(),
+                                   [&](double value) { return value > noise; });
+  refine_tiny_entries(kept.view(), pairs, rank);
+  for (double& value : pairs.values) value = std::abs(value) > noise ? value * unit * unit : 0;
   fit.eigenvalues = std::move(pairs.values);
   fit.eigenvectors = std::move(pairs.vectors);
   settle_eigenvectors(fit, rank);

@@ -61,18 +61,23 @@ std::optional<Decomposition> in_float(const Cloud& cloud, const Request& request
     residual = *corrected;
   }
   pairs.keep(request.count);
-  return Decomposition{std::move(pairs), cloud.points(), name_of(cloud), residual, 0};
+  if (!worth_keeping(matrix.rows())) matrix = {};
+  return Decomposition{std::move(pairs), cloud.points(), name_of(cloud), residual, 0,
+                       std::move(matrix)};
 }
 
 std::optional<Decomposition> in_double(const Cloud& cloud, const Request& request) {
   Matrix<double> matrix = gram<double>(cloud, request.threads);
   const Vector diagonal = diagonal_of(matrix.view());
+  auto kept =
+      worth_keeping(matrix.rows()) ? Matrix<double>::copy_of(matrix.view()) : Matrix<double>();
   Eigenpairs pairs = symmetric_eigen(matrix.view(), request.count, request.seed, request.threads);
   request.trim(pairs);
   if (!resolves<double>(cloud, diagonal, pairs, std::min(pairs.count(), request.rank_limit)))
     return {};
   const double residual = symmetric_eigen_rounding * pairs.values[0];
-  return Decomposition{std::move(pairs), cloud.points(), name_of(cloud), residual, 0};
+  return Decomposition{std::move(pairs), cloud.points(), name_of(cloud), residual, 0,
+                       std::move(kept)};
 }
 
 }  // namespace

@@ -17,7 +17,8 @@ LanczosOptions options_for(const Cloud& cloud, const Request& request, double bu
                    : cloud.source().single_precision() ? 1e-13
                                                        : 1e-24,
           .budget = budget,
-          .seed = request.seed};
+          .seed = request.seed,
+          .entry_sizes = cloud.points() == Points::rows ? request.spread : nullptr};
 }
 
 template <class T>

@@ -1,5 +1,6 @@
 // Blocked QR, then the SVD of the triangle. It never squares the data, so it resolves everything.
 #include "linalg/lapack.hpp"
+#include "linalg/multiply.hpp"
 #include "parallel/blas_threads.hpp"
 #include "passes/triangular_factor.hpp"
 #include "pca/routes.hpp"
@@ -15,11 +16,21 @@ Decomposition by_qr(const Cloud& cloud, const Request& request) {
   lapack::require_decomposable(cloud.dimension());
   const Matrix<double> r = triangular_factor(cloud, request.threads);
   const ThreadedBlas threaded(svd_cost(r.rows()), request.threads);
-  Eigenpairs pairs = lapack::squared_singular_pairs(r.view(), request.count);
+  lapack::Svd svd = lapack::svd(r.view());
+  svd.values.resize(request.count);
+  for (double& value : svd.values) value *= value;
+  Eigenpairs pairs{
+      std::move(svd.values),
+      Matrix<double>::copy_of(svd.vt.view().row_block({0, request.count}).transposed())};
   request.trim(pairs);
   const double largest = pairs.values[0];
   // Singular values are good to about 3e-14·σ₁.
-  return {std::move(pairs), cloud.points(), Solver::qr, 1e-15 * largest, 1e-27 * largest};
+  return {std::move(pairs),
+          cloud.points(),
+          Solver::qr,
+          1e-15 * largest,
+          1e-27 * largest,
+          worth_keeping(r.rows()) ? multiply(r.view().transposed(), r.view()) : Matrix<double>()};
 }
 
 double qr_route_cost(const Cloud& cloud) {

@@ -28,6 +28,8 @@ struct Request {
   Index rank_limit = 0;
   std::uint64_t seed = 0;
   int threads = 0;
+  /// The standard deviation of each variable.
+  const Vector* spread = nullptr;
 
   /// Drops the pairs that `enough` makes needless.
   void trim(Eigenpairs& pairs) const {
@@ -44,9 +46,12 @@ struct Decomposition {
   Eigenpairs pairs;
   Points points;
   Solver solver;
-  double residual;  ///< about the largest ‖A·Aᵀv − λv‖
-  double noise;     ///< the route cannot tell an eigenvalue below this from zero
+  double residual;           ///< about the largest ‖A·Aᵀv − λv‖
+  double noise;              ///< the route cannot tell an eigenvalue below this from zero
+  Matrix<double> gram = {};  ///< A·Aᵀ, if the route has it and `worth_keeping`
 };
+
+inline bool worth_keeping(Index order) { return order <= 2048; }
 
 std::optional<Decomposition> by_gram_matrix(const Cloud& cloud, const Request& request);
 double gram_route_cost(const Cloud& cloud, const Request& request);

@@ -19,7 +19,8 @@ Scorer::Scorer(Standardization standardization, View<const double> weights)
   weights_ = arranged_axes<double>(weights, true);
 }
 
-void Scorer::score(const Source& data, Missing missing, View<double> scores, int threads) const {
+void Scorer::score(const Source& data, Missing missing, View<double> scores, int threads,
+                   double* squared_distances) const {
   if (data.cols() != weights_.rows())
     throw InputError("the model was fitted to " + std::to_string(weights_.rows()) +
                      " columns, and the new data has " + std::to_string(data.cols()));
@@ -29,7 +30,7 @@ void Scorer::score(const Source& data, Missing missing, View<double> scores, int
 
   const SerialBlas serial;
   const Cloud cloud(data, standardization_, missing == Missing::mean, 1, Points::rows);
-  project(cloud, weights_.view(), scores, nullptr, threads);
+  project(cloud, weights_.view(), scores, squared_distances, threads);
 
   // A missing or infinite cell spoils every score of its row, so the first column finds them all.
   bool spoiled = false;

@@ -1,21 +1,22 @@
 """Turns arrays and data frames into float arrays, in place where they already are floats."""
 
+from collections.abc import Iterable
+from decimal import Decimal
+from numbers import Real
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from pandas.api.types import infer_dtype
 
 from loadstone._errors import InputError, name_columns
-from loadstone._types import Series
+from loadstone._types import COPY_ON_WRITE, Floats, Series
 
 Panel = NDArray[np.floating[Any]]
 """A two-dimensional float32 or float64 array: some neighbouring columns of the data."""
 
 _FLOATS = (np.dtype(np.float64), np.dtype(np.float32))
 _NUMERIC_KINDS = "biuf"
-_NUMERIC_OBJECTS = {"integer", "floating", "mixed-integer-float", "decimal", "boolean", "empty"}
 
 # Handing out a column takes pandas as long as copying a few thousand cells, so a small frame of
 # short columns is copied.
@@ -44,29 +45,55 @@ def array_cells(data: object) -> Panel:
     return np.require(array, np.float32 if single else np.float64, "A")
 
 
-def frame_panels(frame: pd.DataFrame) -> list[Panel]:
-    """Split a frame into panels that stand side by side. Refuses columns that are not numbers."""
-    dtypes = frame.dtypes.to_numpy()
-    distinct = set(dtypes)
-    if any(dtype.kind not in _NUMERIC_KINDS for dtype in distinct):
-        _refuse_text(frame, dtypes)
-    if not all(isinstance(dtype, np.dtype) and dtype.kind != "O" for dtype in distinct):
-        return [_column_panel(column) for _, column in frame.items()]
+def table_cells(table: object) -> Floats:
+    """Copy a small frame or array into one float64 array."""
+    if isinstance(table, pd.DataFrame):
+        return np.hstack([np.empty((len(table), 0)), *frame_panels(table)])
+    return array_cells(table).astype(np.float64)
+
+
+def is_missing(panel: Panel, missing_value: float | None) -> NDArray[np.bool_]:
+    """Mark the cells that are NaN, or equal to the code in the panel's own precision."""
+    gaps = np.isnan(panel)
+    return gaps if missing_value is None else gaps | (panel == panel.dtype.type(missing_value))
+
+
+def frame_panels(frame: pd.DataFrame, positions: NDArray[np.intp] | None = None) -> list[Panel]:
+    """Split a frame, or some of its columns, into panels that stand side by side."""
     small = len(frame) <= _SHORT_COLUMN and frame.size <= _SMALL_FRAME
+    if positions is not None and small:
+        frame = frame.iloc[:, positions]
+    elif positions is not None:
+        _refuse_text(frame, positions.tolist())
+        return [_column_panel(frame.iloc[:, position]) for position in positions.tolist()]
+    distinct = set(frame.dtypes.to_numpy())
+    if any(dtype.kind not in _NUMERIC_KINDS for dtype in distinct):
+        _refuse_text(frame, range(frame.shape[1]))
+    # A float32 column stays one, so that a code for missing cells is compared in its precision.
+    mixes_precisions = len(distinct) > 1 and _FLOATS[1] in distinct
+    if mixes_precisions or not all(
+        isinstance(dtype, np.dtype) and dtype.kind != "O" for dtype in distinct
+    ):
+        return [_column_panel(column) for _, column in frame.items()]
     if small or distinct.isdisjoint(_FLOATS):
         return [array_cells(frame.to_numpy(None if len(distinct) == 1 else np.float64))]
     return _panels_in_place(frame)
 
 
-def _refuse_text(frame: pd.DataFrame, dtypes: NDArray[np.object_]) -> None:
+def _refuse_text(frame: pd.DataFrame, positions: Iterable[int]) -> None:
+    dtypes = frame.dtypes.to_numpy()
+
     def is_numeric(position: int) -> bool:
+        if isinstance(dtypes[position], pd.CategoricalDtype):
+            return bool(dtypes[position].ordered)
         if dtypes[position] == np.dtype(object):
-            return infer_dtype(frame.iloc[:, position].dropna()) in _NUMERIC_OBJECTS
+            kinds = set(map(type, frame.iloc[:, position].dropna()))
+            return all(issubclass(kind, (Real, Decimal, np.bool_)) for kind in kinds)
         return dtypes[position].kind in _NUMERIC_KINDS or dtypes[position].name.startswith(
             "decimal"
         )
 
-    if bad := [position for position in range(len(dtypes)) if not is_numeric(position)]:
+    if bad := [position for position in positions if not is_numeric(position)]:
         raise InputError(
             f"the data has text, dates or other values that are not real numbers in "
             f"{name_columns(bad, frame.columns)}; drop or convert them, or move labels to the index"
@@ -74,9 +101,26 @@ def _refuse_text(frame: pd.DataFrame, dtypes: NDArray[np.object_]) -> None:
 
 
 def _column_panel(column: Series) -> Panel:
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        # Ordered categories count as themselves if they are rising numbers, and else as 1, 2, ….
+        levels = column.cat.categories
+        numeric = levels.dtype.kind in "iuf" and levels.is_monotonic_increasing
+        values = levels.to_numpy(np.float64) if numeric else np.arange(1.0, len(levels) + 1)
+        return np.append(values, np.nan)[column.cat.codes.to_numpy(), np.newaxis]
     if isinstance(column.dtype, np.dtype) and column.dtype.kind != "O":
         return array_cells(column.to_numpy())[:, np.newaxis]
-    return column.to_numpy(np.float64, na_value=np.nan)[:, np.newaxis]
+    precision = (
+        np.float32
+        if column.dtype.kind == "f" and getattr(column.dtype, "itemsize", 8) == 4
+        else np.float64
+    )
+    try:
+        cells: Panel = column.to_numpy(precision, na_value=np.nan)
+    except OverflowError:
+        raise InputError(
+            f"a number is too large for floating point in column {column.name!r}"
+        ) from None
+    return cells[:, np.newaxis]
 
 
 def _panels_in_place(frame: pd.DataFrame) -> list[Panel]:
@@ -93,7 +137,7 @@ def _panels_in_place(frame: pd.DataFrame) -> list[Panel]:
     if width > 1 and any(map(shares_block_with_next, (0, (width - 1) // 2, width - 2))):
         if np.may_share_memory(frame.iloc[0].to_numpy(), column(0)):  # a row is a view of one block
             return [array_cells(frame.to_numpy())]
-        if width > 32:
+        if width > 32 and COPY_ON_WRITE:  # pandas 2 copies a slice across blocks
             halves = frame.iloc[:, : width // 2], frame.iloc[:, width // 2 :]
             return [panel for half in halves for panel in _panels_in_place(half)]
     return [array_cells(series.values)[:, np.newaxis] for _, series in frame.items()]

@@ -43,6 +43,11 @@ def per_column(name: str, values: Any, columns: Labels | None) -> Floats:
         numbers = array_cells(values)
     except InputError:
         numbers = None
-    if numbers is None or numbers.ndim != 1 or numbers.size == 0:
+    if (
+        numbers is None
+        or numbers.ndim != 1
+        or numbers.size == 0
+        or np.asarray(values).dtype == bool
+    ):
         raise InputError(f"{name} needs one number for each column, not {values!r:.60}")
     return numbers.astype(np.float64)

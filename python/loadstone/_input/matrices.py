@@ -1,6 +1,7 @@
 """Ready correlation and covariance matrices."""
 
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -9,7 +10,8 @@ from numpy.typing import ArrayLike, NDArray
 from loadstone._errors import InputError, name_columns
 from loadstone._input.labels import per_column
 from loadstone._input.symmetric import read_symmetric
-from loadstone._options import whole_number
+from loadstone._options import CorrelationMethod, whole_number
+from loadstone._scoring import Intake
 from loadstone._summary import Printable, Summary
 from loadstone._types import Floats, Labels, PerColumn, Series
 
@@ -23,12 +25,22 @@ class SymmetricMatrix(Printable):
     _values: Floats
     _labels: Labels | None
     _n_obs: int | None
-    _means: Floats | None = None
+    _intake: Intake | None = None
+    """Of the rows behind the matrix, if their means are known."""
     _ddof: float = 1
 
     def _read(self, matrix: Any, n_obs: int | None, diagonal: float | None) -> None:
         self._values, self._labels = read_symmetric(matrix, diagonal)
         self._n_obs = None if n_obs is None else whole_number("n_obs", n_obs, 2)
+
+    @classmethod
+    def _computed(
+        cls, values: Floats, labels: Labels | None, n_obs: int | None, intake: Intake | None
+    ) -> Self:
+        """Wrap a matrix that needs no checks."""
+        self = cls.__new__(cls)
+        self._values, self._labels, self._n_obs, self._intake = values, labels, n_obs, intake
+        return self
 
     def _refuse(self, bad: NDArray[np.bool_], problem: str) -> None:
         if bad.any():
@@ -74,6 +86,13 @@ class Correlation(SymmetricMatrix):
 
     __module__ = "loadstone"
 
+    _method: CorrelationMethod = "pearson"
+    _pair_counts: Floats | None = None
+    _thresholds: Sequence[Sequence[float]] = ()
+    _gaps: NDArray[np.bool_] | None = None
+    """Where pairwise deletion met missing cells, if the data is small enough to simulate."""
+    _filled = False
+
     def __init__(self, matrix: pd.DataFrame | ArrayLike, n_obs: int | None = None) -> None:
         self._read(matrix, n_obs, diagonal=1.0)
         self._refuse(
@@ -84,6 +103,42 @@ class Correlation(SymmetricMatrix):
         self._refuse(
             np.abs(self._values).max(axis=0) > 1 + _ROUNDING, "there are correlations beyond ±1"
         )
+
+    @property
+    def method(self) -> CorrelationMethod:
+        """How `loadstone.correlation` made it. A ready matrix counts as Pearson's."""
+        return self._method
+
+    @property
+    def pair_counts(self) -> pd.DataFrame | None:
+        """The number of rows behind each entry, if it is known."""
+        if self._n_obs is None:
+            return None
+        counts = (
+            np.full(self._values.shape, self._n_obs)
+            if self._pair_counts is None
+            else self._pair_counts
+        )
+        return pd.DataFrame(counts.astype(np.int64), self._labels, self._labels)
+
+    @property
+    def thresholds(self) -> pd.DataFrame | None:
+        """A row for each variable, with the normal quantiles between an ordinal item's levels."""
+        if not self._thresholds:
+            return None
+        table = pd.DataFrame(list(self._thresholds), self._labels, dtype=float)
+        return table.set_axis(range(1, table.shape[1] + 1), axis=1)
+
+    def _description(self) -> str:
+        """Say how it was made, for a summary."""
+        how = (
+            ", pairwise"
+            if self._pair_counts is not None
+            else ", means filled in"
+            if self._filled
+            else ""
+        )
+        return f"{self._method} correlations{how}"
 
 
 class Covariance(SymmetricMatrix):
@@ -109,26 +164,27 @@ class Covariance(SymmetricMatrix):
     ) -> None:
         self._read(matrix, n_obs, diagonal=None)
         self._refuse(self._values.diagonal() < 0, "there are negative variances")
+        sd = np.sqrt(self._values.diagonal())
+        # The slack is for a matrix that was printed to a few digits.
+        self._refuse(
+            (np.abs(self._values) > 1.05 * np.outer(sd, sd)).any(axis=0),
+            "the covariances imply correlations beyond ±1",
+        )
         if means is not None:
-            self._means = per_column("means", means, self._labels)
-            if len(self._means) != len(self._values):
+            center = per_column("means", means, self._labels)
+            if len(center) != len(self._values):
                 raise InputError(
                     f"means needs one number for each of the {len(self._values)} columns, "
-                    f"and has {len(self._means)}"
+                    f"and has {len(center)}"
                 )
-            self._refuse(~np.isfinite(self._means), "the means are not finite")
-
-    @classmethod
-    def _computed(
-        cls, values: Floats, labels: Labels | None, n_obs: int, means: Floats, ddof: float
-    ) -> "Covariance":
-        """Wrap the core's result, which needs no checks."""
-        self = cls.__new__(cls)
-        self._values, self._labels, self._n_obs = values, labels, n_obs
-        self._means, self._ddof = means, ddof
-        return self
+            self._refuse(~np.isfinite(center), "the means are not finite")
+            self._intake = Intake.centering(center, self._labels)
 
     @property
     def means(self) -> Series | None:
         """The variables' means, if they are known."""
-        return None if self._means is None else pd.Series(self._means, self._labels, copy=True)
+        return (
+            None
+            if self._intake is None
+            else pd.Series(self._intake.standardization[0], self._labels, copy=True)
+        )

@@ -1,12 +1,13 @@
 """Rows given to a fitted model, and an answer of the same kind: array, Series or DataFrame."""
 
+from collections.abc import Hashable, Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from loadstone._errors import InputError
-from loadstone._input.cells import Panel, array_cells, frame_panels
+from loadstone._input.cells import Panel, array_cells, frame_panels, table_cells
 from loadstone._input.labels import positions_of
 from loadstone._input.rows import Observations
 from loadstone._types import Floats, Labels, Series
@@ -20,20 +21,34 @@ class NewRows:
 
     __slots__ = ("_given", "_is_one_row", "count", "missing_value", "panels")
 
-    def __init__(self, new: Any, columns: Labels | None, missing_value: float | None) -> None:
+    def __init__(
+        self,
+        new: Any,
+        columns: Labels | None,
+        missing_value: float | None,
+        categories: Mapping[Hashable, pd.CategoricalDtype],
+    ) -> None:
         self.missing_value = missing_value
         if isinstance(new, Observations):
-            new, self.missing_value = new.data, new.missing_value
+            if new.missing_value is not None:
+                self.missing_value = new.missing_value
+            new = new.data
         if isinstance(new, pd.DataFrame):
-            if columns is not None:
-                new = new.iloc[:, positions_of(columns, new.columns, "the new data")]
-            self.panels: tuple[Panel, ...] = tuple(frame_panels(new))
+            found = (
+                slice(None)
+                if columns is None
+                else positions_of(columns, new.columns, "the new data")
+            )
+            positions = None if isinstance(found, slice) else found
+            self.panels: tuple[Panel, ...] = tuple(
+                frame_panels(_with_categories(new, categories), positions)
+            )
             self.count, self._is_one_row = len(new), False
         else:
             if isinstance(new, pd.Series) and columns is not None:
                 new = new.iloc[positions_of(columns, new.index, "the new row")]
             if isinstance(new, pd.Series) and new.dtype.kind not in "biuf":
-                cells = np.hstack(frame_panels(new.to_frame().T))[0]  # so that errors name columns
+                cells = table_cells(_with_categories(new.to_frame().T, categories))[0]
             else:
                 cells = array_cells(new)
             if cells.ndim > 2:
@@ -64,3 +79,13 @@ class NewRows:
         if isinstance(self._given, pd.Series):
             return pd.Series(values[0], labels.view(), name=self._given.name, copy=False)
         return values[0] if self._is_one_row else values
+
+
+def _with_categories(
+    new: pd.DataFrame, categories: Mapping[Hashable, pd.CategoricalDtype]
+) -> pd.DataFrame:
+    """Give columns the fit's own categories, so that each level keeps its number."""
+    for name, dtype in categories.items():
+        if not new[name].dropna().isin(dtype.categories).all():
+            raise InputError(f"the new data has a level that the fit did not, in column {name!r}")
+    return new.astype(dict.fromkeys(categories, object)).astype(categories) if categories else new

@@ -1,13 +1,14 @@
 """Rows of data: what the caller passes, and the labelled panels that it becomes."""
 
+from collections.abc import Hashable, Mapping
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from loadstone._errors import InputError
-from loadstone._input.cells import Panel, array_cells, frame_panels
+from loadstone._input.cells import Panel, array_cells, frame_panels, is_missing
 from loadstone._options import real_number
 from loadstone._types import Labels
 
@@ -37,6 +38,8 @@ class Observations:
         self.missing_value = (
             None if missing_value is None else real_number("missing_value", missing_value)
         )
+        if self.missing_value and getattr(data, "dtype", None) == np.float16:
+            self.missing_value = float(np.float16(self.missing_value))  # as the cells hold it
 
     def __repr__(self) -> str:
         shape = getattr(self.data, "shape", "")
@@ -56,6 +59,17 @@ class Rows(NamedTuple):
     row_labels: Labels | None
     columns: Labels | None
     missing_value: float | None
+    categories: Mapping[Hashable, pd.CategoricalDtype]
+    """Of the ordered categorical columns, which new rows must share."""
+
+    @property
+    def n_columns(self) -> int:
+        """The width of all the panels."""
+        return sum(panel.shape[1] for panel in self.panels)
+
+    def gaps(self) -> NDArray[np.bool_]:
+        """Mark the missing cells, n × p."""
+        return np.hstack([is_missing(panel, self.missing_value) for panel in self.panels])
 
 
 def read_rows(data: Any) -> Rows:
@@ -65,8 +79,20 @@ def read_rows(data: Any) -> Rows:
     if isinstance(table, pd.Series):
         table = table.to_frame()
     if isinstance(table, pd.DataFrame):
+        panels = tuple(frame_panels(table))
+        # Categorical columns always come as panels of their own.
+        apart = len(panels) == table.shape[1]
+        dtypes = zip(table.columns, table.dtypes, strict=True) if apart else ()
+        categories: dict[Hashable, pd.CategoricalDtype] = {
+            name: dtype for name, dtype in dtypes if isinstance(dtype, pd.CategoricalDtype)
+        }
         rows = Rows(
-            tuple(frame_panels(table)), len(table), table.index, table.columns, missing_value
+            panels,
+            len(table),
+            table.index.copy(deep=True),
+            table.columns.copy(deep=True),
+            missing_value,
+            categories,
         )
     else:
         table = array_cells(table)
@@ -74,7 +100,7 @@ def read_rows(data: Any) -> Rows:
             raise InputError(
                 f"the data must have two dimensions, rows and columns, and has shape {table.shape}"
             )
-        rows = Rows((table,), len(table), None, None, missing_value)
+        rows = Rows((table,), len(table), None, None, missing_value, {})
     if not declared and rows.n_rows == table.shape[1] > 1 and _is_symmetric(rows.panels):
         raise InputError(
             "the data is a symmetric square matrix, so say what it holds: "

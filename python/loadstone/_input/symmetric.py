@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from loadstone._errors import InputError, name_columns
-from loadstone._input.cells import array_cells, frame_panels
+from loadstone._input.cells import table_cells
 from loadstone._input.labels import positions_of
 from loadstone._types import Floats, Labels
 
@@ -41,13 +41,12 @@ def read_symmetric(matrix: Any, diagonal: float | None) -> tuple[Floats, Labels 
 def _square_cells(matrix: Any) -> tuple[Floats, Labels | None]:
     labels = None
     if isinstance(matrix, pd.DataFrame):
-        labels = matrix.columns
+        labels = matrix.columns.copy(deep=True)
         if not matrix.index.equals(labels) and set(matrix.index) == set(labels):
             matrix = matrix.iloc[positions_of(labels, matrix.index, "the matrix's index")]
-        matrix = np.hstack(frame_panels(matrix))
     elif isinstance(matrix, (list, tuple)) and all(isinstance(row, Sized) for row in matrix):
         matrix = _padded(matrix)
-    values = array_cells(matrix).astype(np.float64)
+    values = table_cells(matrix)
     if values.ndim != 2 or values.shape[0] != values.shape[1] or values.size == 0:
         raise InputError(f"the matrix must be square and not empty, and has shape {values.shape}")
     return values, labels

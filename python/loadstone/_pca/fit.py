@@ -9,16 +9,20 @@ from loadstone._errors import FitWarning, InputError, explain
 from loadstone._input.labels import per_column
 from loadstone._input.matrices import Correlation, Covariance, SymmetricMatrix
 from loadstone._input.rows import RowData, Rows, read_rows
+from loadstone._moments import require_method
 from loadstone._options import (
     MISSING_RULES,
+    CorrelationMethod,
     MissingRule,
     choice,
     real_number,
+    seed_number,
     switch,
     thread_count,
     whole_number,
 )
-from loadstone._pca.model import SOLVERS, Model, Solver
+from loadstone._pca.model import SOLVERS, Adjusted, Model, Options, Solver
+from loadstone._pca.of_matrix import of_matrix, of_rows_by_matrix
 from loadstone._pca.report import doubts
 from loadstone._pca.result import PCAResult
 from loadstone._types import Floats, Labels, PerColumn
@@ -31,6 +35,7 @@ def pca(
     scale: bool | PerColumn | None = None,
     center: bool | PerColumn = True,
     ddof: float = 1,
+    correlation: CorrelationMethod = "pearson",
     missing: MissingRule = "error",
     scores: bool = True,
     solver: Solver = "auto",
@@ -54,8 +59,11 @@ def pca(
     ddof : number, default 1
         Variances are divided by n − ddof: 1 as in prcomp and psych, 0 as in princomp and
         FactoMineR.
-    missing : {"error", "listwise", "mean"}, default "error"
-        Refuse missing cells, leave out their rows, or fill them with the column's mean.
+    correlation : {"pearson", "spearman", "polychoric", "mixed"}, default "pearson"
+        The correlations to analyse, as for `loadstone.correlation`.
+    missing : {"error", "listwise", "pairwise", "mean"}, default "error"
+        Refuse missing cells, leave out their rows, correlate each pair of columns over the rows
+        that have both, or fill in the column's mean.
     scores : bool, default True
         False skips `scores` and `rows`, and with them a pass over the data.
     solver : {"auto", "covariance", "gram", "lanczos", "qr"}, default "auto"
@@ -87,50 +95,41 @@ def pca(
     PC1        2.48  1.575       0.620       0.620
     PC2        0.99  0.995       0.247       0.868
     """
-    source: SymmetricMatrix | Rows
-    if isinstance(data, SymmetricMatrix):
-        if center is not True:
-            raise InputError("a matrix is centred already; give means as ls.Covariance(means=...)")
-        source, columns, ddof = data, data._labels, data._ddof
-        centers, centering = True if data._means is None else data._means, "own"
-        scale = isinstance(data, Correlation) if scale is None else scale
-    else:
-        source = read_rows(data)
-        columns = source.columns
-        centers, centering = _adjustment("center", center, columns)
-    scales, scaling = _adjustment("scale", True if scale is None else scale, columns)
-    count, share = _how_many(n_components)
-    options = (
+    source = data if isinstance(data, SymmetricMatrix) else read_rows(data)
+    columns = source.columns if isinstance(source, Rows) else source._labels
+    centers, centering = _adjustment("center", center, columns)
+    scale = not isinstance(data, Covariance) if scale is None else scale
+    scales, scaling = _adjustment("scale", scale, columns)
+    options = Options(
         centers,
         scales,
         real_number("ddof", ddof),
         choice("missing", missing, MISSING_RULES),
-        count,
-        share,
+        *_how_many(n_components),
         switch("scores", scores),
         choice("solver", solver, SOLVERS),
         thread_count(threads),
-        whole_number("seed", seed, 0, 2**64 - 1),
+        seed_number(seed),
     )
-    origin: tuple[str, bool, int, Labels | None]
     try:
-        if isinstance(source, Rows):
-            numbers = _core.pca(source.panels, source.missing_value, options)
-            origin, code = ("rows", True, source.n_rows, source.row_labels), source.missing_value
+        if not isinstance(source, Rows):
+            require_method(source, correlation)
+            model = of_matrix(source, options, scaling)
+            model = model if missing == "error" else model._replace(missing=missing)
+        elif correlation != "pearson" or (missing == "pairwise" and source.gaps().any()):
+            model = of_rows_by_matrix(source, correlation, missing, options, scaling)
         else:
-            numbers = _core.pca_of_matrix(source._values, source._n_obs or 0, options)
-            kind = "correlation" if isinstance(source, Correlation) else "covariance"
-            origin, code = (kind, source._means is not None, 0, None), None
+            numbers = _core.pca(source.panels, source.missing_value, options)
+            reading = missing, source.missing_value, source.categories, source.n_rows
+            model = Model(*numbers, source.row_labels, columns, centering, scaling, ddof, *reading)
     except _core.CoreInputError as refusal:
         raise explain(refusal, columns) from None
-
-    model = Model._make((*numbers, *origin, columns, centering, scaling, ddof, missing, code))
     for doubt in doubts(model):
         warnings.warn(doubt, FitWarning, stacklevel=2)
     return PCAResult(model)
 
 
-def _adjustment(name: str, value: object, columns: Labels | None) -> tuple[bool | Floats, str]:
+def _adjustment(name: str, value: object, columns: Labels | None) -> tuple[bool | Floats, Adjusted]:
     if value is True or value is False or isinstance(value, np.bool_):
         return (True, "own") if value else (False, "none")
     if value is None or np.isscalar(value):

@@ -17,13 +17,15 @@ def by_variable(model: Model, values: Floats) -> pd.DataFrame:
 
 def by_row(model: Model, values: Floats) -> pd.DataFrame:
     """Label an array that has a row for each row of the fit."""
-    return frame(model.on_all_rows(values), model.row_labels, numbered("PC", values.shape[1]))
+    return frame(
+        model.on_all_rows(values), model.row_labels, numbered("PC", values.shape[1]), copy=False
+    )
 
 
 def row_results(model: Model) -> tuple[Floats, Floats]:
     """Return the scores and the distances, or say why there are none."""
     if model.scores is None or model.distances is None:
-        why = "scores=False" if model.input == "rows" else "a matrix, not rows of data"
+        why = "scores=False" if model.n_rows else "a matrix, not rows of data"
         raise NotAvailableError(f"there are no scores or results for rows: the fit was given {why}")
     return model.scores, model.distances[:, 0]
 

@@ -1,17 +1,36 @@
 """Everything that a fitted PCA holds. The tables of a result are all derived from it."""
 
+from collections.abc import Hashable, Mapping
 from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from loadstone._options import MissingRule
+from loadstone._scoring import Intake
 from loadstone._types import Floats, Labels
 
 Solver: TypeAlias = Literal["auto", "covariance", "gram", "lanczos", "qr"]
+Adjusted: TypeAlias = Literal["own", "given", "none"]
 
 # Numbered as the core's `Solver`.
 SOLVERS = {"auto": 0, "covariance": 1, "gram": 2, "lanczos": 3, "qr": 4}
+
+
+class Options(NamedTuple):
+    """As the core's `PcaOptions`."""
+
+    center: bool | Floats
+    scale: bool | Floats
+    ddof: float
+    missing: int
+    components: int
+    variance_share: float
+    scores: bool
+    solver: int
+    threads: int
+    seed: int
 
 
 class Model(NamedTuple):
@@ -32,18 +51,33 @@ class Model(NamedTuple):
     scores: Floats | None
     distances: Floats | None
     solver: int
+    matrix: Floats | None
+    sum_of_squares: float
 
-    input: Literal["rows", "correlation", "covariance"]
-    knows_means: bool
-    n_rows: int
-    """With those that listwise deletion left out."""
     row_labels: Labels | None
     column_labels: Labels | None
-    centering: Literal["own", "given", "none"]
-    scaling: Literal["own", "given", "none"]
+    centering: Adjusted
+    scaling: Adjusted
     ddof: float
     missing: MissingRule
     missing_value: float | None
+    categories: Mapping[Hashable, pd.CategoricalDtype]
+    n_rows: int
+    """With those that were left out as incomplete; 0 for a matrix."""
+    analysed: str = ""
+    """The matrix that was given or made, in words; empty for a direct fit of rows."""
+    knows_means: bool = True
+    pair_counts: Floats | None = None
+
+    @property
+    def intake(self) -> Intake | None:
+        """How to read new rows, if the means are known."""
+        if not self.knows_means:
+            return None
+        standardization = self.center, 1 / self.scale, self.offset, self.fill
+        return Intake(
+            standardization, self.column_labels, self.missing, self.missing_value, self.categories
+        )
 
     @property
     def sd(self) -> Floats:

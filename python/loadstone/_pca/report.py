@@ -10,11 +10,11 @@ _SCALING = {"own": "standardised", "given": "scaled by given values", "none": "n
 def title(model: Model) -> str:
     """Say what was analysed, and how."""
     variables = f"{len(model.eigenvectors):,} variables"
-    if model.input == "rows":
+    if not model.analysed:
         how = f"{_CENTERING[model.centering]}, {_SCALING[model.scaling]}, ddof={model.ddof:g}"
         return f"PCA of {model.n_obs:,} rows and {variables} ({how})"
     observations = f" and {model.n_obs:,} observations" if model.n_obs else ""
-    return f"PCA of a {model.input} matrix of {variables}{observations} ({_SCALING[model.scaling]})"
+    return f"PCA of {variables}{observations}, on {model.analysed} ({_SCALING[model.scaling]})"
 
 
 def doubts(model: Model) -> list[str]:
@@ -23,11 +23,10 @@ def doubts(model: Model) -> list[str]:
     if model.constant_columns:
         columns = name_columns(model.constant_columns, model.column_labels)
         found.append(f"The values are constant in {columns}: no variance, and loadings of zero.")
-    # Rounding its entries leaves a singular matrix with eigenvalues just below zero.
-    if model.input != "rows" and model.eigenvalues[-1] < -1e-12 * model.eigenvalues[0]:
+    if model.analysed and _is_indefinite(model):
         found.append(
-            f"The matrix is not positive semi-definite: it has the eigenvalue "
-            f"{model.eigenvalues[-1]:.3g}. Components with negative ones have loadings of zero."
+            "The matrix is not positive semi-definite, so shares of variance can exceed 1. "
+            "A component with a negative eigenvalue has loadings of zero."
         )
     return found
 
@@ -39,6 +38,14 @@ def notes(model: Model) -> list[str]:
         found.append(
             f"Incomplete rows left out: {model.n_rows - model.n_obs:,} of {model.n_rows:,}."
         )
-    if model.input == "rows" and model.missing == "mean":
+    if model.n_rows and model.missing == "mean":
         found.append("Any missing cells were filled with their column's mean.")
     return found
+
+
+def _is_indefinite(model: Model) -> bool:
+    """Look for what only a negative eigenvalue can cause, whether or not it is among those kept."""
+    # Rounding its entries leaves a singular matrix with eigenvalues just below zero.
+    rounding = 1e-9 * model.eigenvalues[0]
+    explained = model.eigenvectors**2 @ model.eigenvalues
+    return bool(model.eigenvalues[-1] < -rounding or (explained > model.spread**2 + rounding).any())

@@ -7,20 +7,22 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from loadstone import _core
-from loadstone._errors import InputError, NotAvailableError, explain, listing, name_columns
+from loadstone._errors import InputError, NotAvailableError, name_columns
+from loadstone._factor.solution import Solution, planned_rotation
 from loadstone._input.new_rows import NewRows
-from loadstone._input.rows import Observations
-from loadstone._options import MISSING_RULES, MissingRule, choice, thread_count
+from loadstone._options import Convention
 from loadstone._pca import report
 from loadstone._pca.geometry import RowTables, VariableTables, by_row, by_variable, row_results
 from loadstone._pca.model import SOLVERS, Model
+from loadstone._pca.rotation import unrotated_components
+from loadstone._rotation.options import Method
+from loadstone._scoring import Intake, Transformer
 from loadstone._summary import Printable, Summary
-from loadstone._tables import frame, numbered, ratio, series, table
+from loadstone._tables import flip_signs, frame, numbered, ratio, series, table
 from loadstone._types import Floats, Labels, Series
 
 
-class PCAResult(Printable):
+class PCAResult(Printable, Transformer):
     """A fitted PCA of n rows and p variables, with k components labelled PC1, PC2, ….
 
     `loadstone.pca` makes it. It never changes, and builds each table when that is first asked for.
@@ -72,7 +74,7 @@ class PCAResult(Printable):
     @table
     def mean(self) -> Series:
         """What was subtracted from each column."""
-        self._require_means()
+        Intake.required(self._model.intake)
         return series(self._model.center, self._model.column_labels, "mean")
 
     @table
@@ -99,10 +101,10 @@ class PCAResult(Printable):
         """Eigenvectors × √eigenvalue, p × k."""
         return self.variables.coordinates
 
-    @table
+    @property
     def scores(self) -> pd.DataFrame:
         """The rows' coordinates, n × k. Each column's variance is its eigenvalue."""
-        return by_row(self._model, row_results(self._model)[0])
+        return self.rows.coordinates
 
     @table
     def standardized_scores(self) -> pd.DataFrame:
@@ -118,70 +120,6 @@ class PCAResult(Printable):
     def rows(self) -> RowTables:
         """The rows' `coordinates`, `cos2`, `contributions` and `distance`."""
         return RowTables(self._model)
-
-    @overload
-    def transform(
-        self,
-        new: pd.DataFrame,
-        *,
-        missing: MissingRule | None = None,
-        out: Floats | None = None,
-        threads: int | None = None,
-    ) -> pd.DataFrame: ...
-    @overload
-    def transform(
-        self,
-        new: NDArray[Any],
-        *,
-        missing: MissingRule | None = None,
-        out: Floats | None = None,
-        threads: int | None = None,
-    ) -> Floats: ...
-    @overload
-    def transform(
-        self,
-        new: ArrayLike | Observations,
-        *,
-        missing: MissingRule | None = None,
-        out: Floats | None = None,
-        threads: int | None = None,
-    ) -> Any: ...
-    def transform(
-        self,
-        new: Any,
-        *,
-        missing: MissingRule | None = None,
-        out: Floats | None = None,
-        threads: int | None = None,
-    ) -> Any:
-        """Score new rows, centred and scaled as the fitted rows were.
-
-        Parameters
-        ----------
-        new : DataFrame, Series, array of shape (m, p) or (p,), or Observations
-            Labelled columns are matched by name, and extra ones ignored.
-        missing : {"error", "listwise", "mean"}, optional
-            By default the fit's rule. Under "listwise" an incomplete row's scores are missing.
-        out : float64 array of shape (m, k) or (k,), optional
-            Takes the scores.
-        threads : int, optional
-            By default, the CPUs that this process may use.
-
-        Returns
-        -------
-        DataFrame, Series or array, as `new` is.
-        """
-        model = self._model
-        rule = choice("missing", model.missing if missing is None else missing, MISSING_RULES)
-        scorer = self._scorer
-        rows = NewRows(new, model.column_labels, model.missing_value)
-        scores = rows.output(self.n_components, out)
-        try:
-            scorer.score(rows.panels, rows.missing_value, rule, scores, thread_count(threads))
-        except _core.CoreInputError as refusal:
-            raise explain(refusal, model.column_labels) from None
-        answer = rows.answer(scores, self._components)
-        return out if out is not None and isinstance(answer, np.ndarray) else answer
 
     @overload
     def inverse_transform(self, scores: pd.DataFrame) -> pd.DataFrame: ...
@@ -201,9 +139,9 @@ class PCAResult(Printable):
         -------
         DataFrame, Series or array with p columns, as `scores` is.
         """
-        self._require_means()
+        Intake.required(self._model.intake)
         model = self._model
-        rows = NewRows(scores, self._components, None)
+        rows = NewRows(scores, self._components, None, {})
         values = np.hstack(rows.panels)
         if values.shape[1] != self.n_components:
             raise InputError(
@@ -218,17 +156,23 @@ class PCAResult(Printable):
         labels = model.column_labels
         return rows.answer(rebuilt, pd.RangeIndex(len(model.scale)) if labels is None else labels)
 
+    def rotate(
+        self, method: Method | None = "varimax", *, convention: Convention = None, **options: Any
+    ) -> Solution:
+        """Rotate the components, as psych's `principal` does. Their scores then have variance 1.
+
+        `method` and the options are those of `loadstone.rotate`; None gives the unrotated solution.
+        """
+        model = self._model
+        shape = model.eigenvectors.shape
+        plan = planned_rotation(
+            method, options, shape, model.column_labels, convention, "components"
+        )
+        return Solution._rotating(unrotated_components(model), plan, convention)
+
     def flip(self, *components: str) -> "PCAResult":
         """Return a new result in which the named components, such as "PC1", point the other way."""
-        known = self._components.tolist()
-        if unknown := [
-            name for name in components if not isinstance(name, str) or name not in known
-        ]:
-            raise InputError(
-                f"cannot flip {listing(unknown, 'component')}: "
-                f"the fit has {listing(known, 'component')}"
-            )
-        model, signs = self._model, np.where(self._components.isin(components), -1.0, 1.0)
+        model, signs = self._model, flip_signs(components, self._components, "component")
         scores = None if model.scores is None else model.scores * signs
         return PCAResult(model._replace(eigenvectors=model.eigenvectors * signs, scores=scores))
 
@@ -241,17 +185,5 @@ class PCAResult(Printable):
     def _components(self) -> Labels:
         return numbered("PC", self.n_components)
 
-    @cached_property
-    def _scorer(self) -> _core.Scorer:
-        self._require_means()
-        model = self._model
-        return _core.Scorer(
-            model.center, 1 / model.scale, model.offset, model.fill, model.eigenvectors
-        )
-
-    def _require_means(self) -> None:
-        if not self._model.knows_means:
-            raise NotAvailableError(
-                f"this needs the variables' means, which the {self._model.input} matrix came "
-                "without; fit the rows of data, or an ls.Covariance(matrix, means=...)"
-            )
+    def _scoring(self) -> tuple[Intake, Floats, Labels]:
+        return Intake.required(self._model.intake), self._model.eigenvectors, self._components

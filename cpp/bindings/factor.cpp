@@ -1,0 +1,60 @@
+// Factor extraction.
+#include "loadstone/factor.hpp"
+
+#include <pybind11/stl.h>
+
+#include "arrays.hpp"
+#include "bindings.hpp"
+#include "factor/definiteness.hpp"
+#include "parallel/blas_threads.hpp"
+
+namespace loadstone::python {
+namespace {
+
+/// From the tuple that _core.pyi calls FactorOptions.
+FactorOptions options_of(const py::tuple& given) {
+  return {.factors = given[0].cast<Index>(),
+          .extraction = static_cast<Extraction>(given[1].cast<int>()),
+          .convention = static_cast<Convention>(given[2].cast<int>()),
+          .seed = given[3].cast<std::uint64_t>(),
+          .threads = given[4].cast<int>()};
+}
+
+py::tuple of_matrix(const py::array& matrix, const py::tuple& given) {
+  const View<const double> view = view_of<const double>(matrix);
+  const FactorOptions options = options_of(given);
+  const Exported<Factors> found(without_gil([&] { return factor_analysis(view, options); }));
+  return py::make_tuple(found.array(found->loadings), found->converged, found->heywood,
+                        found.optional(found->smoothed), found->dependent,
+                        found.optional(found->solved));
+}
+
+py::tuple of_rows(const py::tuple& panels, std::optional<double> missing_value, int missing,
+                  const py::tuple& given) {
+  const DenseSource source = source_of(panels, missing_value);
+  const FactorOptions options = options_of(given);
+  const Exported<Factors> found(
+      without_gil([&] { return factor_analysis(source, static_cast<Missing>(missing), options); }));
+  return py::make_tuple(found.array(found->loadings), found->converged, found->heywood,
+                        found.arrays(found->standardization), found->rows_used,
+                        found.array(found->multiplied), found->sum_of_squares);
+}
+
+py::tuple definiteness(const py::array& matrix, int threads) {
+  const View<const double> view = view_of<const double>(matrix);
+  const Exported<Definiteness> found(without_gil([&] {
+    const SerialBlas serial;
+    return examine(view, threads);
+  }));
+  return py::make_tuple(found.optional(found->cholesky), found->dependent);
+}
+
+}  // namespace
+
+void bind_factor(py::module_& module) {
+  module.def("factors_of_matrix", &of_matrix);
+  module.def("factors_of_rows", &of_rows);
+  module.def("definiteness", &definiteness);
+}
+
+}  // namespace loadstone::python

@@ -1,0 +1,31 @@
+// Correlation matrices of rows of data.
+#pragma once
+
+#include <vector>
+
+#include "loadstone/matrix.hpp"
+#include "loadstone/source.hpp"
+#include "loadstone/standardization.hpp"
+
+namespace loadstone {
+
+enum class CorrelationMethod {
+  pearson,
+  spearman,
+  polychoric,  ///< tetrachoric for two binary items
+  mixed,       ///< polychoric, polyserial or Pearson's, as each pair's kinds need
+};
+
+struct Correlation {
+  Matrix<double> matrix;
+  Index rows_used = 0;
+  Matrix<double> pair_counts;       ///< empty if every pair has all the rows used
+  std::vector<Vector> thresholds;   ///< of each ordinal item; empty for other variables
+  Standardization standardization;  ///< by each column's observed cells
+};
+
+/// Throws InputError.
+Correlation correlation(const Source& data, CorrelationMethod method = CorrelationMethod::pearson,
+                        Missing missing = Missing::pairwise, int threads = 0);
+
+}  // namespace loadstone

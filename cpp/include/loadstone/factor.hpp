@@ -1,0 +1,50 @@
+// Exploratory factor analysis: the unrotated loadings A in R ≈ A·Aᵀ + Ψ.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "loadstone/matrix.hpp"
+#include "loadstone/source.hpp"
+#include "loadstone/standardization.hpp"
+
+namespace loadstone {
+
+enum class Extraction { minres, maximum_likelihood, principal_axis };
+
+/// Whose stopping rule principal axis takes. Without one it runs to convergence.
+enum class Convention { none, r, spss };
+
+struct FactorOptions {
+  Index factors = 1;
+  Extraction extraction = Extraction::minres;
+  Convention convention = Convention::none;
+  std::uint64_t seed = 0;
+  int threads = 0;  ///< 0 for the CPUs that this process may use
+};
+
+struct Factors {
+  Matrix<double> loadings;  ///< p × k, sorted and reflected
+  bool converged = false;
+  std::vector<Index> heywood;  ///< variables whose uniqueness is on its lower bound, or negative
+
+  // From a matrix.
+  Matrix<double> smoothed;       ///< what was analysed in place of an indefinite matrix
+  std::vector<Index> dependent;  ///< the variables that make it singular
+  Matrix<double> solved;         ///< R⁻¹·A, if R is positive definite
+
+  // From rows.
+  Standardization standardization;
+  Index rows_used = 0;
+  Matrix<double> multiplied;  ///< R·A
+  double sum_of_squares = 0;  ///< of all of R's entries
+};
+
+/// From a correlation matrix. Throws InputError.
+Factors factor_analysis(View<const double> correlations, const FactorOptions& options = {});
+
+/// From rows, by Pearson's correlations, with nothing p × p: for more variables than rows.
+/// Throws InputError.
+Factors factor_analysis(const Source& data, Missing missing, const FactorOptions& options = {});
+
+}  // namespace loadstone

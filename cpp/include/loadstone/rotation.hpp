@@ -1,0 +1,54 @@
+// Rotation of loadings towards simple structure.
+#pragma once
+
+#include <cstdint>
+
+#include "loadstone/matrix.hpp"
+
+namespace loadstone {
+
+enum class RotationMethod {
+  varimax,
+  promax,             ///< `parameter` is the power
+  crawford_ferguson,  ///< `parameter` is κ
+  oblimin,            ///< `parameter` is γ
+  geomin,             ///< `parameter` is ε
+  bifactor,
+  target,
+};
+
+/// Promax regresses a power of the varimax loadings on them. Programs differ in which of the two
+/// sides has its rows scaled to unit length.
+enum class PromaxVariant { neither_normalized, both_normalized, power_normalized };
+
+struct RotationOptions {
+  RotationMethod method = RotationMethod::varimax;
+  double parameter = 0;
+  bool orthogonal = true;          ///< varimax always is, and promax never
+  bool normalize = true;           ///< Kaiser's: rotate rows of unit length
+  int starts = 10;                 ///< the identity, then random ones
+  View<const double> target = {};  ///< p × k; NaN leaves a cell free
+
+  PromaxVariant promax_variant = PromaxVariant::neither_normalized;
+  bool varimax_as_r = false;     ///< R's algorithm, with its early stop
+  bool sort_by_pattern = false;  ///< by Σ L², as psych's `principal` does, not by diag(ΦLᵀL)
+
+  std::uint64_t seed = 0;
+  int threads = 0;  ///< 0 for the CPUs that this process may use; the result is the same for any
+};
+
+/// Factors are sorted by the variance that they explain, and reflected to positive sums. A
+/// bifactor's general factor stays first, and a target's order and signs are kept.
+struct Rotation {
+  Matrix<double> loadings;  ///< L = A·matrix
+  Matrix<double> matrix;
+  Matrix<double> factor_correlations;  ///< Φ
+  double criterion = 0;                ///< the value minimised; for varimax and promax, maximised
+  bool converged = true;
+  int starts_at_best = 1;
+};
+
+/// Throws InputError.
+Rotation rotate(View<const double> loadings, const RotationOptions& options = {});
+
+}  // namespace loadstone

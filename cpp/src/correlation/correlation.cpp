@@ -1,0 +1,125 @@
+// Every method starts from Pearson's correlations, of the values, their ranks or their level
+// numbers, and then replaces the entries that need more.
+#include "loadstone/correlation.hpp"
+
+#include <numeric>
+#include <string>
+
+#include "correlation/normal.hpp"
+#include "correlation/pearson.hpp"
+#include "correlation/polychoric.hpp"
+#include "correlation/spearman.hpp"
+#include "data/column_summary.hpp"
+#include "loadstone/errors.hpp"
+#include "parallel/blas_threads.hpp"
+
+namespace loadstone {
+namespace {
+
+/// Puts each level's score in place of its value.
+void recode(const Levels& levels, Vector scores, View<double> columns, Index j) {
+  scores.push_back(std::nan(""));
+  for (Index i = 0; i < columns.rows; ++i) columns(i, j) = scores[levels.codes[i]];
+}
+
+void pearson_of(const Matrix<double>& columns, int threads, Correlation& result) {
+  const DenseSource source({columns.view()});
+  pearson(prepare_for_correlations(source, Missing::pairwise, threads), true, threads, result);
+}
+
+void spearman(Matrix<double>& columns, const std::vector<Levels>& levels, int threads,
+              Correlation& result) {
+  for (Index j = 0; j < columns.cols(); ++j) {
+    Vector ranks = levels[j].counts;
+    counts_to_ranks(ranks);
+    recode(levels[j], std::move(ranks), columns.view(), j);
+  }
+  pearson_of(columns, threads, result);
+  if (result.pair_counts.rows() == 0) return;
+  for_each_pair(columns.cols(), 400.0 * columns.rows(), threads,
+                [&, rerank = PairwiseSpearman()](Index i, Index j) mutable {
+                  if (!levels[i].complete() || !levels[j].complete())
+                    result.matrix(i, j) = rerank(levels[i], levels[j]);
+                });
+}
+
+/// A few levels that are whole numbers or that recur: a short continuous column has few values too.
+bool is_ordinal(const Levels& levels, Index most_levels) {
+  const auto is_whole = [](double value) { return value == std::round(value); };
+  return levels.size() <= most_levels &&
+         (2 * levels.size() <= levels.observed ||
+          std::all_of(levels.values.begin(), levels.values.end(), is_whole));
+}
+
+/// Olsson, Drasgow and Dorans (1982): a polyserial correlation is Pearson's, with the item's level
+/// numbers, times their standard deviation over Σ φ(threshold).
+double polyserial_factor(const Levels& item, const Vector& thresholds) {
+  double mean = 0, squares = 0, densities = 0;
+  for (Index level = 0; level < item.size(); ++level) {
+    mean += item.counts[level] * level / item.observed;
+    squares += item.counts[level] * level * level / item.observed;
+  }
+  for (double threshold : thresholds) densities += normal_density(threshold);
+  return std::sqrt(squares - mean * mean) / densities;
+}
+
+void latent(Matrix<double>& columns, const std::vector<Levels>& levels, bool mixed, int threads,
+            Correlation& result) {
+  const Index p = columns.cols(), most_levels = mixed ? 12 : 20;
+  const auto ordinal = [&](Index j) { return is_ordinal(levels[j], most_levels); };
+  if (auto bad = columns_where(p, [&](Index j) { return !ordinal(j); }); !mixed && !bad.empty())
+    throw InputError(
+        "polychoric correlations need ordinal items of at most " + std::to_string(most_levels) +
+            " levels (the method \"mixed\" takes both kinds), but the values are continuous",
+        std::move(bad));
+  std::vector<Vector>& thresholds = result.thresholds;
+  thresholds.resize(p);
+  Vector factors(p, 1.0);
+  for (Index j : columns_where(p, ordinal)) {
+    thresholds[j] = thresholds_of(levels[j]);
+    factors[j] = polyserial_factor(levels[j], thresholds[j]);
+    Vector numbers(levels[j].size());
+    std::iota(numbers.begin(), numbers.end(), 0.0);
+    recode(levels[j], std::move(numbers), columns.view(), j);
+  }
+  pearson_of(columns, threads, result);
+  for_each_pair(p, 100.0 * columns.rows() + 1e6, threads,
+                [&, polychoric = Polychoric()](Index i, Index j) mutable {
+                  double& r = result.matrix(i, j);
+                  const int items = !thresholds[i].empty() + !thresholds[j].empty();
+                  if (items == 2)
+                    r = polychoric(levels[i], thresholds[i], levels[j], thresholds[j]);
+                  if (items == 1)
+                    r = std::clamp(r * factors[i] * factors[j], -largest_latent_correlation,
+                                   largest_latent_correlation);
+                });
+}
+
+}  // namespace
+
+Correlation correlation(const Source& source, CorrelationMethod method, Missing missing,
+                        int threads) {
+  const bool is_latent =
+      method == CorrelationMethod::polychoric || method == CorrelationMethod::mixed;
+  if (is_latent && missing == Missing::mean)
+    throw InputError("a mean is not a level of an ordinal item; delete pairwise or listwise");
+  const SerialBlas serial;
+  PreparedData data = prepare_for_correlations(source, missing, threads);
+  Correlation result;
+  if (method == CorrelationMethod::pearson) {
+    pearson(data, missing == Missing::pairwise, threads, result);
+  } else {
+    Matrix<double> columns = raw_columns(data, missing == Missing::mean);
+    const std::vector<Levels> levels = levels_of_columns(columns.view(), threads);
+    if (is_latent)
+      latent(columns, levels, method == CorrelationMethod::mixed, threads, result);
+    else
+      spearman(columns, levels, threads, result);
+    mirror_lower_triangle(result.matrix.view());
+  }
+  result.rows_used = data.source->rows();
+  result.standardization = std::move(data.standardization);
+  return result;
+}
+
+}  // namespace loadstone

@@ -1,0 +1,38 @@
+// A variable as the order of its values, which is all that ranks and ordinal methods see.
+#pragma once
+
+#include <vector>
+
+#include "data/prepared_data.hpp"
+#include "parallel/parallel_for.hpp"
+
+namespace loadstone {
+
+struct Levels {
+  Vector values;           ///< the distinct ones, ascending
+  Vector counts;           ///< of each
+  std::vector<int> codes;  ///< for each row, the number of its level; `size()` if it is missing
+  Index observed = 0;
+
+  Index size() const { return std::ssize(values); }
+  bool complete() const { return observed == std::ssize(codes); }
+};
+
+/// The raw cells, column-major. Missing ones are NaN, or if `fill` the column's mean.
+Matrix<double> raw_columns(const PreparedData& data, bool fill);
+
+std::vector<Levels> levels_of_columns(View<const double> columns, int threads);
+
+/// Calls visit(i, j) for every i > j, on several threads. `cost` is that of one call.
+template <class Visit>
+void for_each_pair(Index p, double cost, int threads, Visit visit) {
+  const int workers = workers_for(cost * p * p / 2, p / 2, threads);
+  parallel_for(workers, [&](int worker) {
+    Visit own = visit;  // with scratch space of its own
+    for (Index j = 0, pair = 0; j < p; ++j)
+      for (Index i = j + 1; i < p; ++i)
+        if (pair++ % workers == worker) own(i, j);
+  });
+}
+
+}  // namespace loadstone

@@ -1,0 +1,144 @@
+// With ρ = sin θ, the bivariate normal distribution function at a corner (h, k) has the slope
+//   dΦ₂/dθ = exp(−(h² + k² − 2hk·sin θ) / (2cos²θ)) / 2π,
+// and is Φ(h)·Φ(k) at θ = 0. So each Newton step in θ integrates just across its own short length.
+#include "correlation/polychoric.hpp"
+
+#include <array>
+#include <numbers>
+
+#include "correlation/normal.hpp"
+
+namespace loadstone {
+namespace {
+
+using std::numbers::pi;
+
+/// Gauss-Legendre's nodes and weights on [−1, 1].
+struct Node {
+  double at, weight;
+};
+constexpr std::array<Node, 2> two_nodes{{{-0.5773502691896257, 1}, {0.5773502691896257, 1}}};
+constexpr std::array<Node, 6> six_nodes{{{-0.9324695142031521, 0.1713244923791704},
+                                         {-0.6612093864662645, 0.3607615730481386},
+                                         {-0.2386191860831969, 0.4679139345726910},
+                                         {0.2386191860831969, 0.4679139345726910},
+                                         {0.6612093864662645, 0.3607615730481386},
+                                         {0.9324695142031521, 0.1713244923791704}}};
+
+}  // namespace
+
+Vector thresholds_of(const Levels& item) {
+  Vector thresholds;
+  double below = 0;
+  for (Index level = 0; level + 1 < item.size(); ++level)
+    thresholds.push_back(normal_quantile((below += item.counts[level]) / item.observed));
+  return thresholds;
+}
+
+/// Fills the table, and returns Pearson's correlation of the codes.
+double Polychoric::tabulate(const Levels& x, const Levels& y) {
+  const Index width = cols_ + 1;  // missing cells go to a spare row and column
+  tally_.assign((rows_ + 1) * width, 0);
+  for (std::size_t row = 0; row < x.codes.size(); ++row)
+    ++tally_[x.codes[row] * width + y.codes[row]];
+  table_.assign(tally_.begin(), tally_.end());
+  double n = 0, a = 0, b = 0, aa = 0, ab = 0, bb = 0;
+  for (Index i = 0; i < rows_; ++i) {
+    for (Index j = 0; j < cols_; ++j) {
+      double& count = table_[i * width + j];
+      // An empty cell would put a tetrachoric correlation at ±1; half a row is the usual remedy.
+      if (rows_ == 2 && cols_ == 2 && count == 0) count = 0.5;
+      n += count, a += count * i, b += count * j;
+      aa += count * i * i, ab += count * i * j, bb += count * j * j;
+    }
+  }
+  return (n * ab - a * b) / std::sqrt((n * aa - a * a) * (n * bb - b * b));
+}
+
+void Polychoric::integrate(double from, double to) {
+  const auto add_panel = [&](const auto& nodes, double begin, double end) {
+    for (const Node& node : nodes) {
+      const double sine = std::sin((begin + end + node.at * (end - begin)) / 2);
+      const double scale = -0.5 / (1 - sine * sine),
+                   weight = node.weight * (end - begin) / (4 * pi);
+      for (Index i = 1; i < rows_; ++i) {
+        for (Index j = 1; j < cols_; ++j) {
+          const double h = (*h_)[i - 1], k = (*k_)[j - 1];
+          cdf_[i * (cols_ + 1) + j] +=
+              weight * std::exp(scale * (h * h + k * k - 2 * h * k * sine));
+        }
+      }
+    }
+  };
+  while (from != to) {
+    // The integrand sharpens towards ±π/2, so panels shrink with their distance from there.
+    const double room = pi / 2 - std::abs(from), longest = room / 6;
+    const double end = std::clamp(to, from - longest, from + longest);
+    std::abs(end - from) < room / 500 ? add_panel(two_nodes, from, end)
+                                      : add_panel(six_nodes, from, end);
+    from = end;
+  }
+}
+
+/// The first two derivatives of the log-likelihood in θ.
+Polychoric::Slopes Polychoric::slopes_at(double angle) {
+  const double sine = std::sin(angle), cosine = std::cos(angle);
+  const Index width = cols_ + 1;
+  for (Index i = 1; i < rows_; ++i) {
+    for (Index j = 1; j < cols_; ++j) {
+      const double h = (*h_)[i - 1], k = (*k_)[j - 1];
+      const double form = (h * h + k * k - 2 * h * k * sine) / (cosine * cosine);
+      density_[i * width + j] = std::exp(-form / 2) / (2 * pi);
+      density_slope_[i * width + j] = density_[i * width + j] * (h * k - form * sine) / cosine;
+    }
+  }
+  Slopes slopes{0, 0};
+  for (Index i = 0; i < rows_; ++i) {
+    for (Index j = 0; j < cols_; ++j) {
+      const Index at = i * width + j;
+      if (table_[at] == 0) continue;
+      const auto over_cell = [&](const Vector& f) {
+        return f[at + width + 1] - f[at + width] - f[at + 1] + f[at];
+      };
+      const double probability = over_cell(cdf_);
+      // A row in a cell that is all but impossible means that θ has gone too far.
+      if (probability < 1e-14) return {-angle, 0};
+      const double score = over_cell(density_) / probability;
+      slopes.first += table_[at] * score;
+      slopes.second += table_[at] * (over_cell(density_slope_) / probability - score * score);
+    }
+  }
+  return slopes;
+}
+
+double Polychoric::operator()(const Levels& x, const Vector& x_thresholds, const Levels& y,
+                              const Vector& y_thresholds) {
+  h_ = &x_thresholds, k_ = &y_thresholds, rows_ = x.size(), cols_ = y.size();
+  const double of_codes = tabulate(x, y);
+  for (Vector* corners : {&cdf_, &density_, &density_slope_}) corners->assign(table_.size(), 0);
+  double x_below = 0;
+  for (Index i = 1; i <= rows_; ++i) {
+    x_below += x.counts[i - 1] / x.observed;
+    double y_below = 0;
+    for (Index j = 1; j <= cols_; ++j)
+      cdf_[i * (cols_ + 1) + j] = x_below * (y_below += y.counts[j - 1] / y.observed);
+  }
+
+  // Newton's method, within a bracket that bisection falls back on.
+  double high = std::asin(largest_latent_correlation), low = -high, angle = 0;
+  double next = std::asin(std::clamp(1.1 * of_codes, -0.9, 0.9));
+  for (int step = 0; step < 100; ++step) {
+    integrate(angle, next);
+    angle = next;
+    const Slopes slopes = slopes_at(angle);
+    (slopes.first >= 0 ? low : high) = angle;
+    next = angle - slopes.first / slopes.second;
+    const bool usable = slopes.second < 0 && next >= low && next <= high;
+    if (!usable) next = (low + high) / 2;
+    if (std::abs(next - angle) < (usable ? 1e-6 : 1e-10))
+      break;  // Newton's error is the step squared
+  }
+  return std::sin(next);
+}
+
+}  // namespace loadstone

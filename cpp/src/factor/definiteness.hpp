@@ -1,0 +1,19 @@
+// Whether a correlation matrix can be inverted, and if not, why.
+#pragma once
+
+#include <vector>
+
+#include "loadstone/matrix.hpp"
+
+namespace loadstone {
+
+struct Definiteness {
+  Matrix<double> cholesky;       ///< U, in R = UᵀU, if R is positive definite
+  Matrix<double> smoothed;       ///< if R is indefinite: R with its negative eigenvalues raised
+  std::vector<Index> dependent;  ///< if R is singular: the variables in its null space
+};
+
+/// The matrix is column-major.
+Definiteness examine(View<const double> correlations, int threads);
+
+}  // namespace loadstone

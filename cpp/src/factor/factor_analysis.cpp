@@ -1,0 +1,112 @@
+// Factor analysis of a matrix, and of rows without one.
+#include <cmath>
+#include <string>
+
+#include "data/prepared_data.hpp"
+#include "factor/definiteness.hpp"
+#include "factor/extract.hpp"
+#include "linalg/lapack.hpp"
+#include "linalg/matrix_operator.hpp"
+#include "linalg/orthonormalize.hpp"
+#include "linalg/small.hpp"
+#include "loadstone/errors.hpp"
+#include "loadstone/factor.hpp"
+#include "parallel/blas_threads.hpp"
+#include "passes/cloud_operator.hpp"
+#include "passes/gram.hpp"
+
+namespace loadstone {
+namespace {
+
+void require_factors(Index factors, Index most, const std::string& because) {
+  if (factors < 1 || factors > most)
+    throw InputError(std::to_string(factors) + " factors were asked for, but " + because +
+                     " allow at most " + std::to_string(most));
+}
+
+/// 1 − each variable's squared multiple correlation, which is 1/(R⁻¹)_ii.
+Vector unexplained_by_the_rest(const Matrix<double>& cholesky) {
+  auto inverse = Matrix<double>::copy_of(cholesky.view());
+  lapack::invert_triangle(inverse.view());
+  Vector psi = column_norms(inverse.view().transposed());
+  for (double& value : psi) value = 1 / (value * value);
+  return psi;
+}
+
+/// R = ZᵀZ/(n − 1).
+class CorrelationOperator final : public SymmetricOperator {
+ public:
+  CorrelationOperator(const Cloud& rows, int threads)
+      : products_(rows, threads), factor_(1.0 / (rows.count() - 1)) {}
+
+  Index size() const override { return products_.size(); }
+  double cost(Index vectors) const override { return products_.cost(vectors); }
+  void apply(View<const double> x, View<double> y) override {
+    products_.apply(x, y);
+    scale_columns(y, Vector(y.cols, factor_));
+  }
+
+ private:
+  CloudOperator<double> products_;
+  double factor_;
+};
+
+}  // namespace
+
+Factors factor_analysis(View<const double> r, const FactorOptions& options) {
+  const Index p = r.rows;
+  if (r.cols != p || !std::isfinite(inner_product(r, r)))
+    throw InputError("the matrix must be square and finite");
+  require_factors(options.factors, p - 1, std::to_string(p) + " variables");
+  const SerialBlas serial;
+  Matrix<double> packed;
+  if (r.order() == Order::row_major) r = r.transposed();
+  if (r.row_stride != 1) r = (packed = Matrix<double>::copy_of(r)).view();
+
+  Definiteness shape = examine(r, options.threads);
+  Factors result;
+  result.dependent = std::move(shape.dependent);
+  result.smoothed = std::move(shape.smoothed);
+  if (result.smoothed.rows() > 0) r = result.smoothed.view();
+  const bool definite = shape.cholesky.rows() > 0;
+
+  // R and SPSS start from squared multiple correlations. With many variables, principal
+  // components are as near, and save an inverse.
+  const bool as_usual = definite && (p <= 200 || options.convention != Convention::none);
+  MatrixOperator op(r, options.threads);
+  ReducedSpectrum spectrum(op, r, options.factors, options.seed);
+  extract(spectrum, as_usual ? unexplained_by_the_rest(shape.cholesky) : Vector(), options, result);
+
+  if (!definite) return result;
+  result.solved = Matrix<double>::copy_of(result.loadings.view());
+  lapack::solve_by_cholesky(shape.cholesky.view(), result.solved.view());
+  return result;
+}
+
+Factors factor_analysis(const Source& source, Missing missing, const FactorOptions& options) {
+  const SerialBlas serial;
+  PreparedData data = prepare_for_correlations(source, missing, options.threads);
+  data.refuse_pairwise(missing);
+  const Index n = data.source->rows(), p = source.cols();
+  require_factors(options.factors, std::min(p - 1, n - 2),
+                  std::to_string(n) + " rows and " + std::to_string(p) + " variables");
+
+  Factors result;
+  const Cloud rows = data.cloud(Points::rows);
+  CorrelationOperator op(rows, options.threads);
+  ReducedSpectrum spectrum(op, {}, options.factors, options.seed);
+  extract(spectrum, {}, options, result);
+
+  result.multiplied = Matrix<double>(p, options.factors);
+  op.apply(result.loadings.view(), result.multiplied.view());
+  // ZᵀZ and ZZᵀ have the same sum of squares.
+  const Matrix<double> smaller =
+      gram<double>(data.cloud(p > n ? Points::columns : Points::rows), options.threads);
+  result.sum_of_squares =
+      inner_product(smaller.view(), smaller.view()) / (data.divisor * data.divisor);
+  result.rows_used = n;
+  result.standardization = std::move(data.standardization);
+  return result;
+}
+
+}  // namespace loadstone

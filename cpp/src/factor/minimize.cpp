@@ -1,0 +1,170 @@
+#include "factor/minimize.hpp"
+
+#include <cmath>
+#include <deque>
+#include <numeric>
+
+#include "linalg/multiply.hpp"
+#include "linalg/orthonormalize.hpp"
+
+namespace loadstone {
+namespace {
+
+constexpr double gradient_tolerance = 1e-8;
+constexpr int most_steps = 2000;
+
+double dot(const Vector& a, const Vector& b) {
+  return std::transform_reduce(a.begin(), a.end(), b.begin(), 0.0);
+}
+
+/// y += factor·x.
+void add_multiple(Vector& y, double factor, const Vector& x) {
+  for (std::size_t i = 0; i < y.size(); ++i) y[i] += factor * x[i];
+}
+
+Vector times(Vector a, const Vector& b) {
+  for (std::size_t i = 0; i < a.size(); ++i) a[i] *= b[i];
+  return a;
+}
+
+double largest_magnitude(const Vector& values) {
+  double largest = 0;
+  for (double value : values) largest = std::max(largest, std::abs(value));
+  return largest;
+}
+
+/// Solves (P∘P + ridge)·d = b roughly, by conjugate gradients, on the variables where `free` is 1.
+Vector solve_hessian(View<const double> v, const Vector& free, Vector residual) {
+  constexpr double ridge = 1e-5;  // P∘P is singular when the model is not identified
+  const Index p = v.rows;
+  Vector leverage = column_norms(v.transposed()), inverse_diagonal(p), d(p), direction(p);
+  for (Index i = 0; i < p; ++i) {
+    leverage[i] *= leverage[i];
+    inverse_diagonal[i] = free[i] / ((1 - leverage[i]) * (1 - leverage[i]) + ridge);
+  }
+  // (P∘P)·u = (1 − 2·leverage)∘u + diag(V·(Vᵀ·diag(u)·V)·Vᵀ).
+  const auto hessian_times = [&](const Vector& u) {
+    auto weighted = Matrix<double>::copy_of(v);
+    scale_columns(weighted.view().transposed(), u);
+    const Matrix<double> mixed = multiply(v, multiply(v.transposed(), weighted.view()).view());
+    Vector product(p);
+    for (Index i = 0; i < p; ++i) product[i] = (1 + ridge - 2 * leverage[i]) * u[i];
+    for (Index j = 0; j < v.cols; ++j)
+      for (Index i = 0; i < p; ++i) product[i] += mixed(i, j) * v(i, j);
+    return product;
+  };
+  double first = 0, last = 0;
+  for (int step = 0; step < 30; ++step) {
+    Vector z = times(residual, inverse_diagonal);
+    const double size = dot(z, residual);
+    if (step == 0) first = size;
+    if (size <= 1e-5 * first) break;
+    if (step > 0) add_multiple(z, size / last, direction);
+    direction = std::move(z), last = size;
+    const Vector product = hessian_times(direction);
+    const double length = size / dot(direction, product);
+    add_multiple(d, length, direction);
+    add_multiple(residual, -length, product);
+  }
+  return d;
+}
+
+/// A step, and the change in the gradient along it.
+struct Secant {
+  Vector s, y;
+  double curvature;
+};
+
+/// H⁻¹·g, by L-BFGS's two loops.
+Vector quasi_newton(const std::deque<Secant>& history, View<const double> v, const Vector& free,
+                    Vector g) {
+  Vector shares(history.size());
+  for (std::size_t m = history.size(); m-- > 0;) {
+    shares[m] = dot(history[m].s, g) / history[m].curvature;
+    add_multiple(g, -shares[m], history[m].y);
+  }
+  Vector d = solve_hessian(v, free, std::move(g));
+  for (std::size_t m = 0; m < history.size(); ++m)
+    add_multiple(d, shares[m] - dot(history[m].y, d) / history[m].curvature, history[m].s);
+  return d;
+}
+
+class Search {
+ public:
+  Search(ReducedSpectrum& spectrum, Reduction reduction, double lowest)
+      : spectrum_(spectrum), reduction_(reduction), low_(to_x(lowest)), high_(to_x(1)) {}
+
+  Minimum run(Vector start) {
+    for (double& x : start) x = std::clamp(to_x(std::max(x, 1e-3)), low_, high_);
+    here_ = discrepancy(spectrum_, reduction_, std::move(start), tolerance_);
+    bool converged = false;
+    for (int step = 0; step < most_steps; ++step) {
+      const Vector g = free_gradient();
+      const double size = largest_magnitude(g);
+      converged = size <= gradient_tolerance && (spectrum_.exact() || tolerance_ <= 1e-7);
+      if (converged) break;
+      // Early steps need only rough eigenvectors.
+      tolerance_ = std::clamp(1e-2 * size, 1e-10, tolerance_);
+      if (take_step(g, quasi_newton(history_, here_.directions.view(), free_, g))) continue;
+      history_.clear();
+      if (!take_step(g, g)) break;
+    }
+    std::vector<bool> on_bound;
+    for (double x : here_.x) on_bound.push_back(x <= low_);
+    return {std::move(here_), converged, std::move(on_bound)};
+  }
+
+ private:
+  double to_x(double psi) const { return reduction_ == Reduction::divided ? std::log(psi) : psi; }
+
+  /// The gradient, less the variables that it presses against a bound.
+  Vector free_gradient() {
+    Vector free(here_.x.size());
+    for (std::size_t i = 0; i < free.size(); ++i)
+      free[i] = here_.gradient[i] > 0 ? here_.x[i] > low_ : here_.x[i] < high_;
+    if (free != free_) history_.clear();
+    free_ = std::move(free);
+    return times(here_.gradient, free_);
+  }
+
+  /// Moves against `d`, backtracking until the discrepancy falls. Returns whether it did.
+  bool take_step(const Vector& g, const Vector& d) {
+    const double longest = reduction_ == Reduction::divided ? 1.5 : 0.4;
+    double length = std::min(1.0, longest / largest_magnitude(d));
+    for (int attempt = 0; attempt < 20; ++attempt, length /= 3) {
+      Vector x = here_.x, s(x.size());
+      for (std::size_t i = 0; i < x.size(); ++i) {
+        x[i] = std::clamp(x[i] - length * d[i], low_, high_);
+        s[i] = x[i] - here_.x[i];
+      }
+      const double slope = dot(g, s);
+      if (slope > 0) continue;
+      Discrepancy next = discrepancy(spectrum_, reduction_, std::move(x), tolerance_);
+      if (!(next.value <= here_.value + 1e-4 * slope + next.rounding)) continue;
+
+      Vector y = times(next.gradient, free_);
+      add_multiple(y, -1, g);
+      if (const double curvature = dot(s, y); curvature > 1e-8 * dot(s, s))
+        history_.push_back({std::move(s), std::move(y), curvature});
+      if (history_.size() > 12) history_.pop_front();
+      here_ = std::move(next);
+      return true;
+    }
+    return false;
+  }
+
+  ReducedSpectrum& spectrum_;
+  Reduction reduction_;
+  double low_, high_, tolerance_ = 1e-2;
+  Discrepancy here_;
+  Vector free_;
+  std::deque<Secant> history_;
+};
+
+}  // namespace
+
+Minimum minimize(ReducedSpectrum& spectrum, Reduction reduction, Vector start, double lowest) {
+  return Search(spectrum, reduction, lowest).run(std::move(start));
+}
+
+}  // namespace loadstone

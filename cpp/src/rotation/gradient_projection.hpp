@@ -1,0 +1,45 @@
+// Gradient projection (Jennrich, 2001 and 2002), with Barzilai-Borwein step lengths.
+//
+// It searches over k × k matrices T. An orthogonal T gives the loadings A·T; an oblique one, whose
+// columns have unit length, gives A·T⁻ᵀ.
+#pragma once
+
+#include "rotation/criterion.hpp"
+
+namespace loadstone {
+
+struct LocalOptimum {
+  Matrix<double> matrix;  ///< M, in L = A·M
+  double value = 0;
+  double magnitude = 0;  ///< of the criterion's terms, against which values are compared
+  bool converged = false;
+  int steps = 0;
+};
+
+/// One worker's optimiser. It reuses its buffers from one start to the next.
+class GradientProjection {
+ public:
+  GradientProjection(View<const double> loadings, const Criterion& criterion, bool orthogonal);
+
+  /// `start` is any nonsingular matrix; it is made orthogonal first.
+  LocalOptimum minimize(View<const double> start);
+
+ private:
+  struct Point {
+    Matrix<double> t, matrix, gradient;  // the gradient is projected on the constraint's tangent
+    double value = 0, magnitude = 0;
+  };
+
+  bool evaluate(Point& point);
+  void project_orthogonal(Point& point);
+  void project_oblique(Point& point);
+
+  View<const double> a_;
+  const Criterion& criterion_;
+  bool orthogonal_;
+  Matrix<double> loadings_, slope_, pulled_back_, work_;
+  Vector scratch_;
+  Point here_, next_;
+};
+
+}  // namespace loadstone

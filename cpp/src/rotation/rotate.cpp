@@ -1,0 +1,155 @@
+// A rotation from start to finish: normalise, take the best of several starts, and arrange.
+#include "rotation/rotate.hpp"
+
+#include <atomic>
+#include <cmath>
+#include <string>
+
+#include "linalg/multiply.hpp"
+#include "linalg/orthonormalize.hpp"
+#include "linalg/random.hpp"
+#include "linalg/small.hpp"
+#include "loadstone/errors.hpp"
+#include "parallel/blas_threads.hpp"
+#include "parallel/parallel_for.hpp"
+#include "rotation/arrange.hpp"
+#include "rotation/classic.hpp"
+
+namespace loadstone {
+namespace {
+
+void check(View<const double> loadings, const RotationOptions& options) {
+  if (loadings.rows == 0 || loadings.cols == 0) throw InputError("the loadings are empty");
+  if (loadings.rows < loadings.cols)
+    throw InputError("the loadings have more factors (columns) than variables (rows)");
+  const double size = std::sqrt(inner_product(loadings, loadings));
+  if (!(size > 1e-50 && size < 1e50))
+    throw InputError("the loadings must be finite, not all zero, and of a size within 1e±50");
+  if (options.starts < 1) throw InputError("at least one start is needed");
+  if (options.method == RotationMethod::target &&
+      (options.target.rows != loadings.rows || options.target.cols != loadings.cols))
+    throw InputError("the target must have the loadings' shape, " + std::to_string(loadings.rows) +
+                     " × " + std::to_string(loadings.cols));
+}
+
+/// Each start has a random stream of its own, so that the workers' number does not matter.
+LocalOptimum from_start(GradientProjection& optimizer, Index k, std::uint64_t seed, int start) {
+  Random random(seed + 0x9E3779B97F4A7C15 * start);
+  Matrix<double> t = identity(k);
+  if (start > 0) fill_normal(t.view(), random);  // orthonormalised, it is a uniform rotation
+  LocalOptimum found = optimizer.minimize(t.view());
+  if (start > 0 || found.steps > 0) return found;
+  // Symmetric loadings can make the identity a maximum, where the gradient vanishes too.
+  fill_normal(t.view(), random);
+  for (Index j = 0; j < k; ++j) t(j, j) += 100;
+  LocalOptimum nudged = optimizer.minimize(t.view());
+  return std::move(nudged.value < found.value - 1e-9 * found.magnitude ? nudged : found);
+}
+
+LocalOptimum best_of_starts(View<const double> a, const Criterion& criterion, bool orthogonal,
+                            const RotationOptions& options, int& starts_at_best) {
+  std::vector<LocalOptimum> found(options.starts);
+  const double cost_of_start = 50 * (8.0 * a.rows * a.cols * (a.cols + 10) + 1e5);
+  std::atomic<int> next = 0;
+  parallel_for(workers_for(options.starts * cost_of_start, options.starts, options.threads),
+               [&](int) {
+                 GradientProjection optimizer(a, criterion, orthogonal);
+                 for (int start; (start = next++) < options.starts;)
+                   found[start] = from_start(optimizer, a.cols, options.seed, start);
+               });
+
+  const double margin = 1e-8 * found[0].magnitude;
+  LocalOptimum* best = &found[0];
+  for (LocalOptimum& other : found)
+    if (other.converged == best->converged ? other.value < best->value - margin : other.converged)
+      best = &other;
+  starts_at_best =
+      static_cast<int>(std::count_if(found.begin(), found.end(), [&](const auto& other) {
+        return std::abs(other.value - best->value) <= margin;
+      }));
+  return std::move(*best);
+}
+
+/// Φ = (MᵀM)⁻¹ = M⁻¹·M⁻ᵀ, because A·Aᵀ = L·Φ·Lᵀ.
+Matrix<double> factor_correlations(View<const double> matrix) {
+  Matrix<double> spare = Matrix<double>::copy_of(matrix), inverse(matrix.rows, matrix.rows);
+  if (!invert(spare.view(), inverse.view()))
+    throw InputError("the factors collapse into one another under this rotation");
+  Matrix<double> phi = multiply(inverse.view(), inverse.view().transposed());
+  for (Index j = 0; j < matrix.rows; ++j) phi(j, j) = 1;
+  mirror_lower_triangle(phi.view());
+  return phi;
+}
+
+}  // namespace
+
+Criterion criterion_of(const RotationOptions& options) {
+  switch (options.method) {
+    case RotationMethod::varimax:
+    case RotationMethod::promax:
+      return varimax_criterion();
+    case RotationMethod::crawford_ferguson:
+      return crawford_ferguson_criterion(options.parameter);
+    case RotationMethod::oblimin:
+      return oblimin_criterion(options.parameter);
+    case RotationMethod::geomin:
+      return geomin_criterion(options.parameter);
+    case RotationMethod::bifactor:
+      return bifactor_criterion();
+    case RotationMethod::target:
+      return target_criterion(options.target);
+  }
+  throw InputError("unknown rotation method");
+}
+
+Rotation rotate(View<const double> given, const RotationOptions& options) {
+  check(given, options);
+  const SerialBlas serial;
+  const Index p = given.rows, k = given.cols;
+  auto loadings = Matrix<double>::aligned(p, k);
+  copy(given, loadings.view());
+  const Matrix<double> normalized =
+      options.normalize ? with_unit_rows(loadings.view()) : Matrix<double>();
+  const View<const double> a =
+      options.normalize ? normalized.view() : std::as_const(loadings).view();
+
+  RotationOptions settings = options;
+  Matrix<double> target;
+  if (options.method == RotationMethod::target && options.normalize) {
+    target = Matrix<double>::copy_of(options.target);  // it is scaled with the loadings
+    Vector factors = column_norms(loadings.view().transposed());
+    for (double& factor : factors) factor = factor > 0 ? 1 / factor : 0;
+    scale_columns(target.view().transposed(), factors);
+    settings.target = target.view();
+  }
+
+  const bool is_promax = options.method == RotationMethod::promax;
+  const bool by_varimax = is_promax || options.method == RotationMethod::varimax;
+  Rotation result;
+  LocalOptimum best =
+      by_varimax && options.varimax_as_r
+          ? varimax_as_r(a)
+          : best_of_starts(a, criterion_of(settings), by_varimax || options.orthogonal, options,
+                           result.starts_at_best);
+  result.criterion = by_varimax ? -4 * best.value / p : best.value;
+  result.converged = best.converged;
+  result.matrix = std::move(best.matrix);
+  const auto rotated = [&] { return multiply(loadings.view(), result.matrix.view()); };
+  const auto then = [&](const Matrix<double>& step) {
+    result.matrix = multiply(result.matrix.view(), step.view());
+  };
+  if (is_promax) then(promax(rotated().view(), options.parameter, options.promax_variant));
+
+  const bool oblique = is_promax || !(by_varimax || options.orthogonal);
+  const auto phi = [&](bool wanted) {
+    return oblique && wanted ? factor_correlations(result.matrix.view()) : identity(k);
+  };
+  if (options.method != RotationMethod::target)
+    then(arrangement(rotated().view(), phi(!options.sort_by_pattern).view(),
+                     options.method == RotationMethod::bifactor ? 1 : 0));
+  result.loadings = rotated();
+  result.factor_correlations = phi(true);
+  return result;
+}
+
+}  // namespace loadstone

@@ -1,0 +1,1 @@
+"""Checks of data before an analysis, and of solutions after it."""

@@ -1,0 +1,133 @@
+"""Is the data worth factoring? Kaiser, Meyer and Olkin's measure, and Bartlett's test."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy.linalg import cho_solve
+
+from loadstone import _core
+from loadstone._errors import InputError, name_columns
+from loadstone._factor.statistics import bartlett_multiplier, chi_square_tail
+from loadstone._input.matrices import Correlation, Covariance, SymmetricMatrix
+from loadstone._input.rows import RowData, read_rows
+from loadstone._moments import correlate, correlations_of
+from loadstone._options import CorrelationMethod, MissingRule, thread_count
+from loadstone._summary import Printable, Summary
+from loadstone._tables import ratio
+from loadstone._types import Floats, Series
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class KMO(Printable):
+    """The measure of sampling adequacy, `overall` and `per_variable`."""
+
+    overall: float
+    per_variable: Series
+
+    def summary(self) -> Summary:
+        """Describe the measure, for printing."""
+        title = f"Kaiser-Meyer-Olkin measure of sampling adequacy: {self.overall:.3f}"
+        return Summary(title, {"": self.per_variable.to_frame()}, most=(100, 1))
+
+
+@dataclass(frozen=True, repr=False)
+class Sphericity(Printable):
+    """Bartlett's test that the variables are uncorrelated."""
+
+    chi_square: float
+    dof: int
+    p_value: float
+    note: str = ""
+
+    def summary(self) -> Summary:
+        """Describe the test, for printing."""
+        p_value = "" if np.isnan(self.p_value) else f", p = {self.p_value:.3g}"
+        title = (
+            f"Bartlett's test of sphericity: χ² = {self.chi_square:.2f} on {self.dof} df{p_value}"
+        )
+        return Summary(title, {}, [self.note] if self.note else [])
+
+
+def kmo(
+    data: RowData | Correlation | Covariance,
+    *,
+    correlation: CorrelationMethod = "pearson",
+    missing: MissingRule = "pairwise",
+    threads: int | None = None,
+) -> KMO:
+    """Compare the squared correlations with the squared partial ones. Near 1 is good.
+
+    The parameters are as for `fa`.
+
+    Examples
+    --------
+    >>> import loadstone as ls
+    >>> round(ls.kmo(ls.datasets.mtcars()).overall, 2)
+    0.83
+    """
+    matrix, root = _factored(data, correlation, missing, threads)
+    inverse = cho_solve((root, False), np.eye(len(root)))
+    off_diagonal = 1 - np.eye(len(root))
+    plain = (off_diagonal * matrix._values**2).sum(axis=0)
+    partial = (off_diagonal * inverse**2 / np.outer(np.diag(inverse), np.diag(inverse))).sum(axis=0)
+    overall = ratio(plain.sum(keepdims=True), (plain + partial).sum(keepdims=True))
+    return KMO(
+        float(overall[0]), pd.Series(ratio(plain, plain + partial), matrix._labels, name="kmo")
+    )
+
+
+def sphericity(
+    data: RowData | Correlation | Covariance,
+    *,
+    correlation: CorrelationMethod = "pearson",
+    missing: MissingRule = "pairwise",
+    threads: int | None = None,
+) -> Sphericity:
+    """Test that all the correlations are zero, by Bartlett's χ².
+
+    The parameters are as for `fa`. A matrix needs its `n_obs`.
+    """
+    matrix, root = _factored(data, correlation, missing, threads)
+    n, p = matrix._n_obs, len(root)
+    if n is None:
+        raise InputError("Bartlett's test needs the number of observations: give n_obs")
+    discrepancy, dof = -2 * float(np.log(np.diag(root)).sum()), p * (p - 1) // 2
+    chi_square = bartlett_multiplier(n, p) * discrepancy
+    if matrix.method in ("polychoric", "mixed"):
+        note = "There is no p-value: χ² is too large for these correlations. Test Pearson's."
+        return Sphericity(chi_square, dof, np.nan, note)
+    if matrix._pair_counts is None:
+        return Sphericity(chi_square, dof, chi_square_tail(chi_square, dof))
+    # The variance of a null correlation is 1/count, so the counts' harmonic mean is the n to test by.
+    effective = dof / np.tril(1 / matrix._pair_counts, -1).sum()
+    p_value = chi_square_tail(bartlett_multiplier(effective, p) * discrepancy, dof)
+    note = f"χ² counts all {n:,} rows, and the p-value the {effective:,.0f} of a typical pair."
+    return Sphericity(chi_square, dof, p_value, note)
+
+
+def _factored(
+    data: RowData | Correlation | Covariance,
+    method: CorrelationMethod,
+    missing: MissingRule,
+    threads: int | None,
+) -> tuple[Correlation, Floats]:
+    """Return the correlations, and their upper Cholesky factor."""
+    if isinstance(data, SymmetricMatrix):
+        matrix = correlations_of(data, method)
+    else:
+        rows = read_rows(data)
+        if rows.n_columns >= rows.n_rows > 1:
+            raise InputError(
+                "this needs more rows than variables, or the correlations are singular"
+            )
+        matrix = correlate(rows, method, missing, thread_count(threads))
+    if len(matrix._values) < 2:
+        raise InputError("this needs at least two variables")
+    root, dependent = _core.definiteness(matrix._values, thread_count(threads))
+    if dependent:
+        columns = name_columns(dependent, matrix._labels)
+        raise InputError(f"the correlation matrix is singular: {columns} depend on one another")
+    if root is None:
+        raise InputError("the correlation matrix is not positive definite")
+    return matrix, root

@@ -1,0 +1,191 @@
+"""Runs the core's extraction, on a matrix or on wide rows, and gathers what it found."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from loadstone import _core
+from loadstone._errors import InputError, name_columns
+from loadstone._factor import null_distribution
+from loadstone._factor.scores import ScoreBasis, ScoreMethod, model_implied_solution
+from loadstone._factor.statistics import Evidence, degrees_of_freedom
+from loadstone._factor.unrotated import Unrotated
+from loadstone._input.matrices import Correlation
+from loadstone._input.rows import Rows
+from loadstone._moments import can_be_simulated
+from loadstone._options import MISSING_RULES, MissingRule
+from loadstone._scoring import Intake
+from loadstone._types import Floats, Labels
+
+
+class Job(NamedTuple):
+    """The checked options of `fa`."""
+
+    extraction: str
+    score_method: ScoreMethod | None
+    options: "_core.FactorOptions"
+
+    @property
+    def threads(self) -> int:
+        """In the core's terms."""
+        return self.options[4]
+
+
+def of_matrix(
+    source: Correlation, rows: Rows | None, job: Job, scoring: Floats | None
+) -> Unrotated:
+    """Extract from correlations. The score weights invert `scoring` instead, if it is given."""
+    n, p, labels = source._n_obs, len(source._values), source._labels
+    if n is not None and job.options[0] > n - 2:
+        raise InputError(
+            f"{job.options[0]} factors were asked for, but {n} rows allow at most {n - 2}"
+        )
+    loadings, converged, heywood, smoothed, dependent, solved = _core.factors_of_matrix(
+        source._values, job.options
+    )
+    matrix = source._values if smoothed is None else smoothed
+    doubts, no_likelihood = [], ""
+    if smoothed is not None:
+        no_likelihood = "the matrix had to be smoothed"
+        doubts.append("The correlation matrix is not positive definite, and was smoothed.")
+    elif n is not None and n <= p:
+        dependent, no_likelihood = [], _TOO_WIDE
+    elif dependent:
+        no_likelihood = "the matrix is singular"
+        doubts.append(
+            f"The correlation matrix is singular: "
+            f"{name_columns(dependent, labels)} depend on one another."
+        )
+    evidence = Evidence(loadings, n, matrix, source._pair_counts, None, no_likelihood)
+    evidence = evidence._replace(**_how_to_test(source, loadings, job))
+    if scoring is not None:
+        matrix, solved = scoring, np.linalg.pinv(scoring, hermitian=True) @ loadings
+    return _gather(
+        _Found(loadings, converged, heywood, solved, matrix),
+        evidence,
+        source._intake,
+        rows,
+        labels,
+        job,
+        source._description(),
+        doubts,
+        dependent=tuple(dependent),
+        smoothed=smoothed is not None,
+    )
+
+
+def of_wide_rows(rows: Rows, missing: MissingRule, job: Job) -> Unrotated:
+    """Extract from rows, with nothing p × p."""
+    loadings, converged, heywood, standardization, n, multiplied, squares = _core.factors_of_rows(
+        rows.panels, rows.missing_value, MISSING_RULES[missing], job.options
+    )
+    # ‖R − AAᵀ‖² = ‖R‖² − 2·tr(AᵀRA) + ‖AᵀA‖².
+    residual = squares - 2 * (loadings * multiplied).sum() + ((loadings.T @ loadings) ** 2).sum()
+    evidence = Evidence(loadings, n, sums_of_squares=(residual, squares), no_likelihood=_TOO_WIDE)
+    intake = Intake(standardization, rows.columns, missing, rows.missing_value, rows.categories)
+    found = _Found(loadings, converged, heywood, None, None)
+    return _gather(found, evidence, intake, rows, rows.columns, job, "pearson correlations", [])
+
+
+_TOO_WIDE = "with no more rows than variables, the correlation matrix is singular"
+
+
+class _Found(NamedTuple):
+    loadings: Floats
+    converged: bool
+    heywood: list[int]
+    solved: Floats | None
+    """R⁻¹A, for the R that scores are based on."""
+    matrix: Floats | None
+
+
+def _how_to_test(source: Correlation, loadings: Floats, job: Job) -> dict[str, Any]:
+    """χ² follows its distribution only for maximum likelihood on complete Pearson correlations."""
+    if source._filled:
+        return {"no_test": "filling in means distorts the correlations"}
+    plain = source.method == "pearson" and source._pair_counts is None
+    if source._n_obs is None or (plain and job.extraction == "ml"):
+        return {}
+    if not can_be_simulated(source._n_obs, len(loadings)):
+        return {"no_test": "the data is too large to simulate its distribution"}
+    simulation = null_distribution.NullDistribution(
+        loadings, source._n_obs, source.method, source._thresholds, source._gaps, job.options
+    )
+    return {"null_distribution": simulation}
+
+
+def _gather(
+    found: _Found,
+    evidence: Evidence,
+    intake: Intake | None,
+    rows: Rows | None,
+    labels: Labels | None,
+    job: Job,
+    analysed: str,
+    doubts: list[str],
+    **flags: Any,
+) -> Unrotated:
+    (p, k), loadings, notes = found.loadings.shape, found.loadings, []
+    uniquenesses = 1 - np.einsum("ij,ij->i", loadings, loadings)
+    if found.solved is None:
+        notes.append("Scores use the model's correlation matrix, as the data's has no inverse.")
+    solved = (
+        model_implied_solution(loadings, uniquenesses) if found.solved is None else found.solved
+    )
+
+    basis = None
+    if job.score_method:
+        weights = solved
+        if job.score_method in ("bartlett", "anderson"):
+            if bad := np.flatnonzero(uniquenesses <= 0).tolist():
+                raise InputError(
+                    f"{job.score_method} scores need positive uniquenesses, and there is a Heywood "
+                    f"case in {name_columns(bad, labels)}; take regression scores, or fewer factors"
+                )
+            weights = loadings / uniquenesses[:, np.newaxis]
+        scores = intake.scores(rows, weights, job.threads) if intake and rows else None
+        covariance = _covariance_of(weights, found, scores)
+        basis = ScoreBasis(job.score_method, weights, loadings.T @ weights, covariance, scores)
+
+    if not found.converged:
+        doubts.append(f"The {job.extraction} extraction did not converge.")
+    if found.heywood:
+        doubts.append(
+            f"Heywood case: no unique variance is left in {name_columns(found.heywood, labels)}."
+        )
+    if (dof := degrees_of_freedom(p, k)) <= 0:
+        doubts.append(
+            f"{k} factors of {p} variables leave {dof} degrees of freedom: "
+            "the fit cannot be tested, and the solution may not be unique."
+        )
+    observations = f" and {evidence.n_obs:,} observations" if evidence.n_obs else ""
+    return Unrotated(
+        kind="factors",
+        title=f"Factor analysis of {p:,} variables{observations}: {job.extraction}, on {analysed}",
+        loadings=loadings,
+        variances=np.ones(p),
+        labels=labels,
+        matrix=evidence.matrix,
+        evidence=evidence,
+        determinacy=loadings.T @ solved,
+        basis=basis,
+        intake=intake,
+        row_labels=rows.row_labels if rows else None,
+        converged=found.converged,
+        heywood=tuple(found.heywood),
+        doubts=tuple(doubts),
+        notes=tuple(notes),
+        **flags,
+    )
+
+
+def _covariance_of(weights: Floats, found: _Found, scores: Floats | None) -> Floats:
+    """Return BᵀRB, from R or else from the scores."""
+    if weights is found.solved:
+        return found.loadings.T @ weights
+    if found.matrix is not None:
+        return weights.T @ found.matrix @ weights
+    assert scores is not None  # only rows go without a matrix
+    complete = scores[~np.isnan(scores[:, 0])]
+    covariance: Floats = complete.T @ complete / (len(complete) - 1)
+    return covariance

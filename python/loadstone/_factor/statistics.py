@@ -1,0 +1,175 @@
+"""Fit statistics, by psych's formulas. None depends on the rotation."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from loadstone._types import Floats
+
+NAMES = (
+    "dof", "rmsr", "off_diagonal_fit", "empirical_chi_square", "empirical_p_value", "chi_square",
+    "p_value", "tli", "cfi", "rmsea", "rmsea_low", "rmsea_high", "bic", "sabic", "ebic",
+)  # fmt: skip
+
+
+class Evidence(NamedTuple):
+    """What the statistics are made from, on the scale of correlations."""
+
+    loadings: Floats
+    n_obs: int | None
+    matrix: Floats | None = None
+    pair_counts: Floats | None = None
+    sums_of_squares: tuple[float, float] | None = None
+    """Without the matrix: of all the entries of R − AAᵀ, and of R."""
+    no_likelihood: str = ""
+    """Why χ² does not exist, if so."""
+    no_test: str = ""
+    """Why χ² cannot be tested, if so."""
+    null_distribution: Callable[[], tuple[float, float] | None] | None = None
+    """Where F·m is not χ²: simulates the mean and variance of the discrepancy F."""
+
+
+class FitStatistics(NamedTuple):
+    """The values, and why any are missing or corrected."""
+
+    values: dict[str, float]
+    notes: list[str]
+
+
+def degrees_of_freedom(p: int, k: int) -> int:
+    """Count the correlations, less the free parameters."""
+    return ((p - k) ** 2 - p - k) // 2
+
+
+def bartlett_multiplier(n: float, p: int, k: int = 0) -> float:
+    """Return the m for which m·F is nearest to χ²."""
+    return n - 1 - (2 * p + 5) / 6 - 2 * k / 3
+
+
+def chi_square_tail(statistic: float, dof: float) -> float:
+    """Return the p-value."""
+    from scipy.special import chdtrc  # a slow import, which most calls do not need
+
+    return float(chdtrc(dof, max(statistic, 0)))
+
+
+def model_matrix(loadings: Floats) -> Floats:
+    """Return Σ, which is AAᵀ with ones on the diagonal."""
+    sigma = loadings @ loadings.T
+    np.fill_diagonal(sigma, 1)
+    return sigma
+
+
+def likelihood_discrepancy(matrix: Floats, loadings: Floats) -> float:
+    """Return F = tr(Σ⁻¹R) − ln|Σ⁻¹R| − p, or NaN unless Σ and R are positive definite."""
+    sigma = model_matrix(loadings)
+    try:
+        diagonals = [np.linalg.cholesky(square).diagonal() for square in (sigma, matrix)]
+    except np.linalg.LinAlgError:
+        return np.nan
+    trace = np.linalg.solve(sigma, matrix).trace()
+    return max(float(trace + 2 * np.log(diagonals[0] / diagonals[1]).sum() - len(sigma)), 0)
+
+
+def fit_statistics(evidence: Evidence, as_published: bool) -> FitStatistics:
+    """Compute them all. `as_published` leaves every test uncorrected, and withholds none."""
+    found = FitStatistics(dict.fromkeys(NAMES, np.nan), [])
+    dof = found.values["dof"] = degrees_of_freedom(*evidence.loadings.shape)
+    if evidence.matrix is None and evidence.sums_of_squares is None:
+        found.notes.append(
+            "There are no fit statistics: the fit never formed a correlation matrix."
+        )
+        return found
+    _add_residual_statistics(evidence, found, as_published)
+    if evidence.n_obs is None:
+        found.notes.append(
+            "χ² and all that follows from it need the number of observations: give n_obs."
+        )
+    elif evidence.no_likelihood or evidence.matrix is None:
+        found.notes.append(f"χ², TLI, CFI, RMSEA and BIC do not exist: {evidence.no_likelihood}.")
+    else:
+        _add_likelihood_statistics(evidence, evidence.matrix, evidence.n_obs, found, as_published)
+    if dof <= 0:
+        found.notes.append("With no degrees of freedom there are no tests, RMSEA or BIC.")
+    return found
+
+
+def _add_residual_statistics(evidence: Evidence, found: FitStatistics, as_published: bool) -> None:
+    a, counts, values = evidence.loadings, evidence.pair_counts, found.values
+    p, dof = len(a), values["dof"]
+    n = evidence.n_obs if counts is None else counts.size / (1 / counts).sum()
+    if evidence.matrix is not None:
+        weights = np.tri(p, k=-1) * (1 if counts is None else counts * (1 / counts).mean())
+        residual = (weights * (evidence.matrix - a @ a.T) ** 2).sum()
+        observed = (weights * evidence.matrix**2).sum()
+    elif evidence.sums_of_squares is not None:
+        diagonal = ((1 - (a**2).sum(axis=1)) ** 2).sum()
+        residual = max(evidence.sums_of_squares[0] - diagonal, 0) / 2
+        observed = (evidence.sums_of_squares[1] - p) / 2
+    if observed > 0:
+        values["off_diagonal_fit"] = 1 - residual / observed
+    if p > 1:
+        values["rmsr"] = np.sqrt(residual / (p * (p - 1) / 2))
+    if n is None:
+        return
+    values["empirical_chi_square"] = n * residual
+    if dof > 0:
+        values["ebic"] = n * residual - dof * np.log(n)
+        if as_published:
+            values["empirical_p_value"] = chi_square_tail(n * residual, dof)
+        else:
+            found.notes.append(
+                "The empirical χ² has no p-value: it does not follow a χ² distribution."
+            )
+
+
+def _add_likelihood_statistics(
+    evidence: Evidence, matrix: Floats, n: int, found: FitStatistics, as_published: bool
+) -> None:
+    (p, k), values = evidence.loadings.shape, found.values
+    dof, pairs, m = values["dof"], p * (p - 1) / 2, bartlett_multiplier(n, p, k)
+    discrepancy = likelihood_discrepancy(matrix, evidence.loadings)
+    if np.isnan(discrepancy) or m <= 0:
+        why = "there are too few rows" if m <= 0 else "a matrix is not positive definite"
+        found.notes.append(f"χ², TLI, CFI, RMSEA and BIC do not exist: {why}.")
+        return
+    values["chi_square"] = m * discrepancy
+    if dof <= 0:
+        return
+
+    inflation, test_dof, no_test = 1.0, dof, "" if as_published else evidence.no_test
+    if evidence.null_distribution and not as_published:
+        if moments := evidence.null_distribution():
+            # Satterthwaite: the multiple of a χ² that has the simulated mean and variance.
+            inflation, test_dof = m * moments[0] / dof, 2 * moments[0] ** 2 / moments[1]
+            found.notes.append(
+                f"χ² is divided by {inflation:.3g}, as a simulation of the fitted model calls for."
+            )
+        else:
+            no_test = "too many simulated samples of the fitted model could not be analysed"
+    chi_square = values["chi_square"] = m * discrepancy / inflation
+    null_discrepancy = -np.linalg.slogdet(matrix)[1] / inflation
+    null_excess = bartlett_multiplier(n, p) * null_discrepancy - pairs
+    per_pair = null_discrepancy / pairs
+    values["tli"] = (per_pair - chi_square / m / dof) / (per_pair - 1 / m)
+    if null_excess > 0:
+        values["cfi"] = 1 - max(chi_square - dof, 0) / null_excess
+    values["rmsea"] = np.sqrt(max(chi_square / (dof * n) - 1 / (n - 1), 0))
+    values["bic"] = chi_square - dof * np.log(n)
+    values["sabic"] = chi_square - dof * np.log((n + 2) / 24)
+    if no_test:
+        found.notes.append(f"χ² is uncorrected, and has no p-value or RMSEA interval: {no_test}.")
+        return
+    values["p_value"] = chi_square_tail(chi_square * test_dof / dof, test_dof)
+    for name, share in (("rmsea_low", 0.95), ("rmsea_high", 0.05)):
+        values[name] = np.sqrt(_noncentrality(chi_square, dof, share) / ((n - 1) * dof))
+
+
+def _noncentrality(statistic: float, dof: float, share: float) -> float:
+    """Find the δ at which this share of the noncentral χ² lies below the statistic, or 0."""
+    from scipy.special import chndtrinc
+
+    if 1 - chi_square_tail(statistic, dof) <= share:
+        return 0.0
+    return float(chndtrinc(statistic, dof, share))

@@ -1,0 +1,46 @@
+"""What an extraction leaves behind. Every rotation shares it, and adds only k × k matrices."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+from loadstone._factor.scores import ScoreBasis
+from loadstone._factor.statistics import Evidence, FitStatistics, fit_statistics
+from loadstone._scoring import Intake
+from loadstone._types import Floats, Labels
+
+
+@dataclass(frozen=True)
+class Unrotated:
+    """Factors or components before rotation."""
+
+    kind: Literal["factors", "components"]
+    title: str
+    loadings: Floats
+    variances: Floats
+    """Of the variables as analysed."""
+    labels: Labels | None
+    matrix: Floats | None
+    """The p × p matrix that was analysed, if it was ever formed."""
+    evidence: Evidence
+    determinacy: Floats
+    """AᵀR⁻¹A."""
+    basis: ScoreBasis | None
+    intake: Intake | None
+    row_labels: Labels | None = None
+    converged: bool = True
+    heywood: tuple[int, ...] = ()
+    dependent: tuple[int, ...] = ()
+    smoothed: bool = False
+    doubts: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+
+    @cached_property
+    def corrected_statistics(self) -> FitStatistics:
+        """With only the tests that hold their level."""
+        return fit_statistics(self.evidence, as_published=False)
+
+    @cached_property
+    def published_statistics(self) -> FitStatistics:
+        """As psych and SPSS print them."""
+        return fit_statistics(self.evidence, as_published=True)
