@@ -145,16 +145,18 @@ def test_turtles_matrix_as_psych():
     assert_printed(fit.variables.cos2["PC1"], [0.9839672, 0.9799463, 0.9773947], 7, slack=1e-7)
 
 
+MEDICAL = [
+    [1],
+    [0.03470021, 1],
+    [0.48135119, 0.22239077, 1],
+    [0.63276481, 0.34172819, 0.5357973, 1],
+    [0.19692041, 0.84252903, 0.3660219, 0.4524968, 1],
+    [0.52491429, 0.39004934, 0.4661219, 0.5384566, 0.4639141, 1],
+]
+
+
 def test_medical_matrix_as_psych():
-    matrix = [
-        [1],
-        [0.03470021, 1],
-        [0.48135119, 0.22239077, 1],
-        [0.63276481, 0.34172819, 0.5357973, 1],
-        [0.19692041, 0.84252903, 0.3660219, 0.4524968, 1],
-        [0.52491429, 0.39004934, 0.4661219, 0.5384566, 0.4639141, 1],
-    ]
-    fit = ls.pca(ls.Correlation(matrix, n_obs=61))
+    fit = ls.pca(ls.Correlation(MEDICAL, n_obs=61))
     assert_printed(fit.eigenvalues, [3.19, 1.37, 0.55, 0.46, 0.30, 0.14], 2)
     assert_printed(fit.variance["cumulative"], [0.53, 0.76, 0.85, 0.93, 0.98, 1], 2)
     loadings = [
@@ -168,6 +170,61 @@ def test_medical_matrix_as_psych():
     assert_printed(fit.loadings, loadings, 2)
     communalities = [0.7933364, 0.9277259, 0.5801000, 0.7244654, 0.9043401, 0.6264004]
     assert_printed(fit.variables.cos2[["PC1", "PC2"]].sum(axis=1), communalities, 7, slack=1e-7)
+
+
+def rotated_medical(method):
+    return ls.pca(ls.Correlation(MEDICAL, n_obs=61), 2).rotate(method, convention="r")
+
+
+def test_medical_varimax_as_psych():
+    solution = rotated_medical("varimax")
+    loadings = [[0.89, -0.09], [0.08, 0.96], [0.74, 0.19], [0.80, 0.28], [0.26, 0.91], [0.70, 0.38]]
+    assert_printed(solution.loadings, loadings, 2)
+    assert_printed(solution.complexity, [1.0, 1.0, 1.1, 1.2, 1.2, 1.5], 1)
+    assert_printed(solution.uniquenesses, [0.207, 0.072, 0.420, 0.276, 0.096, 0.374], 3)
+    variance = [
+        [2.5363879, 0.4227313, 0.4227313, 0.5566688],
+        [2.0199802, 0.3366634, 0.7593947, 0.4433312],
+    ]
+    assert_printed(solution.variance, variance, 7, slack=1e-7)
+    weights = [0.4277975, -0.1524021, 0.3046716, 0.3148835, -0.0595218, 0.2467098]
+    assert_printed(solution.weights["RC1"], weights, 7, slack=1e-7)
+    assert_printed(solution.statistics[["rmsr", "off_diagonal_fit"]], [0.08, 0.97], 2)
+    # The tutorial's psych counted each pair twice.
+    assert_printed(2 * solution.statistics["empirical_chi_square"], 10.46, 2)
+    assert_printed(
+        solution.residuals().iloc[0, :3], [0.20666364, 0.04619811, -0.15658659], 8, slack=1e-7
+    )
+    converged = solution.rotate("varimax", convention=None)
+    assert_printed(converged.variance["ss_loadings"], [2.5341, 2.0222], 4)
+
+
+def test_medical_oblimin_as_psych():
+    # GPArotation stopped once its gradient was below 1e-5, and left errors of that size.
+    solution = rotated_medical("oblimin")
+    loadings = [
+        [0.93, -0.21],
+        [-0.07, 0.98],
+        [0.73, 0.09],
+        [0.78, 0.18],
+        [0.12, 0.91],
+        [0.65, 0.29],
+    ]
+    assert_printed(solution.loadings, loadings, 2)
+    assert_printed(solution.factor_correlations.iloc[0, 1], 0.2882117, 7, slack=1e-5)
+    structure = [0.8666711, 0.2096111, 0.7566729, 0.8329763, 0.3828357, 0.7394213]
+    assert_printed(solution.structure["RC1"], structure, 7, slack=1e-5)
+    weights = [-0.157400417, 0.509435468, 0.009857899, 0.054742162, 0.462194564, 0.118795623]
+    assert_printed(solution.weights["RC2"], weights, 9, slack=1e-5)
+    assert_printed(solution.variance["ss_loadings"], [2.52228, 2.03409], 5)
+
+
+def test_medical_promax_as_psych():
+    solution = rotated_medical("promax")
+    assert_printed(solution.loadings["RC1"], [0.97, -0.16, 0.75, 0.79, 0.05, 0.65], 2)
+    assert_printed(solution.loadings["RC2"], [-0.29, 1.02, 0.04, 0.13, 0.93, 0.25], 2)
+    assert_printed(solution.factor_correlations.iloc[0, 1], 0.42, 2)
+    assert_printed(solution.variance["ss_loadings"], [2.5332441, 2.0231241], 7, slack=1e-7)
 
 
 def test_seven_variables_matrices_as_eigen():

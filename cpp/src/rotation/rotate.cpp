@@ -73,9 +73,13 @@ LocalOptimum best_of_starts(View<const double> a, const Criterion& criterion, bo
 /// Φ = (MᵀM)⁻¹ = M⁻¹·M⁻ᵀ, because A·Aᵀ = L·Φ·Lᵀ.
 Matrix<double> factor_correlations(View<const double> matrix) {
   Matrix<double> spare = Matrix<double>::copy_of(matrix), inverse(matrix.rows, matrix.rows);
-  if (!invert(spare.view(), inverse.view()))
-    throw InputError("the factors collapse into one another under this rotation");
+  const bool invertible = invert(spare.view(), inverse.view());
   Matrix<double> phi = multiply(inverse.view(), inverse.view().transposed());
+  // M's columns have squared lengths 1/(1 − R²), of each factor on the others.
+  if (!invertible || !(inner_product(matrix, matrix) < 1e8))
+    throw InputError(
+        "the factors collapse into one another under this rotation; try another method, fewer "
+        "factors, or standardised variables");
   for (Index j = 0; j < matrix.rows; ++j) phi(j, j) = 1;
   mirror_lower_triangle(phi.view());
   return phi;

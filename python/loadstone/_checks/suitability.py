@@ -99,7 +99,7 @@ def sphericity(
         return Sphericity(chi_square, dof, np.nan, note)
     if matrix._pair_counts is None:
         return Sphericity(chi_square, dof, chi_square_tail(chi_square, dof))
-    # The variance of a null correlation is 1/count, so the counts' harmonic mean is the n to test by.
+    # A null correlation's variance is 1/count, so the counts' harmonic mean is the n to test by.
     effective = dof / np.tril(1 / matrix._pair_counts, -1).sum()
     p_value = chi_square_tail(bartlett_multiplier(effective, p) * discrepancy, dof)
     note = f"χ² counts all {n:,} rows, and the p-value the {effective:,.0f} of a typical pair."

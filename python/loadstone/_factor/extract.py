@@ -1,5 +1,6 @@
 """Runs the core's extraction, on a matrix or on wide rows, and gathers what it found."""
 
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,6 +17,9 @@ from loadstone._moments import can_be_simulated
 from loadstone._options import MISSING_RULES, MissingRule
 from loadstone._scoring import Intake
 from loadstone._types import Floats, Labels
+
+# Numbered as the core's `Extraction`.
+EXTRACTIONS = {"minres": 0, "ml": 1, "principal_axis": 2}
 
 
 class Job(NamedTuple):
@@ -106,6 +110,13 @@ def _how_to_test(source: Correlation, loadings: Floats, job: Job) -> dict[str, A
     plain = source.method == "pearson" and source._pair_counts is None
     if source._n_obs is None or (plain and job.extraction == "ml"):
         return {}
+    if plain:
+        by_likelihood = (job.options[0], EXTRACTIONS["ml"], *job.options[2:])
+        return {
+            "least_discrepancy": partial(
+                null_distribution.refitted_discrepancy, source._values, by_likelihood
+            )
+        }
     if not can_be_simulated(source._n_obs, len(loadings)):
         return {"no_test": "the data is too large to simulate its distribution"}
     simulation = null_distribution.NullDistribution(

@@ -25,9 +25,6 @@ from loadstone._options import (
 )
 from loadstone._rotation.options import Method
 
-# Numbered as the core's `Extraction`.
-_EXTRACTIONS = {"minres": 0, "ml": 1, "principal_axis": 2}
-
 # Wide data with gaps needs a p × p matrix after all, which past this size must be asked for.
 _WIDEST_PAIRWISE = 2000
 
@@ -92,7 +89,7 @@ def fa(
     choice("missing", missing, MISSING_RULES)
     if score_method is not None:
         choice("score_method", score_method, SCORE_METHODS)
-    extractor = choice("extraction", extraction, _EXTRACTIONS)
+    extractor = choice("extraction", extraction, extract.EXTRACTIONS)
     options = k, extractor, convention_number(convention), seed_number(seed), thread_count(threads)
     job = extract.Job(extraction, score_method, options)
 

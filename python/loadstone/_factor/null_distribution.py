@@ -17,6 +17,11 @@ from loadstone._types import Floats
 _DRAWS = 200
 
 
+def refitted_discrepancy(matrix: Floats, options: "_core.FactorOptions") -> float:
+    """Extract factors from the matrix, and return their discrepancy F."""
+    return likelihood_discrepancy(matrix, _core.factors_of_matrix(matrix, options)[0])
+
+
 class NullDistribution(NamedTuple):
     """Call it for the mean and variance of F, or None if too many draws fail."""
 
@@ -53,4 +58,4 @@ class NullDistribution(NamedTuple):
             matrix = _core.correlation((columns.T,), None, method, rule, self.options[4])[0]
         except _core.CoreInputError:  # such as an item whose rare level was not drawn
             return np.nan
-        return likelihood_discrepancy(matrix, _core.factors_of_matrix(matrix, self.options)[0])
+        return refitted_discrepancy(matrix, self.options)

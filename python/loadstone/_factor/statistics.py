@@ -28,6 +28,8 @@ class Evidence(NamedTuple):
     """Why χ² cannot be tested, if so."""
     null_distribution: Callable[[], tuple[float, float] | None] | None = None
     """Where F·m is not χ²: simulates the mean and variance of the discrepancy F."""
+    least_discrepancy: Callable[[], float] | None = None
+    """Where only the minimum of F·m is χ², and the loadings are not at it: finds that minimum."""
 
 
 class FitStatistics(NamedTuple):
@@ -161,7 +163,13 @@ def _add_likelihood_statistics(
     if no_test:
         found.notes.append(f"χ² is uncorrected, and has no p-value or RMSEA interval: {no_test}.")
         return
-    values["p_value"] = chi_square_tail(chi_square * test_dof / dof, test_dof)
+    tested = chi_square
+    if evidence.least_discrepancy and not as_published:
+        tested = min(m * evidence.least_discrepancy(), chi_square)
+        found.notes.append(
+            f"The p-value tests the χ² of maximum likelihood, {tested:.2f}, which holds its level."
+        )
+    values["p_value"] = chi_square_tail(tested * test_dof / dof, test_dof)
     for name, share in (("rmsea_low", 0.95), ("rmsea_high", 0.05)):
         values[name] = np.sqrt(_noncentrality(chi_square, dof, share) / ((n - 1) * dof))
 

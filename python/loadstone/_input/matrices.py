@@ -126,8 +126,10 @@ class Correlation(SymmetricMatrix):
         """A row for each variable, with the normal quantiles between an ordinal item's levels."""
         if not self._thresholds:
             return None
-        table = pd.DataFrame(list(self._thresholds), self._labels, dtype=float)
-        return table.set_axis(range(1, table.shape[1] + 1), axis=1)
+        values = np.full((len(self._values), max(map(len, self._thresholds))), np.nan)
+        for row, cuts in zip(values, self._thresholds, strict=True):
+            row[: len(cuts)] = cuts
+        return pd.DataFrame(values, self._labels, range(1, values.shape[1] + 1))
 
     def _description(self) -> str:
         """Say how it was made, for a summary."""
