@@ -1,4 +1,7 @@
-"""How often each p-value that loadstone shows rejects a true model. Run this file for the full table."""
+"""How often each p-value that loadstone shows rejects a true model.
+
+Run this file for the full table.
+"""
 
 import warnings
 

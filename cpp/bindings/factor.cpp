@@ -6,6 +6,7 @@
 #include "arrays.hpp"
 #include "bindings.hpp"
 #include "factor/definiteness.hpp"
+#include "linalg/multiply.hpp"
 #include "parallel/blas_threads.hpp"
 
 namespace loadstone::python {
@@ -49,11 +50,25 @@ py::tuple definiteness(const py::array& matrix, int threads) {
   return py::make_tuple(found.optional(found->cholesky), found->dependent);
 }
 
+py::array product(const py::array& left, const py::array& right) {
+  const View<const double> a = view_of<const double>(left), b = view_of<const double>(right);
+  if (a.cols != b.rows || (a.row_stride != 1 && a.col_stride != 1) ||
+      (b.row_stride != 1 && b.col_stride != 1))
+    throw py::value_error("expected contiguous matrices that can be multiplied");
+  const Exported<Matrix<double>> found(without_gil([&] {
+    const SerialBlas serial;
+    return multiply(a, b);
+  }));
+  return found.array(*found);
+}
+
 }  // namespace
 
 void bind_factor(py::module_& module) {
   module.def("factors_of_matrix", &of_matrix);
   module.def("factors_of_rows", &of_rows);
+  // NumPy's own product would leave its BLAS threads spinning, in the way of the next fit's.
+  module.def("product", &product);
   module.def("definiteness", &definiteness);
 }
 

@@ -12,8 +12,8 @@
 #include "loadstone/errors.hpp"
 #include "loadstone/factor.hpp"
 #include "parallel/blas_threads.hpp"
-#include "passes/cloud_operator.hpp"
 #include "passes/gram.hpp"
+#include "passes/projection.hpp"
 
 namespace loadstone {
 namespace {
@@ -33,22 +33,31 @@ Vector unexplained_by_the_rest(const Matrix<double>& cholesky) {
   return psi;
 }
 
-/// R = ZᵀZ/(n − 1).
+/// R·x = Zᵀ·(Z·x)/(n − 1). With few rows, two plain passes beat a fused one, whose workers would
+/// each keep sums as long as x.
 class CorrelationOperator final : public SymmetricOperator {
  public:
-  CorrelationOperator(const Cloud& rows, int threads)
-      : products_(rows, threads), factor_(1.0 / (rows.count() - 1)) {}
+  CorrelationOperator(const PreparedData& data, int threads)
+      : rows_(data.cloud(Points::rows)),
+        columns_(data.cloud(Points::columns)),
+        divisor_(data.divisor),
+        threads_(threads) {}
 
-  Index size() const override { return products_.size(); }
-  double cost(Index vectors) const override { return products_.cost(vectors); }
+  Index size() const override { return rows_.dimension(); }
+  double cost(Index vectors) const override { return 2 * projection_cost(rows_, vectors); }
+
   void apply(View<const double> x, View<double> y) override {
-    products_.apply(x, y);
-    scale_columns(y, Vector(y.cols, factor_));
+    Matrix<double> scores(rows_.count(), x.cols);
+    project(rows_, x, scores.view(), nullptr, threads_);
+    const Matrix<double> axes =
+        arranged_axes<double>(scores.view(), columns_.points_are_contiguous());
+    project(columns_, axes.view(), y, nullptr, threads_, 1 / divisor_);
   }
 
  private:
-  CloudOperator<double> products_;
-  double factor_;
+  Cloud rows_, columns_;
+  double divisor_;
+  int threads_;
 };
 
 }  // namespace
@@ -92,8 +101,7 @@ Factors factor_analysis(const Source& source, Missing missing, const FactorOptio
                   std::to_string(n) + " rows and " + std::to_string(p) + " variables");
 
   Factors result;
-  const Cloud rows = data.cloud(Points::rows);
-  CorrelationOperator op(rows, options.threads);
+  CorrelationOperator op(data, options.threads);
   ReducedSpectrum spectrum(op, {}, options.factors, options.seed);
   extract(spectrum, {}, options, result);
 

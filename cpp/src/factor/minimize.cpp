@@ -10,7 +10,7 @@
 namespace loadstone {
 namespace {
 
-constexpr double gradient_tolerance = 1e-8;
+constexpr double gradient_tolerance = 1e-7;
 constexpr int most_steps = 2000;
 
 double dot(const Vector& a, const Vector& b) {
@@ -104,7 +104,7 @@ class Search {
       converged = size <= gradient_tolerance && (spectrum_.exact() || tolerance_ <= 1e-7);
       if (converged) break;
       // Early steps need only rough eigenvectors.
-      tolerance_ = std::clamp(1e-2 * size, 1e-10, tolerance_);
+      tolerance_ = std::clamp(1e-2 * size, 1e-9, tolerance_);
       if (take_step(g, quasi_newton(history_, here_.directions.view(), free_, g))) continue;
       history_.clear();
       if (!take_step(g, g)) break;

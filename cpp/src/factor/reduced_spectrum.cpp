@@ -61,7 +61,8 @@ ReducedSpectrum::ReducedSpectrum(SymmetricOperator& correlations, View<const dou
       matrix_(matrix),
       factors_(factors),
       direct_(size() < std::max<Index>(64, 7 * (factors + guards))),
-      random_(seed) {
+      random_(seed),
+      divided_by_(size(), 1.0) {
   if (direct_) return;
   pairs_.vectors = Matrix<double>(size(), factors + guards);
   fill_random(pairs_.vectors.view(), random_);
@@ -72,13 +73,20 @@ const Eigenpairs& ReducedSpectrum::at(const Vector& uniquenesses, Reduction redu
   ReducedOperator op(correlations_, uniquenesses, reduction);
   if (direct_) return pairs_ = lapack::largest_eigenpairs(op.dense(matrix_).view(), factors_);
 
+  // The loadings, Ψ^½·V under division, change far less with ψ than V does.
+  Vector rescaling(size(), 1.0);
+  for (Index i = 0; reduction == Reduction::divided && i < size(); ++i)
+    rescaling[i] = std::sqrt(divided_by_[i] / uniquenesses[i]);
+  scale_columns(pairs_.vectors.view().transposed(), rescaling);
+  if (reduction == Reduction::divided) divided_by_ = uniquenesses;
+
   const Index k = factors_, block = k + guards;
   KrylovBasis basis({nullptr, size(), 0}, pairs_.vectors.view(), 6 * block, random_);
   // The optimiser calls again with these vectors, so a hard spectrum need not be finished at once.
   constexpr int most_steps = 300;
   for (int step = 1;; ++step) {
     basis.grow(op);
-    if (step == 1) continue;  // the start alone seldom is good enough, and never shows the gap
+    if (step == 1 && pairs_.values.empty()) continue;  // a random block does not show the gap
     const RitzPairs ritz = basis.ritz_pairs();
     const Vector& values = ritz.pairs.values;
     // A vector's angle to the true span is its residual over its distance from the rest.

@@ -36,6 +36,7 @@ class ReducedSpectrum {
   bool direct_;
   Random random_;
   Eigenpairs pairs_;
+  Vector divided_by_;  // the ψ that those vectors belong to, under division
 };
 
 }  // namespace loadstone

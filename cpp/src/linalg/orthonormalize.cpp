@@ -22,6 +22,14 @@ bool well_conditioned(View<const double> products) {
   return true;
 }
 
+/// Whether each column keeps a good share of its length beside the earlier ones.
+bool keeps_digits(View<const double> r) {
+  const Vector norms = column_norms(r);
+  for (Index j = 0; j < r.cols; ++j)
+    if (!(r(j, j) > 1e-3 * norms[j] && r(j, j) > 1e-140)) return false;
+  return true;
+}
+
 }  // namespace
 
 Vector column_norms(View<const double> a) {
@@ -32,18 +40,24 @@ Vector column_norms(View<const double> a) {
 }
 
 Vector orthonormalize(View<double> a) {
-  auto r = Matrix<double>::zeros(a.cols, a.cols);
-  add_outer_square(a.transposed(), r.view());
-  mirror_lower_triangle(r.view());
-  if (!well_conditioned(r.view()) || !lapack::cholesky(r.view())) return lapack::householder_q(a);
-
-  // AᵀA = RᵀR and Q = A·R⁻¹: two matrix products, several times faster than reflections.
-  lapack::invert_triangle(r.view());
-  for_each_piece({0, a.rows}, 480, [&](Range rows) {
-    copy(multiply(a.row_block(rows), r.view()).view(), a.row_block(rows));
-  });
-  Vector lengths(a.cols);
-  for (Index j = 0; j < a.cols; ++j) lengths[j] = 1 / r(j, j);
+  // AᵀA = RᵀR and Q = A·R⁻¹: two matrix products, several times faster than reflections. That is
+  // exact for columns that are far from dependent, and a first round usually makes them so.
+  Vector lengths(a.cols, 1.0);
+  for (int round = 0; round < 2; ++round) {
+    auto r = Matrix<double>::zeros(a.cols, a.cols);
+    add_outer_square(a.transposed(), r.view());
+    mirror_lower_triangle(r.view());
+    const bool last = well_conditioned(r.view());
+    if (!lapack::cholesky(r.view()) || !keeps_digits(r.view())) break;
+    for (Index j = 0; j < a.cols; ++j) lengths[j] *= r(j, j);
+    lapack::invert_triangle(r.view());
+    for_each_piece({0, a.rows}, 480, [&](Range rows) {
+      copy(multiply(a.row_block(rows), r.view()).view(), a.row_block(rows));
+    });
+    if (last) return lengths;
+  }
+  const Vector rest = lapack::householder_q(a);
+  for (Index j = 0; j < a.cols; ++j) lengths[j] *= rest[j];
   return lengths;
 }
 

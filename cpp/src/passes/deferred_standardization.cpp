@@ -33,13 +33,11 @@ std::optional<DeferredStandardization> DeferredStandardization::of(const Cloud& 
 template <class T>
 Vector DeferredStandardization::before(View<const double> x, View<T> scaled) const {
   Vector a_dot_x(x.cols);
-  for (Index j = 0; j < x.cols; ++j) {
-    double sum = 0;
-    for (Index i = 0; i < x.rows; ++i) {
+  for (Index i = 0; i < x.rows; ++i) {
+    for (Index j = 0; j < x.cols; ++j) {
       scaled(i, j) = static_cast<T>(left_[i] * x(i, j));
-      sum += a_[i] * x(i, j);
+      a_dot_x[j] += a_[i] * x(i, j);
     }
-    a_dot_x[j] = sum;
   }
   return a_dot_x;
 }

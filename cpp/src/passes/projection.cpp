@@ -84,8 +84,7 @@ Matrix<T> arranged_axes(View<const double> axes, bool points_are_contiguous) {
 template <class T>
 void project(const Cloud& cloud, View<const T> axes, View<double> coordinates, double* row_squares,
              int threads, double factor) {
-  const double cost = cloud.cells() * (cost_of_cell(cloud.source()) + 2.0 * axes.cols);
-  const int workers = workers_for(cost, cloud.count(), threads);
+  const int workers = workers_for(projection_cost(cloud, axes.cols), cloud.count(), threads);
   // In the cloud of columns every worker sees every row, and so needs sums of its own.
   const bool shared_rows = row_squares && cloud.points() == Points::columns;
   std::vector<Vector> partial(shared_rows ? workers : 0, Vector(shared_rows ? axes.rows : 0));
@@ -98,6 +97,10 @@ void project(const Cloud& cloud, View<const T> axes, View<double> coordinates, d
   std::fill_n(row_squares, axes.rows, 0.0);
   for (const Vector& part : partial)
     for (Index i = 0; i < axes.rows; ++i) row_squares[i] += part[i];
+}
+
+double projection_cost(const Cloud& cloud, Index axes) {
+  return cloud.cells() * (cost_of_cell(cloud.source()) + 2.0 * axes);
 }
 
 template Matrix<float> arranged_axes(View<const double>, bool);

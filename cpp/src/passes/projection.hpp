@@ -20,4 +20,7 @@ template <class T>
 void project(const Cloud& cloud, View<const T> axes, View<double> coordinates, double* row_squares,
              int threads, double factor = 1);
 
+/// In the units of `workers_for`.
+double projection_cost(const Cloud& cloud, Index axes);
+
 }  // namespace loadstone

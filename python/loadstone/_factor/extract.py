@@ -84,7 +84,11 @@ def of_wide_rows(rows: Rows, missing: MissingRule, job: Job) -> Unrotated:
         rows.panels, rows.missing_value, MISSING_RULES[missing], job.options
     )
     # ‖R − AAᵀ‖² = ‖R‖² − 2·tr(AᵀRA) + ‖AᵀA‖².
-    residual = squares - 2 * (loadings * multiplied).sum() + ((loadings.T @ loadings) ** 2).sum()
+    residual = (
+        squares
+        - 2 * (loadings * multiplied).sum()
+        + (_core.product(loadings.T, loadings) ** 2).sum()
+    )
     evidence = Evidence(loadings, n, sums_of_squares=(residual, squares), no_likelihood=_TOO_WIDE)
     intake = Intake(standardization, rows.columns, missing, rows.missing_value, rows.categories)
     found = _Found(loadings, converged, heywood, None, None)
@@ -156,7 +160,9 @@ def _gather(
             weights = loadings / uniquenesses[:, np.newaxis]
         scores = intake.scores(rows, weights, job.threads) if intake and rows else None
         covariance = _covariance_of(weights, found, scores)
-        basis = ScoreBasis(job.score_method, weights, loadings.T @ weights, covariance, scores)
+        basis = ScoreBasis(
+            job.score_method, weights, _core.product(loadings.T, weights), covariance, scores
+        )
 
     if not found.converged:
         doubts.append(f"The {job.extraction} extraction did not converge.")
@@ -178,7 +184,7 @@ def _gather(
         labels=labels,
         matrix=evidence.matrix,
         evidence=evidence,
-        determinacy=loadings.T @ solved,
+        determinacy=_core.product(loadings.T, solved),
         basis=basis,
         intake=intake,
         row_labels=rows.row_labels if rows else None,
@@ -193,10 +199,9 @@ def _gather(
 def _covariance_of(weights: Floats, found: _Found, scores: Floats | None) -> Floats:
     """Return BᵀRB, from R or else from the scores."""
     if weights is found.solved:
-        return found.loadings.T @ weights
+        return _core.product(found.loadings.T, weights)
     if found.matrix is not None:
-        return weights.T @ found.matrix @ weights
+        return _core.product(weights.T, _core.product(found.matrix, weights))
     assert scores is not None  # only rows go without a matrix
     complete = scores[~np.isnan(scores[:, 0])]
-    covariance: Floats = complete.T @ complete / (len(complete) - 1)
-    return covariance
+    return _core.product(complete.T, complete) / (len(complete) - 1)

@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
+from loadstone import _core
 from loadstone._types import Floats
 
 ScoreMethod: TypeAlias = Literal["regression", "bartlett", "anderson", "tenberge"]
@@ -48,7 +49,8 @@ class ScoreBasis(NamedTuple):
 def model_implied_solution(loadings: Floats, uniquenesses: Floats) -> Floats:
     """Return (AAᵀ + Ψ)⁻¹A by Woodbury's identity, to stand for R⁻¹A where R has no inverse."""
     weighted = loadings / np.maximum(uniquenesses, 0.005)[:, np.newaxis]
-    return weighted @ _power(np.eye(loadings.shape[1]) + loadings.T @ weighted, -1)
+    inner = np.eye(loadings.shape[1]) + _core.product(loadings.T, weighted)
+    return _core.product(weighted, _power(inner, -1))
 
 
 def _power(symmetric: Floats, exponent: float) -> Floats:

@@ -8,6 +8,7 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
+from loadstone import _core
 from loadstone._errors import FitWarning, InputError, NotAvailableError, listing
 from loadstone._factor.report import solution_summary
 from loadstone._factor.scores import ScoreBasis
@@ -98,7 +99,7 @@ class Solution(Printable, Transformer):
     @table
     def weights(self) -> pd.DataFrame:
         """The rows as analysed, times these, are the scores; p × k."""
-        return self._by_variable(self._basis.weights @ self._mixing)
+        return self._by_variable(_core.product(self._basis.weights, self._mixing))
 
     @table
     def scores(self) -> pd.DataFrame:
@@ -108,7 +109,10 @@ class Solution(Printable, Transformer):
                 "there are no scores: the fit was given a matrix, or scores=False"
             )
         return frame(
-            self._basis.scores @ self._mixing, self._unrotated.row_labels, self._factors, copy=False
+            _core.product(self._basis.scores, self._mixing),
+            self._unrotated.row_labels,
+            self._factors,
+            copy=False,
         )
 
     @table
