@@ -3,57 +3,17 @@
 Rows whose peer is in R need `Rscript` on the path, with psych and GPArotation.
 """
 
-import shutil
-import subprocess
-from pathlib import Path
 
 import numpy as np
-import pandas as pd
 import pytest
 from factor_analyzer import Rotator
 from sklearn.decomposition import FactorAnalysis
 
 import loadstone as ls
-from measure import best_time, rest
+from measure import best_time
 from problems import FORMS, bfi_items, factored
 
 pytestmark = pytest.mark.benchmark(min_rounds=3, max_time=0.5)
-
-
-@pytest.fixture
-def in_r(tmp_path):
-    if not shutil.which("Rscript"):
-        pytest.skip("needs R")
-
-    def time(function, data, k=0):
-        pd.DataFrame(data).to_csv(tmp_path / "data.csv", index=False)
-        script = Path(__file__).with_name("peers.R")
-        return float(
-            subprocess.check_output(["Rscript", script, function, tmp_path / "data.csv", str(k)])
-        )
-
-    return time
-
-
-@pytest.fixture
-def compare(request, benchmark, report):
-    def run(call, peer, theirs, target):
-        rest()
-        result = benchmark(call)
-        ours = benchmark.stats.stats.min
-        ratio = theirs / ours
-        report(
-            case=request.node.name.removeprefix("test_"),
-            ms=1e3 * ours,
-            peer=peer,
-            peer_ms=1e3 * theirs,
-            ratio=round(ratio, 1),
-            target=target,
-            missed="speed" * (ratio < target),
-        )
-        return result
-
-    return run
 
 
 def assert_at_optimum(solution, data, extraction):

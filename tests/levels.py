@@ -1,4 +1,4 @@
-"""How often each p-value that loadstone shows rejects a true model.
+"""Whether p-values, parallel analysis and bootstrap intervals hold their levels.
 
 Run this file for the full table.
 """
@@ -50,6 +50,45 @@ def sphericity_rejections(condition, repeats, n=400, p=12):
     return np.mean([ls.sphericity(x, correlation=method).p_value < 0.05 for x in samples])
 
 
+NOISE = {
+    "complete": (0, {}),
+    "20% missing": (0.2, {}),
+    "polychoric": (0, {"correlation": "polychoric"}),
+    "unequal variances": (0, {"scale": False}),
+    "permutation": (0.2, {"null": "permutation"}),
+    "factors": (0, {"model": "factors"}),
+}
+
+
+def false_retentions(condition, repeats, n=300, p=12, iterations=1000):
+    """The share of samples of noise in which parallel analysis retains something."""
+    (missing, options), rng = NOISE[condition], np.random.default_rng(0)
+    retained = []
+    for seed in range(repeats):
+        x = sample(rng, n, np.eye(p), missing, options.get("correlation")) * np.arange(1, p + 1)
+        retained.append(
+            ls.parallel_analysis(x, iterations=iterations, seed=seed, **options).n_retained
+        )
+    return np.mean(np.array(retained) > 0)
+
+
+def coverage(kind, repeats, n=400, p=9, k=3, iterations=1000):
+    """The share of 95% intervals that hold the population's rotated loading."""
+    correlations, rng = true_correlations(p, k), np.random.default_rng(0)
+
+    def fit(data):
+        return ls.fa(data, k) if kind == "fa" else ls.pca(data, k).rotate("varimax")
+
+    truth, covered = fit(ls.Correlation(correlations)).loadings.to_numpy(), []
+    with warnings.catch_warnings(action="ignore", category=ls.FitWarning):
+        for seed in range(repeats):
+            x = sample(rng, n, correlations, 0, "pearson")
+            found = ls.bootstrap(x, result := fit(x), iterations=iterations, seed=seed).loadings
+            aligned = truth[:, ls.congruence(truth, result).to_numpy().argmax(axis=0)]
+            covered.append((found.low <= aligned) & (aligned <= found.high))
+    return np.mean(covered)
+
+
 if __name__ == "__main__":
     for condition, (_, method) in CONDITIONS.items():
         rates = {name: rejections(condition, name, 1000) for name in ("minres", "ml")}
@@ -61,3 +100,9 @@ if __name__ == "__main__":
             ", ".join(f"{name} {rate:.1%}" for name, rate in rates.items()),
             flush=True,
         )
+    for condition in NOISE:
+        print(
+            f"parallel analysis, {condition}: {false_retentions(condition, 1000):.1%}", flush=True
+        )
+    for kind in ("pca", "fa"):
+        print(f"bootstrap coverage, {kind}: {coverage(kind, 200):.1%}", flush=True)

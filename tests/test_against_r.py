@@ -157,3 +157,23 @@ def test_kmo_and_sphericity(name):
 
 def test_describe():
     assert_agrees(ls.describe(bfi().iloc[:, 23:]), EXPECTED["describe"], 1e-7)
+
+
+@every_data_set
+def test_map_and_vss(name):
+    data, k, expected = case(name)
+    table = ls.vss(data, 4, convention="r").table
+    assert_agrees(table["map"], expected["vss"]["map"], 1e-9)
+    for complexity in (1, 2):  # past k factors R's optimiser stops at Heywood cases of its own
+        assert_agrees(table[f"vss{complexity}"].iloc[:k], expected["vss"][f"cfit.{complexity}"][:k])
+
+
+@every_data_set
+def test_the_eigenvalues_of_factors(name):
+    data, _, expected = case(name)
+    found = ls.parallel_analysis(data, "factors", iterations=2)
+    assert_agrees(found.table["observed"], expected["factor_eigenvalues"])
+
+
+def test_bfi_has_seven_factors():
+    assert ls.parallel_analysis(bfi(), "factors").n_retained == 7

@@ -57,7 +57,9 @@ def negative_log_likelihood(x, y):
 
     def cost(r):
         def band(t):
-            return stats.norm.pdf(t) * np.diff(stats.norm.cdf((k - r * t) / np.sqrt(1 - r * r)))
+            z = (k - r * t) / np.sqrt(1 - r * r)  # each tail from its own side, to keep its digits
+            inside = np.where(z[:-1] > 0, -np.diff(stats.norm.sf(z)), np.diff(stats.norm.cdf(z)))
+            return stats.norm.pdf(t) * inside
 
         cells = np.array([integrate.quad_vec(band, *h[i : i + 2])[0] for i in range(len(h) - 1)])
         return -(table * np.log(np.maximum(cells, 1e-300))).sum()
@@ -79,6 +81,16 @@ def test_polychoric_maximises_the_likelihood(r):
     assert_allclose(
         found.thresholds.iloc[1, :2], stats.norm.ppf([(y.dropna() <= c).mean() for c in (0, 10)])
     )
+
+
+@pytest.mark.parametrize("r", [-0.95, 0.98])
+def test_polychoric_with_one_careless_row(r):
+    latent = np.random.default_rng(0).multivariate_normal([0, 0], [[1, r], [r, 1]], 3000)
+    items = pd.DataFrame(np.digitize(latent, [-1.8, -0.6, 0.6, 1.8]))
+    items.iloc[0] = [0, 4 * (r > 0)]
+    cost = negative_log_likelihood(items[0], items[1])
+    best = optimize.minimize_scalar(cost, bounds=(-0.99, 0.99), options={"xatol": 1e-8})
+    assert ls.correlation(items, "polychoric").matrix.iloc[0, 1] == pytest.approx(best.x, abs=1e-6)
 
 
 def test_an_item_with_itself():

@@ -64,6 +64,8 @@ def test_the_matrix_free_and_dense_paths_agree(extraction, shape, score_method):
     assert "no more rows than variables" in free.summary()
     with pytest.raises(ls.InputError, match=r"residuals\(data\)"):
         free.residuals()
+    with pytest.raises(ls.InputError, match="this data has 5"):
+        free.residuals(x[:5])
 
 
 @pytest.mark.parametrize("extraction", ["minres", "ml"])
@@ -193,6 +195,23 @@ def test_an_indefinite_matrix_is_smoothed():
     assert solution.smoothed
     assert 0 < np.linalg.eigvalsh(solution.reproduced() + solution.residuals())[0] < 1e-9
     assert solution.weights.abs().max(axis=None) < 5
+
+
+@pytest.mark.filterwarnings("ignore::loadstone.FitWarning")
+@pytest.mark.parametrize("n", [30, 31, 32, 40])
+def test_scores_of_new_rows_when_n_is_just_above_p(n):
+    x = factored(2000, 30, 3)[0]
+    assert ls.fa(x[:n], 3).transform(x[n:]).var(axis=0).max() < 3
+
+
+def test_an_impossible_score_adequacy_is_withheld():
+    solution = ls.fa(ls.datasets.mtcars(), 1)
+    assert solution.score_adequacy.isna().all()
+    assert "too poorly" in solution.summary()
+
+
+def test_uncorrelated_variables():
+    assert (ls.fa(ls.Correlation(np.eye(6), 100), 1).loadings == 0).all(axis=None)
 
 
 def test_no_convergence():

@@ -3,7 +3,7 @@
 import pytest
 from scipy.stats import binom
 
-from levels import rejections, sphericity_rejections
+from levels import NOISE, coverage, false_retentions, rejections, sphericity_rejections
 
 
 def assert_five_percent(rate, repeats):
@@ -26,3 +26,23 @@ def test_where_psychs_test_rejects_too_often(condition):
 @pytest.mark.parametrize("condition", ["complete", "10% missing", "spearman"])
 def test_sphericity(condition):
     assert_five_percent(sphericity_rejections(condition, 600), 600)
+
+
+@pytest.mark.parametrize("n", [35, 60])
+def test_few_rows_for_the_variables(n):
+    assert_five_percent(rejections("complete", "ml", 400, n=n, p=30), 400)
+    assert_five_percent(sphericity_rejections("complete", 400, n=n, p=30), 400)
+
+
+def test_sphericity_with_gaps_in_a_small_sample():
+    assert_five_percent(sphericity_rejections("10% missing", 1000, n=100, p=20), 1000)
+
+
+@pytest.mark.parametrize("condition", NOISE)
+def test_parallel_analysis_of_noise(condition):
+    assert_five_percent(false_retentions(condition, 200, n=120, p=6, iterations=100), 200)
+
+
+@pytest.mark.parametrize("kind", ["pca", "fa"])
+def test_bootstrap_intervals_cover_the_truth(kind):
+    assert 0.91 <= coverage(kind, 60, iterations=150) <= 0.98

@@ -227,6 +227,17 @@ def test_medical_promax_as_psych():
     assert_printed(solution.variance["ss_loadings"], [2.5332441, 2.0231241], 7, slack=1e-7)
 
 
+def test_how_many_for_the_medical_data():
+    matrix = ls.Correlation(MEDICAL, n_obs=61)
+    suggestions = ls.retention(matrix).suggestions
+    rules = ["parallel_components", "map", "vss1", "vss2", "bic", "sabic", "cng"]
+    assert suggestions[rules].tolist() == [2, 2, 1, 2, 2, 2, 3]
+    table = ls.vss(matrix).table
+    assert_printed(table["map"], [0.15, 0.11, 0.23, 0.44, 1], 2)
+    assert_printed(table[["vss1", "vss2"]].iloc[:2], [[0.78, 0], [0.77, 0.93]], 2)
+    assert_printed(table[["bic", "sabic"]].loc[2], [-14.7, -2.1], 1)
+
+
 def test_seven_variables_matrices_as_eigen():
     # The matrices themselves are printed to 3 decimals, which leaves the third one uncertain.
     covariances = [

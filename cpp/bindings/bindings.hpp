@@ -9,5 +9,6 @@ void bind_pca(pybind11::module_& module);
 void bind_correlation(pybind11::module_& module);
 void bind_factor(pybind11::module_& module);
 void bind_rotation(pybind11::module_& module);
+void bind_resampling(pybind11::module_& module);
 
 }  // namespace loadstone::python

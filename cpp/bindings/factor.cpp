@@ -7,23 +7,15 @@
 #include "bindings.hpp"
 #include "factor/definiteness.hpp"
 #include "linalg/multiply.hpp"
+#include "options.hpp"
 #include "parallel/blas_threads.hpp"
 
 namespace loadstone::python {
 namespace {
 
-/// From the tuple that _core.pyi calls FactorOptions.
-FactorOptions options_of(const py::tuple& given) {
-  return {.factors = given[0].cast<Index>(),
-          .extraction = static_cast<Extraction>(given[1].cast<int>()),
-          .convention = static_cast<Convention>(given[2].cast<int>()),
-          .seed = given[3].cast<std::uint64_t>(),
-          .threads = given[4].cast<int>()};
-}
-
 py::tuple of_matrix(const py::array& matrix, const py::tuple& given) {
   const View<const double> view = view_of<const double>(matrix);
-  const FactorOptions options = options_of(given);
+  const FactorOptions options = factor_options(given);
   const Exported<Factors> found(without_gil([&] { return factor_analysis(view, options); }));
   return py::make_tuple(found.array(found->loadings), found->converged, found->heywood,
                         found.optional(found->smoothed), found->dependent,
@@ -33,7 +25,7 @@ py::tuple of_matrix(const py::array& matrix, const py::tuple& given) {
 py::tuple of_rows(const py::tuple& panels, std::optional<double> missing_value, int missing,
                   const py::tuple& given) {
   const DenseSource source = source_of(panels, missing_value);
-  const FactorOptions options = options_of(given);
+  const FactorOptions options = factor_options(given);
   const Exported<Factors> found(
       without_gil([&] { return factor_analysis(source, static_cast<Missing>(missing), options); }));
   return py::make_tuple(found.array(found->loadings), found->converged, found->heywood,
@@ -69,6 +61,10 @@ void bind_factor(py::module_& module) {
   module.def("factors_of_rows", &of_rows);
   // NumPy's own product would leave its BLAS threads spinning, in the way of the next fit's.
   module.def("product", &product);
+  module.def("likelihood_discrepancy", [](const py::array& matrix, const py::array& loadings) {
+    const View<const double> r = view_of<const double>(matrix), a = view_of<const double>(loadings);
+    return without_gil([&] { return likelihood_discrepancy(r, a); });
+  });
   module.def("definiteness", &definiteness);
 }
 

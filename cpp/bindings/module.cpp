@@ -8,4 +8,5 @@ PYBIND11_MODULE(_core, module) {
   loadstone::python::bind_correlation(module);
   loadstone::python::bind_factor(module);
   loadstone::python::bind_rotation(module);
+  loadstone::python::bind_resampling(module);
 }

@@ -1,4 +1,4 @@
-// PCA, the covariance matrix and scoring. Rules and solvers cross as their enumerators' numbers.
+// PCA, the covariance matrix and scoring.
 #include "loadstone/pca.hpp"
 
 #include <pybind11/stl.h>
@@ -7,29 +7,10 @@
 #include "bindings.hpp"
 #include "loadstone/covariance.hpp"
 #include "loadstone/scorer.hpp"
+#include "options.hpp"
 
 namespace loadstone::python {
 namespace {
-
-/// From True, False or an array.
-Adjustment adjustment_of(const py::object& given) {
-  if (py::isinstance<py::bool_>(given)) return {given.cast<bool>(), {}};
-  return {true, vector_of(given.cast<Doubles>())};
-}
-
-/// From the tuple that _core.pyi calls PcaOptions.
-PcaOptions options_of(const py::tuple& given) {
-  return {.preparation = {.center = adjustment_of(given[0]),
-                          .scale = adjustment_of(given[1]),
-                          .ddof = given[2].cast<double>(),
-                          .missing = static_cast<Missing>(given[3].cast<int>())},
-          .components = given[4].cast<Index>(),
-          .variance_share = given[5].cast<double>(),
-          .scores = given[6].cast<bool>(),
-          .solver = static_cast<Solver>(given[7].cast<int>()),
-          .threads = given[8].cast<int>(),
-          .seed = given[9].cast<std::uint64_t>()};
-}
 
 /// As the first fields of loadstone._pca.model.Model.
 py::tuple exported(Pca&& result) {
@@ -48,13 +29,13 @@ py::tuple exported(Pca&& result) {
 py::tuple pca_of_rows(const py::tuple& panels, std::optional<double> missing_value,
                       const py::tuple& given) {
   const DenseSource source = source_of(panels, missing_value);
-  const PcaOptions options = options_of(given);
+  const PcaOptions options = pca_options(given);
   return exported(without_gil([&] { return pca(source, options); }));
 }
 
 py::tuple pca_of_array(const py::array& matrix, Index observations, const py::tuple& given) {
   const View<const double> view = view_of<const double>(matrix);
-  const PcaOptions options = options_of(given);
+  const PcaOptions options = pca_options(given);
   return exported(without_gil([&] { return pca_of_matrix(view, observations, options); }));
 }
 

@@ -12,6 +12,10 @@ from loadstone._input.rows import Observations
 from loadstone._moments import correlation, covariance
 from loadstone._pca.fit import pca
 from loadstone._pca.result import PCAResult
+from loadstone._resampling.bootstrap import bootstrap
+from loadstone._retention.parallel import parallel_analysis
+from loadstone._retention.retention import retention
+from loadstone._retention.vss import vss
 from loadstone._rotation.rotate import Rotation, rotate
 
 __version__ = "0.1.0"
@@ -25,6 +29,7 @@ __all__ = [
     "PCAResult",
     "Rotation",
     "Solution",
+    "bootstrap",
     "congruence",
     "correlation",
     "covariance",
@@ -32,9 +37,12 @@ __all__ = [
     "describe",
     "fa",
     "kmo",
+    "parallel_analysis",
     "pca",
+    "retention",
     "rotate",
     "sphericity",
+    "vss",
 ]
 
 _lapack.install()

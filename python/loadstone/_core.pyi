@@ -1,3 +1,4 @@
+from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -27,6 +28,14 @@ _Pca: TypeAlias = tuple[
     _Floats, _Floats, float, _Floats, _Floats, _Floats, _Floats, _Floats, list[int], int,
     NDArray[np.intp] | None, _Floats | None, _Floats | None, int, _Floats | None, float,
 ]  # fmt: skip
+
+# count, seed, threads, progress
+Draws: TypeAlias = tuple[int, int, int, Callable[[int], None]]
+
+# rows, cols, correlation method, missing, thresholds, cells
+Design: TypeAlias = tuple[int, int, int, int, Sequence[Sequence[float]], _Floats | None]
+
+LARGEST_DENSE_REDUCTION: int
 
 class CoreInputError(ValueError):
     args: tuple[str, list[int], bool]
@@ -74,3 +83,26 @@ def rotate(
 ) -> tuple[_Floats, _Floats, _Floats, float, bool, int]: ...
 def rotation_criterion(loadings: _Floats, options: RotationOptions, /) -> tuple[float, _Floats]: ...
 def product(a: _Floats, b: _Floats, /) -> _Floats: ...
+def likelihood_discrepancy(matrix: _Floats, loadings: _Floats, /) -> float: ...
+def null_eigenvalues(
+    design: Design, factors: bool, permute: bool, spread: _Floats, ranks: int, draws: Draws, /
+) -> _Floats: ...
+def factor_eigenvalues_of_matrix(matrix: _Floats, ranks: int, /) -> _Floats: ...
+def factor_eigenvalues_of_rows(
+    panels: _Panels, missing_value: float | None, missing: int, ranks: int, threads: int, /
+) -> _Floats: ...
+def null_discrepancies(
+    design: Design, population: _Floats, options: FactorOptions, draws: Draws, /
+) -> _Floats: ...
+def bootstrap(
+    panels: _Panels,
+    missing_value: float | None,
+    factors: bool,
+    options: PcaOptions | FactorOptions,
+    method: int,
+    missing: int,
+    rotation: RotationOptions | None,
+    reference: _Floats,
+    draws: Draws,
+    /,
+) -> _Floats: ...

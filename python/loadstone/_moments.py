@@ -98,11 +98,6 @@ def correlation(
     return correlate(read_rows(data), method, missing, thread_count(threads))
 
 
-def can_be_simulated(n: int, p: int) -> bool:
-    """Say whether a few hundred analyses of data this size take no more than seconds."""
-    return p <= 100 and n * p <= 500_000
-
-
 def correlate(
     rows: Rows, method: CorrelationMethod, missing: MissingRule, threads: int
 ) -> Correlation:
@@ -120,9 +115,9 @@ def correlate(
     intake = Intake(standardization, rows.columns, missing, rows.missing_value, rows.categories)
     result = Correlation._computed(matrix, rows.columns, n_obs, intake)
     result._method, result._pair_counts, result._thresholds = method, pair_counts, thresholds
-    result._filled = missing == "mean" and bool(rows.gaps().any())
-    if pair_counts is not None and can_be_simulated(n_obs, len(matrix)):
-        result._gaps = rows.gaps()
+    if pair_counts is not None or missing == "mean":
+        gaps = rows.gaps()
+        result._gaps = np.packbits(gaps.T, axis=1) if gaps.any() else None
     return result
 
 

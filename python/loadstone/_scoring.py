@@ -50,7 +50,7 @@ class Intake(NamedTuple):
             )
         return intake
 
-    def cross_products(self, data: Any) -> Floats:
+    def cross_products(self, data: Any, n_obs: int | None) -> Floats:
         """Return ZᵀZ for these rows, standardised as the fit's were."""
         rows = NewRows(data, self.columns, self.missing_value, self.categories)
         center, multiplier, offset, fill = self.standardization
@@ -70,6 +70,8 @@ class Intake(NamedTuple):
             if self.missing == "mean"
             else z[~np.isnan(z).any(axis=1)]
         )
+        if len(z) != n_obs:
+            raise InputError(f"the fit used {n_obs} rows, and this data has {len(z)}")
         products: Floats = z.T @ z
         return products
 

@@ -69,8 +69,9 @@ def _what_is_shown(table: pd.DataFrame, most: tuple[int, int]) -> str:
 def _formatted(table: pd.DataFrame) -> pd.DataFrame:
     """Three decimals, or exponents in a column that those would not suit. NaN is blank."""
     cells = np.empty(table.shape, dtype=object)
-    for j, column in enumerate(table.to_numpy().T):
+    for j, column in enumerate(table.to_numpy(np.float64, na_value=np.nan).T):
         largest = np.abs(np.nan_to_num(column)).max()
         style = "z.3f" if largest == 0 or 0.005 <= largest < 1e9 else "z.2e"
+        style = ".0f" if table.dtypes.iloc[j].kind in "iu" else style
         cells[:, j] = ["" if np.isnan(value) else format(value, style) for value in column]
     return pd.DataFrame(cells, table.index, table.columns)

@@ -43,6 +43,8 @@ factored <- function(x, k) {
     promax = solution(tight(fm = "ml", rotate = "promax")),
     principal = lapply(c(varimax = "varimax", promax = "promax", oblimin = "oblimin"),
                        function(r) solution(quietly(principal(x, k, rotate = r)))),
+    vss = quietly(VSS(x, n = 4, plot = FALSE))[c("map", "cfit.1", "cfit.2")],
+    factor_eigenvalues = quietly(fa(x, 1))$values,
     kmo = list(overall = KMO(x)$MSA, per_variable = unname(KMO(x)$MSAi)),
     sphericity = quietly(cortest.bartlett(x))[c("chisq", "df", "p.value")]
   )
@@ -82,4 +84,4 @@ expected <- list(
                                 na.omit(bfi[, c("age", "A1", "C1")])[, 2:3])),
   describe = plain(describe(bfi[, 24:28])[, -1])
 )
-write_json(expected, file.path(here, "expected.json"), digits = I(9), auto_unbox = TRUE, na = "null")
+write_json(expected, file.path(here, "expected.json"), digits = I(10), auto_unbox = TRUE, na = "null")

@@ -47,4 +47,8 @@ Factors factor_analysis(View<const double> correlations, const FactorOptions& op
 /// Throws InputError.
 Factors factor_analysis(const Source& data, Missing missing, const FactorOptions& options = {});
 
+/// F = tr(Σ⁻¹R) − ln|Σ⁻¹R| − p, where Σ is A·Aᵀ with ones on its diagonal. NaN unless Σ and R are
+/// positive definite.
+double likelihood_discrepancy(View<const double> correlations, View<const double> loadings);
+
 }  // namespace loadstone

@@ -98,7 +98,8 @@ inline void scale_columns(View<double> matrix, const Vector& factors) {
 }
 
 /// Makes a square matrix symmetric by copying its lower triangle over the upper one.
-inline void mirror_lower_triangle(View<double> matrix) {
+template <class T>
+void mirror_lower_triangle(View<T> matrix) {
   constexpr Index band = 32;  // of columns, whose cache lines are used up together
   for (Index first = 0; first < matrix.cols; first += band)
     for (Index i = first; i < matrix.rows; ++i)

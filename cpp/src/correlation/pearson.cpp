@@ -10,26 +10,29 @@ namespace loadstone {
 namespace {
 
 /// Of each variable's observed cells, stacked: their count, their sum, and their sum of squares.
-/// Column j covers the rows in which variable j is missing, and the last column all rows.
-Matrix<double> sums_where_missing(const Cloud& cloud, int threads) {
+/// Column j covers the rows in which variable j is missing.
+Matrix<double> sums_where_missing(const Cloud& cloud, Vector& missing_cells, int threads) {
   const Index p = cloud.dimension();
-  auto sums = Matrix<double>::zeros(3 * p, p + 1);
+  auto sums = Matrix<double>::zeros(3 * p, p);
+  missing_cells.assign(p, 0);
   const int workers = workers_for(gram_cost<double>(cloud), p / 32, threads);
   parallel_for(workers, [&](int worker) {
-    const Range own = share(p + 1, worker, workers);
+    const Range own = share(p, worker, workers);
     Cloud::Reader<double> reader(cloud);
-    Vector terms(3 * p);
+    Vector terms(3 * p), squares;
     for_each_piece({0, cloud.count()}, 128, [&](Range piece) {
-      const View<const double> a = reader.read({0, p}, piece, Order::column_major);
+      const View<const double> a = reader.read({0, p}, piece);
+      squares.assign(a.cols, 0);  // a quick way to the rows with a NaN
+      kernels::cells(a).add_row_squares(a.row_block(own).transposed(), squares.data());
       for (Index row = 0; row < a.cols; ++row) {
-        const double* z = &a(0, row);
+        if (!std::isnan(squares[row])) continue;
         for (Index i = 0; i < p; ++i) {
-          terms[i] = std::isnan(z[i]) ? 0 : 1;
-          terms[p + i] = std::isnan(z[i]) ? 0 : z[i];
-          terms[2 * p + i] = terms[p + i] * terms[p + i];
+          const double z = a(i, row), seen = std::isnan(z) ? 0 : z;
+          terms[i] = !std::isnan(z), terms[p + i] = seen, terms[2 * p + i] = seen * seen;
         }
         for (Index j = own.begin; j < own.end; ++j) {
-          if (j < p && !std::isnan(z[j])) continue;
+          if (terms[j] == 1) continue;
+          ++missing_cells[j];
           double* column = &sums(0, j);
           for (Index i = 0; i < 3 * p; ++i) column[i] += terms[i];
         }
@@ -43,10 +46,14 @@ Matrix<double> sums_where_missing(const Cloud& cloud, int threads) {
 void delete_pairwise(const PreparedData& data, int threads, Correlation& result) {
   const Index p = data.source->cols();
   const Cloud with_gaps(*data.source, data.standardization, false, 1 / data.unit, Points::rows);
-  const Matrix<double> sums = sums_where_missing(with_gaps, threads);
+  Vector missing_cells;
+  const Matrix<double> sums = sums_where_missing(with_gaps, missing_cells, threads);
+  auto totals = Matrix<double>::zeros(p, 3);  // the cells are centred, so they sum to zero
+  for (Index i = 0; i < p; ++i)
+    totals(i, 0) = with_gaps.count() - missing_cells[i], totals(i, 2) = result.matrix(i, i);
   // Of variable i, over the rows in which j is observed too.
   const auto shared = [&](int power, Index i, Index j) {
-    return sums(power * p + i, p) - sums(power * p + i, j);
+    return totals(i, power) - sums(power * p + i, j);
   };
   result.pair_counts = Matrix<double>(p, p);
   for (Index j = 0; j < p; ++j) {
@@ -54,9 +61,8 @@ void delete_pairwise(const PreparedData& data, int threads, Correlation& result)
       const double count = shared(0, i, j), sum_i = shared(1, i, j), sum_j = shared(1, j, i);
       const double squares_i = shared(2, i, j) - sum_i * sum_i / count;
       const double squares_j = shared(2, j, i) - sum_j * sum_j / count;
-      require_pair(
-          j, i, count,
-          squares_i > 1e-12 * sums(2 * p + i, p) && squares_j > 1e-12 * sums(2 * p + j, p));
+      require_pair(j, i, count,
+                   squares_i > 1e-12 * totals(i, 2) && squares_j > 1e-12 * totals(j, 2));
       result.matrix(i, j) =
           (result.matrix(i, j) - sum_i * sum_j / count) / std::sqrt(squares_i * squares_j);
       result.pair_counts(i, j) = count;

@@ -80,6 +80,38 @@ void Polychoric::integrate(double from, double to) {
   }
 }
 
+/// A cell far from the diagonal has too small a probability to be a difference of Φ₂'s. It falls
+/// to 0 at θ = ±π/2, so it is the integral of its slope from there. NaN if the cell is not remote.
+double Polychoric::remote_probability(Index i, Index j, double angle) const {
+  const double sign = angle < 0 ? -1 : 1;
+  const auto edge = [](const Vector& cuts, Index at) {
+    return at == 0 ? -HUGE_VAL : at > std::ssize(cuts) ? HUGE_VAL : cuts[at - 1];
+  };
+  const double h[] = {edge(*h_, i), edge(*h_, i + 1)};
+  const double k[] = {sign * edge(*k_, j + (angle < 0)), sign * edge(*k_, j + (angle >= 0))};
+  const double gap = std::max(h[0] - k[1], k[0] - h[1]);
+  if (!(gap > 0)) return std::nan("");
+  double total = 0;
+  for (double from = std::abs(angle), added = 1; added > 1e-12 * std::abs(total);) {
+    // The integrand is like exp(−gap²/(2·room²)), and a panel spans a couple of its e-folds.
+    const double room = pi / 2 - from,
+                 width = std::min(room / 6, 2 * room * room * room / (gap * gap));
+    added = 0;
+    for (const Node& node : six_nodes) {
+      const double sine = std::sin(from + width * (1 + node.at) / 2);
+      for (int a : {0, 1})
+        for (int b : {0, 1})
+          if (std::isfinite(h[a] + k[b]))
+            added += (a == b ? -1 : 1) * node.weight * width / (4 * pi) *
+                     std::exp(-(h[a] * h[a] + k[b] * k[b] - 2 * h[a] * k[b] * sine) /
+                              (2 - 2 * sine * sine));
+    }
+    total += added, from += width;
+    added = std::abs(added);
+  }
+  return total;
+}
+
 /// The first two derivatives of the log-likelihood in θ.
 Polychoric::Slopes Polychoric::slopes_at(double angle) {
   const double sine = std::sin(angle), cosine = std::cos(angle);
@@ -100,9 +132,13 @@ Polychoric::Slopes Polychoric::slopes_at(double angle) {
       const auto over_cell = [&](const Vector& f) {
         return f[at + width + 1] - f[at + width] - f[at + 1] + f[at];
       };
-      const double probability = over_cell(cdf_);
+      double probability = over_cell(cdf_);
+      if (probability < 1e-8) {
+        if (const double remote = remote_probability(i, j, angle); !std::isnan(remote))
+          probability = remote;
+      }
       // A row in a cell that is all but impossible means that θ has gone too far.
-      if (probability < 1e-14) return {-angle, 0};
+      if (probability < 1e-300) return {-angle, 0};
       const double score = over_cell(density_) / probability;
       slopes.first += table_[at] * score;
       slopes.second += table_[at] * (over_cell(density_slope_) / probability - score * score);

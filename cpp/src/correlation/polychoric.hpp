@@ -25,6 +25,7 @@ class Polychoric {
 
   double tabulate(const Levels& x, const Levels& y);
   void integrate(double from, double to);
+  double remote_probability(Index i, Index j, double angle) const;
   Slopes slopes_at(double angle);
 
   const Vector *h_ = nullptr, *k_ = nullptr;

@@ -33,6 +33,28 @@ Minimum iterate_communalities(ReducedSpectrum& spectrum, Vector psi, Convention 
   return found;
 }
 
+/// A uniqueness on its bound is the mark of a discrepancy with several minima. Where a fit is
+/// cheap, a few other starts then look for a lower one.
+Minimum best_minimum(ReducedSpectrum& spectrum, Reduction reduction, Vector start, double lowest,
+                     const FactorOptions& options) {
+  Minimum best = minimize(spectrum, reduction, start, lowest);
+  const bool doubtful =
+      std::count(best.on_lower_bound.begin(), best.on_lower_bound.end(), true) > 0;
+  if (!doubtful || !spectrum.exact() || options.factors == 1 ||
+      options.convention != Convention::none)
+    return best;
+  Random random(options.seed);
+  for (int attempt = 0; attempt < 5; ++attempt) {
+    // No uniqueness exceeds what the other variables leave unexplained, which the first start is.
+    Vector other(start.size());
+    fill_random({other.data(), spectrum.size(), 1}, random);
+    for (std::size_t i = 0; i < other.size(); ++i) other[i] = start[i] * (0.6 + 0.23 * other[i]);
+    Minimum found = minimize(spectrum, reduction, std::move(other), lowest);
+    if (found.converged && found.at.value < best.at.value - 1e-8) best = std::move(found);
+  }
+  return best;
+}
+
 }  // namespace
 
 void extract(ReducedSpectrum& spectrum, Vector start, const FactorOptions& options,
@@ -47,9 +69,10 @@ void extract(ReducedSpectrum& spectrum, Vector start, const FactorOptions& optio
   const Reduction reduction = options.extraction == Extraction::maximum_likelihood
                                   ? Reduction::divided
                                   : Reduction::subtracted;
-  const Minimum found = axis && options.convention != Convention::none
-                            ? iterate_communalities(spectrum, std::move(start), options.convention)
-                            : minimize(spectrum, reduction, std::move(start), axis ? -1 : 0.005);
+  const Minimum found =
+      axis && options.convention != Convention::none
+          ? iterate_communalities(spectrum, std::move(start), options.convention)
+          : best_minimum(spectrum, reduction, std::move(start), axis ? -1 : 0.005, options);
 
   const View<const double> loadings = found.at.loadings.view();
   result.loadings =

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "data/prepared_data.hpp"
+#include "factor/correlation_operator.hpp"
 #include "factor/definiteness.hpp"
 #include "factor/extract.hpp"
 #include "linalg/lapack.hpp"
@@ -13,7 +14,6 @@
 #include "loadstone/factor.hpp"
 #include "parallel/blas_threads.hpp"
 #include "passes/gram.hpp"
-#include "passes/projection.hpp"
 
 namespace loadstone {
 namespace {
@@ -32,33 +32,6 @@ Vector unexplained_by_the_rest(const Matrix<double>& cholesky) {
   for (double& value : psi) value = 1 / (value * value);
   return psi;
 }
-
-/// R·x = Zᵀ·(Z·x)/(n − 1). With few rows, two plain passes beat a fused one, whose workers would
-/// each keep sums as long as x.
-class CorrelationOperator final : public SymmetricOperator {
- public:
-  CorrelationOperator(const PreparedData& data, int threads)
-      : rows_(data.cloud(Points::rows)),
-        columns_(data.cloud(Points::columns)),
-        divisor_(data.divisor),
-        threads_(threads) {}
-
-  Index size() const override { return rows_.dimension(); }
-  double cost(Index vectors) const override { return 2 * projection_cost(rows_, vectors); }
-
-  void apply(View<const double> x, View<double> y) override {
-    Matrix<double> scores(rows_.count(), x.cols);
-    project(rows_, x, scores.view(), nullptr, threads_);
-    const Matrix<double> axes =
-        arranged_axes<double>(scores.view(), columns_.points_are_contiguous());
-    project(columns_, axes.view(), y, nullptr, threads_, 1 / divisor_);
-  }
-
- private:
-  Cloud rows_, columns_;
-  double divisor_;
-  int threads_;
-};
 
 }  // namespace
 

@@ -150,6 +150,34 @@ Eigenpairs largest_eigenpairs(View<double> a, Index count) {
   return by_divide_and_conquer(a, count);
 }
 
+template <class T>
+void tridiagonalize(View<T> a, T* diagonal, T* off_diagonal, std::vector<T>& work) {
+  constexpr Index block = 32;  // LAPACK's own; it makes do with any workspace
+  work.resize((block + 1) * a.rows);
+  int info = 0;
+  const auto call = [&](Routines::Sytrd<T> routine) {
+    routine("L", Size(a.rows), a.data, leading(a), diagonal, off_diagonal, work.data(),
+            work.data() + a.rows, Size(block * a.rows), &info);
+  };
+  if constexpr (std::is_same_v<T, float>) call(routines().ssytrd);
+  if constexpr (std::is_same_v<T, double>) call(routines().dsytrd);
+  check(info, "sytrd");
+}
+
+template <class T>
+void tridiagonal_eigenvalues(Index n, T* diagonal, T* off_diagonal) {
+  int info = 0;
+  if constexpr (std::is_same_v<T, float>) routines().ssterf(Size(n), diagonal, off_diagonal, &info);
+  if constexpr (std::is_same_v<T, double>)
+    routines().dsterf(Size(n), diagonal, off_diagonal, &info);
+  check(info, "sterf");
+}
+
+template void tridiagonalize(View<float>, float*, float*, std::vector<float>&);
+template void tridiagonalize(View<double>, double*, double*, std::vector<double>&);
+template void tridiagonal_eigenvalues(Index, float*, float*);
+template void tridiagonal_eigenvalues(Index, double*, double*);
+
 Svd svd(View<const double> a) {
   const Size n(a.rows), one(1);
   // U overwrites the copy of A.

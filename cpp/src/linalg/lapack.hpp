@@ -21,6 +21,14 @@ void require_decomposable(Index order);
 /// The `count` largest eigenpairs of a symmetric matrix, given by its lower triangle and destroyed.
 Eigenpairs largest_eigenpairs(View<double> symmetric, Index count);
 
+/// Reduces a symmetric matrix, given by its lower triangle and destroyed, to a tridiagonal one.
+template <class T>
+void tridiagonalize(View<T> a, T* diagonal, T* off_diagonal, std::vector<T>& work);
+
+/// Replaces the diagonal by the eigenvalues, ascending.
+template <class T>
+void tridiagonal_eigenvalues(Index n, T* diagonal, T* off_diagonal);
+
 struct Svd {
   Matrix<double> u;
   Vector values;  ///< descending

@@ -36,6 +36,10 @@ void install_lapack(const RoutineFinder& find, BlasThreadControl threads) {
   look_up(find, "sgemm", table.sgemm);
   look_up(find, "dsyrk", table.dsyrk);
   look_up(find, "ssyrk", table.ssyrk);
+  look_up(find, "dsytrd", table.dsytrd);
+  look_up(find, "ssytrd", table.ssytrd);
+  look_up(find, "dsterf", table.dsterf);
+  look_up(find, "ssterf", table.ssterf);
   look_up(find, "dsyevd", table.dsyevd);
   look_up(find, "dsyevr", table.dsyevr);
   look_up(find, "dgesdd", table.dgesdd);

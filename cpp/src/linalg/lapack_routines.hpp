@@ -15,6 +15,16 @@ struct Routines {
   using Syrk = void (*)(Flag uplo, Flag trans, Int n, Int k, const T* alpha, const T* a, Int lda,
                         const T* beta, T* c, Int ldc);
 
+  template <class T>
+  using Sytrd = void (*)(Flag uplo, Int n, T* a, Int lda, T* d, T* e, T* tau, T* work, Int lwork,
+                         int* info);
+  template <class T>
+  using Sterf = void (*)(Int n, T* d, T* e, int* info);
+
+  Sytrd<double> dsytrd;
+  Sytrd<float> ssytrd;
+  Sterf<double> dsterf;
+  Sterf<float> ssterf;
   Gemm<double> dgemm;
   Gemm<float> sgemm;
   Syrk<double> dsyrk;

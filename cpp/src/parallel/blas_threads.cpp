@@ -32,7 +32,7 @@ SerialBlas::~SerialBlas() {
 
 ThreadedBlas::ThreadedBlas(double work, int threads) {
   // OpenBLAS's threads spin for 0.1 s after a job, in the way of ours, so a short job gets none.
-  constexpr double least_work = 1e9;
+  constexpr double least_work = 4e9;
   if (!control.set || work < least_work) return;
   const std::lock_guard lock(mutex);
   lent_ = guards == 1;

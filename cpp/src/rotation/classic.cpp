@@ -15,7 +15,8 @@ namespace {
 Matrix<double> inverse_of_square(View<const double> x) {
   Matrix<double> square = multiply(x.transposed(), x), inverse(x.cols, x.cols);
   if (!invert(square.view(), inverse.view()))
-    throw InputError("promax needs loadings whose columns are linearly independent");
+    throw InputError(
+        "promax needs loadings whose columns are linearly independent; take fewer factors");
   return inverse;
 }
 

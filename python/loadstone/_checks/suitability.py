@@ -8,7 +8,7 @@ from scipy.linalg import cho_solve
 
 from loadstone import _core
 from loadstone._errors import InputError, name_columns
-from loadstone._factor.statistics import bartlett_multiplier, chi_square_tail
+from loadstone._factor.statistics import bartlett_multiplier, likelihood_p_value, matched_tail
 from loadstone._input.matrices import Correlation, Covariance, SymmetricMatrix
 from loadstone._input.rows import RowData, read_rows
 from loadstone._moments import correlate, correlations_of
@@ -92,17 +92,19 @@ def sphericity(
     n, p = matrix._n_obs, len(root)
     if n is None:
         raise InputError("Bartlett's test needs the number of observations: give n_obs")
-    discrepancy, dof = -2 * float(np.log(np.diag(root)).sum()), p * (p - 1) // 2
+    discrepancy, dof = abs(2 * float(np.log(np.diag(root)).sum())), p * (p - 1) // 2
     chi_square = bartlett_multiplier(n, p) * discrepancy
     if matrix.method in ("polychoric", "mixed"):
         note = "There is no p-value: χ² is too large for these correlations. Test Pearson's."
         return Sphericity(chi_square, dof, np.nan, note)
     if matrix._pair_counts is None:
-        return Sphericity(chi_square, dof, chi_square_tail(chi_square, dof))
-    # A null correlation's variance is 1/count, so the counts' harmonic mean is the n to test by.
-    effective = dof / np.tril(1 / matrix._pair_counts, -1).sum()
-    p_value = chi_square_tail(bartlett_multiplier(effective, p) * discrepancy, dof)
-    note = f"χ² counts all {n:,} rows, and the p-value the {effective:,.0f} of a typical pair."
+        return Sphericity(chi_square, dof, likelihood_p_value(discrepancy, n, p))
+    # Gaps inflate the determinant's statistic. Each pair's (count − 1)·r² has known moments.
+    pairs = np.tri(p, k=-1, dtype=bool)
+    counts = matrix._pair_counts[pairs]
+    total = ((counts - 1) * matrix._values[pairs] ** 2).sum()
+    p_value = matched_tail(total, dof, max((2 * (counts - 2) / (counts + 1)).sum(), 1e-9))
+    note = "Missing cells inflate χ², so the p-value tests the sum of squared correlations."
     return Sphericity(chi_square, dof, p_value, note)
 
 
@@ -117,11 +119,9 @@ def _factored(
         matrix = correlations_of(data, method)
     else:
         rows = read_rows(data)
-        if rows.n_columns >= rows.n_rows > 1:
-            raise InputError(
-                "this needs more rows than variables, or the correlations are singular"
-            )
+        _require_tall(rows.n_rows, rows.n_columns)
         matrix = correlate(rows, method, missing, thread_count(threads))
+    _require_tall(matrix._n_obs or 0, len(matrix._values))
     if len(matrix._values) < 2:
         raise InputError("this needs at least two variables")
     root, dependent = _core.definiteness(matrix._values, thread_count(threads))
@@ -129,5 +129,10 @@ def _factored(
         columns = name_columns(dependent, matrix._labels)
         raise InputError(f"the correlation matrix is singular: {columns} depend on one another")
     if root is None:
-        raise InputError("the correlation matrix is not positive definite")
+        raise InputError("the correlation matrix is not positive definite; try Pearson's, listwise")
     return matrix, root
+
+
+def _require_tall(n: int, p: int) -> None:
+    if p >= n > 1:
+        raise InputError("this needs more rows than variables, or the correlations are singular")

@@ -13,8 +13,8 @@ from loadstone._factor.statistics import Evidence, degrees_of_freedom
 from loadstone._factor.unrotated import Unrotated
 from loadstone._input.matrices import Correlation
 from loadstone._input.rows import Rows
-from loadstone._moments import can_be_simulated
-from loadstone._options import MISSING_RULES, MissingRule
+from loadstone._options import MISSING_RULES, CorrelationMethod, MissingRule
+from loadstone._resampling.recipe import Recipe
 from loadstone._scoring import Intake
 from loadstone._types import Floats, Labels
 
@@ -27,6 +27,7 @@ class Job(NamedTuple):
 
     extraction: str
     score_method: ScoreMethod | None
+    correlation: CorrelationMethod
     options: "_core.FactorOptions"
 
     @property
@@ -62,6 +63,8 @@ def of_matrix(
         )
     evidence = Evidence(loadings, n, matrix, source._pair_counts, None, no_likelihood)
     evidence = evidence._replace(**_how_to_test(source, loadings, job))
+    if solved is not None and not job.options[2] and _inverse_is_unreliable(loadings, solved, n):
+        solved = None
     if scoring is not None:
         matrix, solved = scoring, np.linalg.pinv(scoring, hermitian=True) @ loadings
     return _gather(
@@ -107,6 +110,12 @@ class _Found(NamedTuple):
     matrix: Floats | None
 
 
+def _inverse_is_unreliable(loadings: Floats, solved: Floats, n: int | None) -> bool:
+    """Say whether R's smallest eigenvalues would blow up the scores, of new rows or old."""
+    largest_score_variance = np.linalg.eigvalsh(_core.product(loadings.T, solved))[-1]
+    return bool((n is not None and n < 2 * len(loadings)) or largest_score_variance > 1.5)
+
+
 def _how_to_test(source: Correlation, loadings: Floats, job: Job) -> dict[str, Any]:
     """χ² follows its distribution only for maximum likelihood on complete Pearson correlations."""
     if source._filled:
@@ -121,12 +130,9 @@ def _how_to_test(source: Correlation, loadings: Floats, job: Job) -> dict[str, A
                 null_distribution.refitted_discrepancy, source._values, by_likelihood
             )
         }
-    if not can_be_simulated(source._n_obs, len(loadings)):
+    if len(loadings) > 100 or source._n_obs * len(loadings) > 500_000:  # it would take many seconds
         return {"no_test": "the data is too large to simulate its distribution"}
-    simulation = null_distribution.NullDistribution(
-        loadings, source._n_obs, source.method, source._thresholds, source._gaps, job.options
-    )
-    return {"null_distribution": simulation}
+    return {"null_distribution": null_distribution.NullDistribution(loadings, source, job.options)}
 
 
 def _gather(
@@ -143,7 +149,9 @@ def _gather(
     (p, k), loadings, notes = found.loadings.shape, found.loadings, []
     uniquenesses = 1 - np.einsum("ij,ij->i", loadings, loadings)
     if found.solved is None:
-        notes.append("Scores use the model's correlation matrix, as the data's has no inverse.")
+        notes.append(
+            "Scores use the model's correlation matrix, as the data's has no sound inverse."
+        )
     solved = (
         model_implied_solution(loadings, uniquenesses) if found.solved is None else found.solved
     )
@@ -187,6 +195,7 @@ def _gather(
         determinacy=_core.product(loadings.T, solved),
         basis=basis,
         intake=intake,
+        recipe=Recipe(job.options, job.correlation),
         row_labels=rows.row_labels if rows else None,
         converged=found.converged,
         heywood=tuple(found.heywood),

@@ -91,7 +91,6 @@ def fa(
         choice("score_method", score_method, SCORE_METHODS)
     extractor = choice("extraction", extraction, extract.EXTRACTIONS)
     options = k, extractor, convention_number(convention), seed_number(seed), thread_count(threads)
-    job = extract.Job(extraction, score_method, options)
 
     source = (
         correlations_of(data, correlation) if isinstance(data, SymmetricMatrix) else read_rows(data)
@@ -100,6 +99,8 @@ def fa(
         p, labels = source.n_columns, source.columns
     else:
         p, labels = len(source._values), source._labels
+    method = correlation if isinstance(source, Rows) else source.method
+    job = extract.Job(extraction, score_method, method, options)
     rotation_options |= {"seed": seed, "threads": threads}
     # Checked first, so that a misspelt option does not cost an extraction.
     plan = planned_rotation(

@@ -36,4 +36,6 @@ def solution_summary(solution: "Solution", sort: bool, cutoff: float) -> Summary
     if solution._convention:
         settings.append(f"Convention: {solution._convention}, whose tests are uncorrected")
     notes = [*unrotated.doubts, *rotated.doubts(), *unrotated.notes, *solution._statistics.notes]
+    if solution.score_adequacy.isna().any():
+        notes.append("A score adequacy is missing: the model fits too poorly for it to be an R².")
     return Summary("\n".join(settings), tables, notes, most=(100, 20))

@@ -67,7 +67,7 @@ class Solution(Printable, Transformer):
     ) -> "Solution":
         """Rotate, and warn the caller of the public call that this serves."""
         loadings = unrotated.loadings
-        rotated = Rotated.by(*plan, loadings) if plan else Rotated.none(loadings)
+        rotated = Rotated.by(*plan, loadings) if plan and loadings.any() else Rotated.none(loadings)
         for doubt in (*doubts, *rotated.doubts()):
             warnings.warn(doubt, FitWarning, stacklevel=3)
         return cls(unrotated, rotated, convention)
@@ -137,11 +137,14 @@ class Solution(Printable, Transformer):
 
     @table
     def score_adequacy(self) -> Series:
-        """The squared multiple correlation of each factor with the variables, diag(SᵀR⁻¹S)."""
+        """The squared multiple correlation of each factor with the variables, diag(SᵀR⁻¹S).
+
+        It is missing where a poor fit makes that pass 1, unless there is a convention.
+        """
         mix = self._rotated.matrix @ self._rotated.factor_correlations
-        return series(
-            np.diag(mix.T @ self._unrotated.determinacy @ mix), self._factors, "score_adequacy"
-        )
+        values = np.diag(mix.T @ self._unrotated.determinacy @ mix)
+        possible = np.where(values > 1 + 1e-6, np.nan, values)
+        return series(values if self._convention else possible, self._factors, "score_adequacy")
 
     @table
     def variance(self) -> pd.DataFrame:
@@ -213,7 +216,7 @@ class Solution(Printable, Transformer):
         if matrix is None:
             if data is None or intake is None:
                 raise InputError("this fit never formed a p × p matrix, so call residuals(data)")
-            matrix = intake.cross_products(data)
+            matrix = intake.cross_products(data, self.n_obs)
             matrix *= self._unrotated.variances.sum() / matrix.trace()  # by the fit's divisor
         return self.reproduced().rsub(matrix)
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from loadstone import _core
 from loadstone._types import Floats
 
 NAMES = (
@@ -49,6 +50,11 @@ def bartlett_multiplier(n: float, p: int, k: int = 0) -> float:
     return n - 1 - (2 * p + 5) / 6 - 2 * k / 3
 
 
+def bartlett_bias(n: int, p: int, k: int = 0) -> float:
+    """Return about how many of its standard deviations m·F still runs high."""
+    return p**3 / (48 * bartlett_multiplier(n, p, k) ** 2)
+
+
 def chi_square_tail(statistic: float, dof: float) -> float:
     """Return the p-value."""
     from scipy.special import chdtrc  # a slow import, which most calls do not need
@@ -56,22 +62,25 @@ def chi_square_tail(statistic: float, dof: float) -> float:
     return float(chdtrc(dof, max(statistic, 0)))
 
 
-def model_matrix(loadings: Floats) -> Floats:
-    """Return Σ, which is AAᵀ with ones on the diagonal."""
-    sigma = loadings @ loadings.T
-    np.fill_diagonal(sigma, 1)
-    return sigma
+def likelihood_p_value(discrepancy: float, n: int, p: int, k: int = 0) -> float:
+    """Test the least discrepancy of k factors, of complete normal data."""
+    from scipy.special import polygamma
+
+    dof, m = degrees_of_freedom(p, k), bartlett_multiplier(n, p, k)
+    if bartlett_bias(n, p, k) < 0.05:
+        return chi_square_tail(m * discrepancy, dof)
+    # With few rows for so many variables, take the exact moments of −ln|R|, a sum of logarithms of
+    # beta variables, for the p − k dimensions that the factors leave.
+    whole, parts = (n - k - 1) / 2, (n - k - 1 - np.arange(1, p - k)) / 2
+    share = dof / degrees_of_freedom(p - k, 0)
+    mean = share * (polygamma(0, whole) - polygamma(0, parts)).sum()
+    variance = share * (polygamma(1, parts) - polygamma(1, whole)).sum()
+    return matched_tail(discrepancy, mean, variance)
 
 
-def likelihood_discrepancy(matrix: Floats, loadings: Floats) -> float:
-    """Return F = tr(Σ⁻¹R) − ln|Σ⁻¹R| − p, or NaN unless Σ and R are positive definite."""
-    sigma = model_matrix(loadings)
-    try:
-        diagonals = [np.linalg.cholesky(square).diagonal() for square in (sigma, matrix)]
-    except np.linalg.LinAlgError:
-        return np.nan
-    trace = np.linalg.solve(sigma, matrix).trace()
-    return max(float(trace + 2 * np.log(diagonals[0] / diagonals[1]).sum() - len(sigma)), 0)
+def matched_tail(statistic: float, mean: float, variance: float) -> float:
+    """Return the p-value by the multiple of a χ² with this mean and variance (Satterthwaite)."""
+    return chi_square_tail(2 * statistic * mean / variance, 2 * mean**2 / variance)
 
 
 def fit_statistics(evidence: Evidence, as_published: bool) -> FitStatistics:
@@ -131,7 +140,7 @@ def _add_likelihood_statistics(
 ) -> None:
     (p, k), values = evidence.loadings.shape, found.values
     dof, pairs, m = values["dof"], p * (p - 1) / 2, bartlett_multiplier(n, p, k)
-    discrepancy = likelihood_discrepancy(matrix, evidence.loadings)
+    discrepancy = _core.likelihood_discrepancy(matrix, evidence.loadings)
     if np.isnan(discrepancy) or m <= 0:
         why = "there are too few rows" if m <= 0 else "a matrix is not positive definite"
         found.notes.append(f"χ², TLI, CFI, RMSEA and BIC do not exist: {why}.")
@@ -140,11 +149,10 @@ def _add_likelihood_statistics(
     if dof <= 0:
         return
 
-    inflation, test_dof, no_test = 1.0, dof, "" if as_published else evidence.no_test
+    inflation, moments, no_test = 1.0, None, "" if as_published else evidence.no_test
     if evidence.null_distribution and not as_published:
         if moments := evidence.null_distribution():
-            # Satterthwaite: the multiple of a χ² that has the simulated mean and variance.
-            inflation, test_dof = m * moments[0] / dof, 2 * moments[0] ** 2 / moments[1]
+            inflation = m * moments[0] / dof
             found.notes.append(
                 f"χ² is divided by {inflation:.3g}, as a simulation of the fitted model calls for."
             )
@@ -163,13 +171,21 @@ def _add_likelihood_statistics(
     if no_test:
         found.notes.append(f"χ² is uncorrected, and has no p-value or RMSEA interval: {no_test}.")
         return
-    tested = chi_square
-    if evidence.least_discrepancy and not as_published:
-        tested = min(m * evidence.least_discrepancy(), chi_square)
-        found.notes.append(
-            f"The p-value tests the χ² of maximum likelihood, {tested:.2f}, which holds its level."
-        )
-    values["p_value"] = chi_square_tail(tested * test_dof / dof, test_dof)
+    if as_published:
+        values["p_value"] = chi_square_tail(chi_square, dof)
+    elif moments:
+        values["p_value"] = matched_tail(discrepancy, *moments)
+    else:
+        if evidence.least_discrepancy:
+            discrepancy = min(evidence.least_discrepancy(), discrepancy)
+            found.notes.append(f"The p-value tests maximum likelihood's χ², {m * discrepancy:.2f}.")
+        values["p_value"] = likelihood_p_value(discrepancy, n, p, k)
+        if bartlett_bias(n, p, k) > 0.2:
+            found.notes.append(
+                "With so few rows χ² runs high. The p-value allows for that; "
+                "RMSEA cannot, and has no interval."
+            )
+            return
     for name, share in (("rmsea_low", 0.95), ("rmsea_high", 0.05)):
         values[name] = np.sqrt(_noncentrality(chi_square, dof, share) / ((n - 1) * dof))
 

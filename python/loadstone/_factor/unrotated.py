@@ -6,6 +6,7 @@ from typing import Literal
 
 from loadstone._factor.scores import ScoreBasis
 from loadstone._factor.statistics import Evidence, FitStatistics, fit_statistics
+from loadstone._resampling.recipe import Recipe
 from loadstone._scoring import Intake
 from loadstone._types import Floats, Labels
 
@@ -27,6 +28,7 @@ class Unrotated:
     """AᵀR⁻¹A."""
     basis: ScoreBasis | None
     intake: Intake | None
+    recipe: Recipe
     row_labels: Labels | None = None
     converged: bool = True
     heywood: tuple[int, ...] = ()

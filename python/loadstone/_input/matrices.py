@@ -7,10 +7,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
+from loadstone import _core
 from loadstone._errors import InputError, name_columns
 from loadstone._input.labels import per_column
 from loadstone._input.symmetric import read_symmetric
-from loadstone._options import CorrelationMethod, whole_number
+from loadstone._options import CORRELATION_METHODS, MISSING_RULES, CorrelationMethod, whole_number
 from loadstone._scoring import Intake
 from loadstone._summary import Printable, Summary
 from loadstone._types import Floats, Labels, PerColumn, Series
@@ -89,9 +90,8 @@ class Correlation(SymmetricMatrix):
     _method: CorrelationMethod = "pearson"
     _pair_counts: Floats | None = None
     _thresholds: Sequence[Sequence[float]] = ()
-    _gaps: NDArray[np.bool_] | None = None
-    """Where pairwise deletion met missing cells, if the data is small enough to simulate."""
-    _filled = False
+    _gaps: NDArray[np.uint8] | None = None
+    """The missing cells that reached the analysis, if any: a row of bits for each variable."""
 
     def __init__(self, matrix: pd.DataFrame | ArrayLike, n_obs: int | None = None) -> None:
         self._read(matrix, n_obs, diagonal=1.0)
@@ -130,6 +130,26 @@ class Correlation(SymmetricMatrix):
         for row, cuts in zip(values, self._thresholds, strict=True):
             row[: len(cuts)] = cuts
         return pd.DataFrame(values, self._labels, range(1, values.shape[1] + 1))
+
+    @property
+    def _filled(self) -> bool:
+        return self._gaps is not None and self._pair_counts is None
+
+    def _design(self) -> "_core.Design":
+        """Say what simulated data must share with the rows behind the matrix."""
+        n, cells = self._n_obs or 0, None
+        if self._gaps is not None:
+            gaps = np.unpackbits(self._gaps, axis=1, count=n).T
+            cells = np.asfortranarray(np.where(gaps, np.nan, 0))
+        rule = MISSING_RULES["mean" if self._filled else "pairwise"]
+        return (
+            n,
+            len(self._values),
+            CORRELATION_METHODS[self._method],
+            rule,
+            self._thresholds,
+            cells,
+        )
 
     def _description(self) -> str:
         """Say how it was made, for a summary."""

@@ -120,7 +120,7 @@ def pca(
             model = of_rows_by_matrix(source, correlation, missing, options, scaling)
         else:
             numbers = _core.pca(source.panels, source.missing_value, options)
-            reading = missing, source.missing_value, source.categories, source.n_rows
+            reading = missing, source.missing_value, source.categories, source.n_rows, options
             model = Model(*numbers, source.row_labels, columns, centering, scaling, ddof, *reading)
     except _core.CoreInputError as refusal:
         raise explain(refusal, columns) from None

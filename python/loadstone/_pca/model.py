@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from loadstone._options import MissingRule
+from loadstone._options import CorrelationMethod, MissingRule
+from loadstone._resampling.recipe import Recipe
 from loadstone._scoring import Intake
 from loadstone._types import Floats, Labels
 
@@ -64,10 +65,21 @@ class Model(NamedTuple):
     categories: Mapping[Hashable, pd.CategoricalDtype]
     n_rows: int
     """With those that were left out as incomplete; 0 for a matrix."""
+    options: Options
+    correlation: CorrelationMethod = "pearson"
     analysed: str = ""
     """The matrix that was given or made, in words; empty for a direct fit of rows."""
     knows_means: bool = True
     pair_counts: Floats | None = None
+
+    @property
+    def recipe(self) -> Recipe:
+        """How to fit as many components again."""
+        count = len(self.eigenvalues)
+        return Recipe(
+            self.options._replace(components=count, variance_share=0, ddof=self.ddof),
+            self.correlation,
+        )
 
     @property
     def intake(self) -> Intake | None:

@@ -17,11 +17,15 @@ def of_matrix(source: SymmetricMatrix, options: Options, scaling: Adjusted) -> M
     _require_own_centers(options)
     numbers = _core.pca_of_matrix(source._values, source._n_obs or 0, options)
     model = Model(
-        *numbers, None, source._labels, "own", scaling, source._ddof, "error", None, {}, 0
+        *numbers, None, source._labels, "own", scaling, source._ddof, "error", None, {}, 0, options
     )
     model = model._replace(analysed="covariances", knows_means=source._intake is not None)
     if isinstance(source, Correlation):
-        model = model._replace(analysed=source._description(), pair_counts=source._pair_counts)
+        model = model._replace(
+            analysed=source._description(),
+            correlation=source.method,
+            pair_counts=source._pair_counts,
+        )
     rescaled = (model.scale != 1).any()
     matrix = (
         source._values / model.scale / model.scale[:, np.newaxis] if rescaled else source._values
@@ -65,7 +69,9 @@ def of_rows_by_matrix(
         scale = np.ones_like(sd) if scaling == "none" else np.asarray(options.scale)
         model = of_matrix(matrix, options._replace(scale=scale / (sd * by_ddof)), scaling)
         model = model._replace(scale=scale, offset=model.offset / by_ddof)
-    model = model._replace(ddof=options.ddof, n_rows=rows.n_rows, row_labels=rows.row_labels)
+    model = model._replace(
+        options=options, ddof=options.ddof, n_rows=rows.n_rows, row_labels=rows.row_labels
+    )
     if not options.scores:
         return model
     squares = np.empty((rows.n_rows, 1))

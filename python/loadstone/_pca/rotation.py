@@ -30,6 +30,7 @@ def unrotated_components(model: Model) -> Unrotated:
         determinacy=identity,
         basis=ScoreBasis("regression", model.eigenvectors / model.sd, identity, identity, scores),
         intake=model.intake,
+        recipe=model.recipe,
         row_labels=model.row_labels,
         notes=tuple(report.notes(model)),
     )

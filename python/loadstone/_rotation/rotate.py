@@ -28,13 +28,18 @@ class Rotated(NamedTuple):
     starts_at_best: int
     description: str
     """Empty for no rotation."""
-    orthogonal: bool
+    settings: Settings | None
+
+    @property
+    def orthogonal(self) -> bool:
+        """Whether the factors stay uncorrelated."""
+        return self.settings is None or self.settings.orthogonal
 
     @classmethod
     def none(cls, loadings: Floats) -> "Rotated":
         """Leave the loadings as they are."""
         identity = np.eye(loadings.shape[1])
-        return cls(loadings, identity, identity, np.nan, True, 1, "", True)
+        return cls(loadings, identity, identity, np.nan, True, 1, "", None)
 
     @classmethod
     def by(cls, method: str, settings: Settings, loadings: Floats) -> "Rotated":
@@ -43,7 +48,7 @@ class Rotated(NamedTuple):
             found = _core.rotate(loadings, settings)
         except _core.CoreInputError as refusal:
             raise explain(refusal, None) from None
-        return cls._make((*found, describe_rotation(method, settings), settings.orthogonal))
+        return cls._make((*found, describe_rotation(method, settings), settings))
 
     def flipped(self, signs: Floats) -> "Rotated":
         """Reflect the factors whose sign is −1."""

@@ -1,0 +1,113 @@
+// The bootstrap: resample the rows, follow the result's own recipe, and align.
+#include <cmath>
+
+#include "correlation/levels.hpp"
+#include "linalg/multiply.hpp"
+#include "linalg/small.hpp"
+#include "resampling/alignment.hpp"
+#include "resampling/engine.hpp"
+#include "resampling/simulated_data.hpp"
+
+namespace loadstone {
+namespace {
+
+struct Refit {
+  Matrix<double> loadings, phi;
+  bool converged = true;
+};
+
+Pca components(const Source& rows, const Recipe& recipe, PcaOptions options) {
+  options.preparation.missing = recipe.missing;
+  options.scores = false;
+  if (recipe.method == CorrelationMethod::pearson && recipe.missing != Missing::pairwise)
+    return pca(rows, options);
+  Correlation found = correlation(rows, recipe.method, recipe.missing, 1);
+  // As covariances, which the options then scale as they say.
+  Vector sd = found.standardization.multiplier;
+  const double by_ddof =
+      std::sqrt((found.rows_used - 1) / (found.rows_used - options.preparation.ddof));
+  const Adjustment& scale = options.preparation.scale;
+  for (double& value : sd) value = scale.enabled && scale.values.empty() ? 1 : by_ddof / value;
+  scale_columns(found.matrix.view(), sd);
+  scale_columns(found.matrix.view().transposed(), sd);
+  return pca_of_matrix(found.matrix.view(), found.rows_used, options);
+}
+
+Refit refit(const Source& rows, const Recipe& recipe) {
+  Refit found;
+  if (const auto* options = std::get_if<PcaOptions>(&recipe.fit)) {
+    Pca fit = components(rows, recipe, *options);
+    for (double& value : fit.eigenvalues) value = std::sqrt(std::max(value, 0.0));
+    scale_columns(fit.eigenvectors.view(), fit.eigenvalues);
+    found.loadings = std::move(fit.eigenvectors);
+  } else {
+    const auto& factors = std::get<FactorOptions>(recipe.fit);
+    const bool wide = rows.cols() >= rows.rows() && recipe.method == CorrelationMethod::pearson &&
+                      recipe.missing != Missing::pairwise;
+    Factors fit =
+        wide ? factor_analysis(rows, recipe.missing, factors)
+             : factor_analysis(correlation(rows, recipe.method, recipe.missing, 1).matrix.view(),
+                               factors);
+    found = {std::move(fit.loadings), {}, fit.converged};
+  }
+  found.phi = identity(found.loadings.cols());
+  if (!recipe.rotation) return found;
+  Rotation rotated = rotate(found.loadings.view(), *recipe.rotation);
+  return {std::move(rotated.loadings), std::move(rotated.factor_correlations),
+          found.converged && rotated.converged};
+}
+
+void write_aligned(const Refit& found, View<const double> reference, double* out) {
+  const Index p = reference.rows, k = reference.cols;
+  if (found.loadings.cols() != k) throw InputError("the recipe does not match the reference");
+  const Matrix<double> order = alignment(found.loadings.view(), reference);
+  const View<double> loadings{out, p, k, 1, p}, phi{out + p * k + k, k, k, 1, k};
+  copy(multiply(found.loadings.view(), order.view()).view(), loadings);
+  copy(multiply(order.view().transposed(), multiply(found.phi.view(), order.view()).view()).view(),
+       phi);
+  const Matrix<double> explained = multiply(phi, multiply(loadings.transposed(), loadings).view());
+  for (Index j = 0; j < k; ++j) out[p * k + j] = explained(j, j);
+}
+
+}  // namespace
+
+Matrix<double> bootstrap(const Source& source, const Recipe& given, View<const double> reference,
+                         const Draws& draws) {
+  const Index p = source.cols(), k = reference.cols;
+  if (reference.rows != p || !std::isfinite(inner_product(reference, reference)))
+    throw InputError("the data does not have the result's columns");
+  const SerialBlas serial;
+  const PreparedData data =
+      prepare(source, {.center = {}, .scale = {}, .missing = given.missing}, draws.threads);
+  const Matrix<double> cells = raw_columns(data, false);
+  const Index n = cells.rows();
+  check({.rows = n, .cols = p, .cells = cells.view()}, true);
+
+  Recipe recipe = given;
+  if (!data.has_missing) recipe.missing = Missing::error;
+  std::visit([](auto& options) { options.threads = 1; }, recipe.fit);
+  if (recipe.rotation) recipe.rotation->threads = 1;
+  Matrix<double> found(p * k + k + k * k, 1 + std::max<Index>(draws.count, 0));
+  write_aligned(refit(DenseSource({cells.view()}), recipe), reference, &found(0, 0));
+
+  for_each_draw(draws, 1e7 + n * p * (300.0 + std::min(n, p)), [&] {
+    return [&, resample = Matrix<double>(n, p), picks = std::vector<std::uint32_t>(n)](
+               Index draw, Stream& stream) mutable {
+      for (std::uint32_t& pick : picks)
+        pick =
+            stream.below(static_cast<std::uint32_t>(n), static_cast<std::uint32_t>(stream.bits()));
+      for (Index j = 0; j < p; ++j)
+        for (Index i = 0; i < n; ++i) resample(i, j) = cells(picks[i], j);
+      double* out = &found(0, 1 + draw);
+      std::fill_n(out, found.rows(), std::nan(""));
+      try {
+        const Refit replicate = refit(DenseSource({std::as_const(resample).view()}), recipe);
+        if (replicate.converged) write_aligned(replicate, reference, out);
+      } catch (const InputError&) {  // such as a column that the resample made constant
+      }
+    };
+  });
+  return found;
+}
+
+}  // namespace loadstone

@@ -1,0 +1,61 @@
+// Runs independent draws on several threads, while the caller's thread reports progress.
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <condition_variable>
+#include <mutex>
+
+#include "loadstone/errors.hpp"
+#include "loadstone/resampling.hpp"
+#include "parallel/blas_threads.hpp"
+#include "parallel/parallel_for.hpp"
+#include "resampling/stream.hpp"
+
+namespace loadstone {
+
+/// Each worker calls make_worker() once, so that it has buffers of its own, and then
+/// worker(draw, stream) for the draws that it takes. `cost` is one draw's, as for `workers_for`.
+template <class MakeWorker>
+void for_each_draw(const Draws& draws, double cost, MakeWorker make_worker) {
+  if (draws.count < 1) throw InputError("at least one draw is needed");
+  const SerialBlas serial;
+  const int workers = workers_for(cost * draws.count, draws.count, draws.threads);
+  std::atomic<Index> next = 0, done = 0;
+  std::mutex mutex;
+  std::condition_variable finished;
+  int running = workers;
+
+  const auto work = [&] {
+    auto worker = make_worker();
+    for (Index draw; (draw = next++) < draws.count; ++done) {
+      Stream stream(draws.seed, draw);
+      worker(draw, stream);
+    }
+  };
+  const auto watch = [&] {
+    const auto all_done = [&] {
+      std::unique_lock lock(mutex);
+      return finished.wait_for(lock, std::chrono::milliseconds(50), [&] { return running == 0; });
+    };
+    while (!all_done())
+      if (draws.progress) draws.progress(done);
+  };
+  parallel_for(workers + 1, [&](int task) {
+    // However a task ends, no more draws start: either none is left, or it has thrown.
+    const auto leave = [&] {
+      next = draws.count;
+      const std::lock_guard lock(mutex);
+      if (task > 0 && --running == 0) finished.notify_one();
+    };
+    try {
+      task == 0 ? watch() : work();
+    } catch (...) {
+      leave();
+      throw;
+    }
+    leave();
+  });
+}
+
+}  // namespace loadstone

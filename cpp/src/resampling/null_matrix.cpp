@@ -1,0 +1,138 @@
+#include "resampling/null_matrix.hpp"
+
+#include <cmath>
+#include <numeric>
+
+#include "data/prepared_data.hpp"
+#include "linalg/multiply.hpp"
+#include "loadstone/errors.hpp"
+#include "parallel/parallel_for.hpp"
+
+namespace loadstone {
+
+NullPlan::NullPlan(const Design& given, const NullOptions& options)
+    : design(given), permute(options.permute), spread(given.cols, 1) {
+  if (!options.spread.empty()) {
+    if (std::ssize(options.spread) != design.cols) throw InputError("each column needs a spread");
+    unit = unit_of(options.spread);
+    for (Index j = 0; j < design.cols; ++j)
+      spread[j] = static_cast<float>(options.spread[j] / unit);
+  }
+  const View<const double> cells = design.cells;
+  bool plain = design.method == CorrelationMethod::pearson;
+  for (Index j = 0; j < cells.cols && plain; ++j)
+    plain = std::none_of(&cells(0, j), &cells(0, j) + cells.rows,
+                         [](double x) { return std::isnan(x); });
+  const bool tall = design.rows > design.cols;
+  if (!plain)
+    way = Way::general;
+  else if (tall && !permute)
+    way = Way::wishart;
+  else
+    way = tall || options.model == RetentionModel::factors ? Way::tall_columns : Way::wide_columns;
+
+  if (!permute || !plain) return;
+  const DenseSource source({cells});
+  const PreparedData data = prepare_for_correlations(source, Missing::error, 1);
+  const Cloud cloud(source, data.standardization, false, 1 / std::sqrt(data.divisor),
+                    Points::columns);
+  copy(Cloud::Reader<float>(cloud).read({0, design.rows}, {0, design.cols}),
+       unit_columns.reshape(design.rows, design.cols));
+}
+
+double NullPlan::cost() const {
+  const double n = design.rows, p = design.cols, order = way == Way::wide_columns ? n : p;
+  const double drawing = way == Way::wishart ? p * p * (p / 2 + 100) : n * p * (order / 2 + 200);
+  return drawing + (3 * order + 1500) * order * order;
+}
+
+NullMatrix::NullMatrix(const NullPlan& plan) : plan_(plan) {
+  const Index order = plan.way == NullPlan::Way::wide_columns ? plan.design.rows : plan.design.cols;
+  matrix_.reshape(order, order);
+  if (plan.way == NullPlan::Way::general) table_.emplace(plan.design);
+}
+
+/// Bartlett's decomposition: the sums of products of n centred normal rows are distributed as L·Lᵀ,
+/// with χ variables on n − 1, n − 2, … degrees of freedom on L's diagonal and normal ones below.
+void NullMatrix::draw_triangle(Stream& stream) {
+  const Index p = plan_.design.cols;
+  const View<float> l = columns_.reshape(p, p);
+  set_zero(l);
+  for (Index j = 0; j < p; ++j) {
+    l(j, j) = static_cast<float>(std::sqrt(stream.chi_square(plan_.design.rows - 1 - j)));
+    stream.fill_normal(std::span(&l(j, j) + 1, p - 1 - j));
+  }
+  for_each_piece({0, p}, 128, [&](Range cols) {  // the zeros above each band add nothing
+    const Range below{cols.begin, p};
+    add_outer_square(l.block(below, cols), matrix_.view().block(below, below));
+  });
+}
+
+/// Centred columns. For the n × n matrix each also gets the length `spread`.
+void NullMatrix::draw_columns(Stream& stream, Range which) {
+  const Index n = plan_.design.rows;
+  const View<float> columns = columns_.reshape(n, which.size());
+  const bool wide = plan_.way == NullPlan::Way::wide_columns;
+  for (Index j = 0; j < columns.cols; ++j) {
+    const std::span column(&columns(0, j), n);
+    float mean = 0, length = 1;
+    if (plan_.permute) {
+      stream.shuffle<float>({&plan_.unit_columns(0, which.begin + j), column.size()},
+                            column.data());
+    } else {
+      stream.fill_normal(column);
+      mean = std::reduce(column.begin(), column.end()) / n;
+      for (float& x : column) x -= mean;
+      length = std::sqrt(std::transform_reduce(column.begin(), column.end(), column.begin(), 0.0f));
+    }
+    const float factor = length > 0 ? plan_.spread[which.begin + j] / length : 0;
+    if (wide)
+      for (float& x : column) x *= factor;
+  }
+}
+
+void NullMatrix::draw_in_general(Stream& stream) {
+  constexpr int most_attempts = 100;
+  for (int attempt = 1;; ++attempt) {
+    plan_.permute ? table_->draw_permutation(stream) : table_->draw_normal(stream);
+    try {
+      return copy(table_->correlations().view(), matrix_.view());
+    } catch (const InputError& error) {  // the real data could be analysed, so draws must be too
+      if (attempt == most_attempts)
+        throw InputError(std::string("in data drawn at random, ") + error.what(), error.columns());
+    }
+  }
+}
+
+View<float> NullMatrix::draw(Stream& stream) {
+  const Index p = plan_.design.cols;
+  const View<float> matrix = matrix_.view();
+  set_zero(matrix);
+  switch (plan_.way) {
+    case NullPlan::Way::wide_columns:
+      for_each_piece({0, p}, 128, [&](Range which) {
+        draw_columns(stream, which);
+        add_outer_square(columns_.view(), matrix);
+      });
+      return matrix;
+    case NullPlan::Way::tall_columns:
+      draw_columns(stream, {0, p});
+      add_outer_square(columns_.view().transposed(), matrix);
+      break;
+    case NullPlan::Way::wishart:
+      draw_triangle(stream);
+      break;
+    case NullPlan::Way::general:
+      draw_in_general(stream);
+  }
+  // Every draw gets exactly the data's variances, which makes the test exact given them.
+  factors_.resize(p);
+  for (Index j = 0; j < p; ++j) factors_[j] = plan_.spread[j] / std::sqrt(matrix(j, j));
+  for (Index j = 0; j < p; ++j) {
+    float* column = &matrix(0, j);
+    for (Index i = j; i < p; ++i) column[i] *= factors_[i] * factors_[j];
+  }
+  return matrix;
+}
+
+}  // namespace loadstone

@@ -1,0 +1,50 @@
+// One draw of a matrix with the eigenvalues of structureless data, in float32, which is ample.
+#pragma once
+
+#include "resampling/simulated_data.hpp"
+
+namespace loadstone {
+
+/// What all workers share.
+class NullPlan {
+ public:
+  enum class Way {
+    wishart,       ///< complete, normal, and tall: draws the triangular factor, at a cost free of n
+    tall_columns,  ///< complete Pearson: p × p products of the drawn columns
+    wide_columns,  ///< likewise n × n, a few columns at a time
+    general,       ///< whatever `correlation` does
+  };
+
+  NullPlan(const Design& design, const NullOptions& options);
+
+  /// Of one draw, as for `workers_for`.
+  double cost() const;
+
+  const Design& design;
+  bool permute;
+  Way way;
+  std::vector<float> spread;  ///< divided by `unit`, so that its squares fit in float32
+  double unit = 1;
+  Matrix<float> unit_columns;  ///< the real ones, centred and of length 1, if they are permuted
+};
+
+/// One worker's buffers.
+class NullMatrix {
+ public:
+  explicit NullMatrix(const NullPlan& plan);
+
+  /// The lower triangle. It is the p × p matrix itself, but for the way `wide_columns`.
+  View<float> draw(Stream& stream);
+
+ private:
+  void draw_triangle(Stream& stream);
+  void draw_columns(Stream& stream, Range which);
+  void draw_in_general(Stream& stream);
+
+  const NullPlan& plan_;
+  Matrix<float> columns_, matrix_;
+  std::vector<float> factors_;
+  std::optional<SimulatedData> table_;
+};
+
+}  // namespace loadstone

@@ -1,0 +1,88 @@
+// The eigenvalues that parallel analysis compares.
+#include "data/prepared_data.hpp"
+#include "factor/correlation_operator.hpp"
+#include "factor/extract.hpp"
+#include "linalg/eigenvalues.hpp"
+#include "linalg/lapack.hpp"
+#include "linalg/orthonormalize.hpp"
+#include "resampling/engine.hpp"
+#include "resampling/null_matrix.hpp"
+#include "resampling/one_factor.hpp"
+
+namespace loadstone {
+namespace {
+
+void require_ranks(Index ranks, Index most) {
+  if (ranks < 1 || ranks > most) throw InputError("there are not that many eigenvalues");
+}
+
+/// Factors of so many more variables than rows are found with nothing p × p.
+bool matrix_free(const Design& design, const NullPlan& plan, const NullOptions& options) {
+  return options.model == RetentionModel::factors && plan.way != NullPlan::Way::general &&
+         design.cols >= design.rows && design.cols > largest_dense_reduction;
+}
+
+}  // namespace
+
+Vector factor_eigenvalues(View<const double> correlations, Index ranks) {
+  require_ranks(ranks, std::min(correlations.rows, correlations.cols));
+  const SerialBlas serial;
+  auto reduced = Matrix<double>::copy_of(correlations);
+  put_one_factor_communalities(reduced.view());
+  Eigenvalues<double> eigenvalues;
+  const std::span<const double> values = eigenvalues(reduced.view());
+  return {values.begin(), values.begin() + ranks};
+}
+
+Vector factor_eigenvalues(const Source& source, Missing missing, Index ranks, int threads) {
+  require_ranks(ranks, source.cols());
+  const SerialBlas serial;
+  const PreparedData data = prepare_for_correlations(source, missing, threads);
+  data.refuse_pairwise(missing);
+  CorrelationOperator op(data, threads);
+  ReducedSpectrum one(op, {}, 1, 0), many(op, {}, ranks, 0);
+  Factors factor;
+  extract(one, {}, {}, factor);
+  Vector psi = column_norms(factor.loadings.view().transposed());
+  for (double& value : psi) value = 1 - value * value;
+  Vector values = many.at(psi, Reduction::subtracted, 1e-3).values;  // whose error is the square
+  values.resize(ranks);
+  return values;
+}
+
+Matrix<double> null_eigenvalues(const Design& design, const NullOptions& options,
+                                const Draws& draws) {
+  check(design, options.permute);
+  const NullPlan plan(design, options);
+  const Index order = plan.way == NullPlan::Way::wide_columns ? design.rows : design.cols;
+  require_ranks(options.ranks, order);
+  Matrix<double> found(options.ranks, std::max<Index>(draws.count, 0));
+
+  if (matrix_free(design, plan, options)) {
+    for_each_draw(draws, 1e4 * design.rows * design.cols, [&] {
+      return [&, table = SimulatedData(design)](Index draw, Stream& stream) mutable {
+        options.permute ? table.draw_permutation(stream) : table.draw_normal(stream);
+        const Vector values = factor_eigenvalues(table.source(), Missing::error, options.ranks, 1);
+        std::copy(values.begin(), values.end(), &found(0, draw));
+      };
+    });
+    return found;
+  }
+  lapack::require_decomposable(order);
+  for_each_draw(draws, plan.cost(), [&] {
+    return [&, null = NullMatrix(plan), eigenvalues = Eigenvalues<float>()](
+               Index draw, Stream& stream) mutable {
+      const View<float> matrix = null.draw(stream);
+      if (options.model == RetentionModel::factors) {
+        mirror_lower_triangle(matrix);
+        put_one_factor_communalities(matrix);
+      }
+      const std::span<const float> values = eigenvalues(matrix);
+      for (Index rank = 0; rank < options.ranks; ++rank)
+        found(rank, draw) = values[rank] * plan.unit * plan.unit;
+    };
+  });
+  return found;
+}
+
+}  // namespace loadstone

@@ -1,0 +1,56 @@
+#include "resampling/simulated_data.hpp"
+
+#include <cmath>
+#include <limits>
+
+#include "linalg/multiply.hpp"
+#include "loadstone/errors.hpp"
+#include "parallel/parallel_for.hpp"
+
+namespace loadstone {
+
+void check(const Design& design, bool needs_cells) {
+  const View<const double>& cells = design.cells;
+  const bool cells_fit =
+      cells.rows == design.rows && cells.cols == design.cols && cells.row_stride == 1;
+  if (design.rows < 2 || design.cols < 1 || ((needs_cells || cells.rows > 0) && !cells_fit) ||
+      (!design.thresholds.empty() && std::ssize(design.thresholds) != design.cols))
+    throw InputError("the design's rows, columns, cells and thresholds do not agree");
+  if (cells.rows >= std::numeric_limits<int>::max())
+    throw InputError("resampling takes fewer than 2³¹ rows");
+}
+
+void SimulatedData::draw_normal(Stream& stream, View<const double> root) {
+  const Index n = design_.rows;
+  stream.fill_normal(std::span(cells_.view().data, n * design_.cols));
+  for_each_piece({0, root.rows > 0 ? n : 0}, 480, [&](Range rows) {
+    copy(multiply(cells_.view().row_block(rows), root).view(), cells_.view().row_block(rows));
+  });
+  for (Index j = 0; j < design_.cols; ++j) {
+    double* column = &cells_(0, j);
+    if (!design_.thresholds.empty() && !design_.thresholds[j].empty()) {
+      observed_.assign(n, 0);
+      for (double threshold : design_.thresholds[j])
+        for (Index i = 0; i < n; ++i) observed_[i] += column[i] > threshold ? 1 : 0;
+      std::copy_n(observed_.begin(), n, column);
+    }
+    if (design_.cells.rows == 0) continue;
+    const double* real = &design_.cells(0, j);
+    for (Index i = 0; i < n; ++i) column[i] += 0 * real[i];  // NaN where that is
+  }
+}
+
+void SimulatedData::draw_permutation(Stream& stream) {
+  for (Index j = 0; j < design_.cols; ++j) {
+    const std::span real(&design_.cells(0, j), design_.rows);
+    observed_.clear();
+    std::copy_if(real.begin(), real.end(), std::back_inserter(observed_),
+                 [](double x) { return !std::isnan(x); });
+    shuffled_.resize(observed_.size());
+    stream.shuffle<double>(observed_, shuffled_.data());
+    for (Index i = 0, taken = 0; i < design_.rows; ++i)
+      cells_(i, j) = std::isnan(real[i]) ? real[i] : shuffled_[taken++];
+  }
+}
+
+}  // namespace loadstone

@@ -1,0 +1,1 @@
+"""Work on the core's resampling engine."""

@@ -1,0 +1,199 @@
+"""`bootstrap`: how sure the loadings are."""
+
+import warnings
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+import numpy as np
+import pandas as pd
+
+from loadstone import _core
+from loadstone._errors import FitWarning, InputError, explain
+from loadstone._factor.solution import Solution
+from loadstone._input.matrices import SymmetricMatrix
+from loadstone._input.new_rows import NewRows
+from loadstone._input.rows import RowData
+from loadstone._options import CORRELATION_METHODS, MISSING_RULES
+from loadstone._pca.result import PCAResult
+from loadstone._resampling.draws import Draws, probability
+from loadstone._summary import Printable, Summary
+from loadstone._types import Floats, Series
+
+T = TypeVar("T", pd.DataFrame, Series)
+
+
+@dataclass(frozen=True, eq=False)
+class Interval(Generic[T]):
+    """The result's own `estimate`, its percentile limits `low` and `high`, and its `se`."""
+
+    estimate: T
+    low: T
+    high: T
+    se: T
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Bootstrap(Printable):
+    """Intervals for a result. A solution's `eigenvalues` are its `ss_loadings`."""
+
+    loadings: Interval[pd.DataFrame]
+    eigenvalues: Interval[Series]
+    factor_correlations: Interval[pd.DataFrame]
+    level: float
+    iterations: int
+    n_failed: int
+    """The replicates that could not be fitted or did not converge, and were left out."""
+
+    def summary(self) -> Summary:
+        """Describe the intervals, for printing."""
+        tables = {
+            "Eigenvalues": pd.DataFrame(vars(self.eigenvalues)),
+            "Loadings": self.loadings.estimate,
+            "Lower limits": self.loadings.low,
+            "Upper limits": self.loadings.high,
+        }
+        title = f"Bootstrap of {self.iterations:,} replicates: {100 * self.level:g}% intervals"
+        return Summary(title, tables, [_failures(self.n_failed, self.iterations)])
+
+
+def bootstrap(
+    data: RowData,
+    result: PCAResult | Solution,
+    *,
+    iterations: int = 1000,
+    level: float = 0.95,
+    progress: bool = True,
+    threads: int | None = None,
+    seed: int = 0,
+) -> Bootstrap:
+    """Find intervals and standard errors for a result, by refitting resamples of its rows.
+
+    Each replicate is fitted and rotated with the result's own settings, and its factors are then
+    matched to the result's in order and sign.
+
+    Parameters
+    ----------
+    data : DataFrame, array of shape (n, p) or Observations
+        The rows that `result` was fitted to.
+    result : PCAResult or Solution
+    iterations : int, default 1000
+    level : float, default 0.95
+    progress : bool, default True
+        Show a bar during a long run, in a terminal or a notebook.
+    threads : int, optional
+        By default, the CPUs that this process may use. The result is the same for any number.
+    seed : int, default 0
+
+    Returns
+    -------
+    Bootstrap
+        `loadings`, `eigenvalues` and `factor_correlations`, each with `low`, `high` and `se`.
+
+    Examples
+    --------
+    >>> import loadstone as ls
+    >>> arrests = ls.datasets.usarrests()
+    >>> intervals = ls.bootstrap(arrests, ls.pca(arrests, 2))
+    >>> bool(intervals.loadings.low.loc["Murder", "PC1"] > 0.5)
+    True
+    """
+    draws, level = Draws.checked(iterations, seed, threads, progress), probability("level", level)
+    if isinstance(data, SymmetricMatrix):
+        raise InputError("the bootstrap resamples rows of data, and this is a matrix")
+    if isinstance(result, PCAResult):
+        model, k, rotation = result._model, result.n_components, None
+        recipe, intake, labels, variances = (
+            model.recipe,
+            model.intake,
+            model.column_labels,
+            model.spread**2,
+        )
+        explained = result.eigenvalues
+        phi = pd.DataFrame(np.eye(k), explained.index, explained.index)
+    elif isinstance(result, Solution):
+        unrotated, rotation = result._unrotated, result._rotated.settings
+        recipe, intake, labels, variances = (
+            unrotated.recipe,
+            unrotated.intake,
+            unrotated.labels,
+            unrotated.variances,
+        )
+        explained, phi = result.variance["ss_loadings"], result.factor_correlations
+    else:
+        raise InputError(f"result must be a PCA or a Solution, not {type(result).__name__}")
+
+    loadings = result.loadings
+    rows = NewRows(
+        data, labels, intake.missing_value if intake else None, intake.categories if intake else {}
+    )
+    factors = isinstance(result, Solution) and result._unrotated.kind == "factors"
+    rules = (
+        CORRELATION_METHODS[recipe.correlation],
+        MISSING_RULES[intake.missing if intake else "pairwise"],
+    )
+    try:
+        with draws.running("Bootstrap") as running:
+            found = _core.bootstrap(
+                rows.panels,
+                rows.missing_value,
+                factors,
+                recipe.options,
+                *rules,
+                rotation,
+                np.asfortranarray(loadings),
+                running,
+            )
+    except _core.CoreInputError as refusal:
+        raise explain(refusal, labels) from None
+
+    cuts = [loadings.size, loadings.size + len(explained)]
+    _require_same_fit(np.split(found[:, 0], cuts), loadings.to_numpy(), phi.to_numpy(), variances)
+    succeeded = np.flatnonzero(~np.isnan(found[0, 1:])) + 1
+    n_failed = iterations - len(succeeded)
+    if len(succeeded) < 2:
+        raise InputError(f"{n_failed:,} of the {iterations:,} replicates could not be fitted")
+    if n_failed:
+        warnings.warn(_failures(n_failed, iterations), FitWarning, stacklevel=2)
+    bands = np.array_split(found, 1 + found.size // 2**20)  # so that sorting needs no second copy
+    spread = np.hstack([_limits_and_error(band[:, succeeded], level) for band in bands])
+    of_loadings, of_explained, of_phi = np.split(spread, cuts, axis=1)
+    return Bootstrap(
+        _table_interval(loadings, of_loadings),
+        Interval(explained, *(pd.Series(part, explained.index) for part in of_explained)),
+        _table_interval(phi, of_phi),
+        level,
+        iterations,
+        n_failed,
+    )
+
+
+def _require_same_fit(
+    refitted: list[Floats], loadings: Floats, phi: Floats, variances: Floats
+) -> None:
+    """Compare the communalities, which no choice of axes changes, of the result and of a refit."""
+    again, phi_again = (
+        refitted[0].reshape(loadings.shape, order="F"),
+        refitted[2].reshape(phi.shape),
+    )
+    difference = np.einsum("ij,jk,ik->i", loadings, phi, loadings) - np.einsum(
+        "ij,jk,ik->i", again, phi_again, again
+    )
+    if (np.abs(difference) > 1e-3 * variances + 1e-9 * variances.max()).any():
+        raise InputError("the data does not match the result: fitting it gives other loadings")
+
+
+def _limits_and_error(replicates: Floats, level: float) -> Floats:
+    limits = np.quantile(replicates, [(1 - level) / 2, (1 + level) / 2], axis=1)
+    return np.vstack([limits, replicates.std(axis=1, ddof=1)])
+
+
+def _table_interval(estimate: pd.DataFrame, parts: Floats) -> Interval[pd.DataFrame]:
+    tables = (
+        pd.DataFrame(part.reshape(estimate.shape, order="F"), estimate.index, estimate.columns)
+        for part in parts
+    )
+    return Interval(estimate, *tables)
+
+
+def _failures(n_failed: int, iterations: int) -> str:
+    return f"Replicates left out, as failed or not converged: {n_failed:,} of {iterations:,}."

@@ -1,0 +1,1 @@
+"""How many components or factors to keep."""

@@ -1,0 +1,164 @@
+"""Parallel analysis: keep what stands above the eigenvalues of data without structure."""
+
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from loadstone import _core
+from loadstone._errors import InputError, explain
+from loadstone._input.matrices import Correlation, Covariance
+from loadstone._input.rows import RowData, Rows
+from loadstone._options import MISSING_RULES, CorrelationMethod, MissingRule, choice
+from loadstone._resampling.draws import Draws, probability
+from loadstone._retention.subject import Subject
+from loadstone._summary import Printable, Summary
+from loadstone._types import Floats, PerColumn
+
+RetentionModel: TypeAlias = Literal["components", "factors"]
+Null: TypeAlias = Literal["normal", "permutation"]
+
+_COLUMNS = pd.Index(["observed", "mean", "threshold"])
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class ParallelAnalysis(Printable):
+    """`n_retained` is the leading run of `observed` eigenvalues that exceed their `threshold`."""
+
+    n_retained: int
+    table: pd.DataFrame
+    """For each rank from 1: `observed`, and the draws' `mean` and `threshold`, their quantile."""
+    plausible: tuple[int, int]
+    """The least and the most that another seed could well give."""
+    settings: str
+
+    def summary(self) -> Summary:
+        """Describe the verdict and its settings, for printing."""
+        low, high = self.plausible
+        doubt = (
+            f"The verdict is within simulation error of changing: {low} to {high} are plausible."
+        )
+        return Summary(
+            f"{self.settings}\nRetain {self.n_retained}", {"": self.table}, [doubt] * (low < high)
+        )
+
+
+def parallel_analysis(
+    data: RowData | Correlation | Covariance,
+    model: RetentionModel = "components",
+    *,
+    null: Null = "normal",
+    iterations: int = 1000,
+    quantile: float = 0.95,
+    scale: bool | PerColumn | None = None,
+    correlation: CorrelationMethod = "pearson",
+    missing: MissingRule = "pairwise",
+    progress: bool = True,
+    threads: int | None = None,
+    seed: int = 0,
+) -> ParallelAnalysis:
+    """Compare the data's eigenvalues with those of data that has no structure.
+
+    The draws share the data's size, variances, missing cells, correlation method and thresholds.
+
+    Parameters
+    ----------
+    data : DataFrame, array of shape (n, p), Observations, Correlation or Covariance
+        A matrix needs its `n_obs`.
+    model : {"components", "factors"}, default "components"
+        For factors, the correlations get one minres factor's communalities on their diagonal.
+    null : {"normal", "permutation"}, default "normal"
+        Draw normal numbers, or shuffle each column of the data.
+    iterations : int, default 1000
+    quantile : float, default 0.95
+        Of the draws at each rank, which an eigenvalue must exceed.
+    scale, correlation, missing
+        As for `pca`. Factors are always of standardised variables.
+    progress : bool, default True
+        Show a bar during a long run, in a terminal or a notebook.
+    threads : int, optional
+        By default, the CPUs that this process may use. The draws are the same for any number.
+    seed : int, default 0
+
+    Returns
+    -------
+    ParallelAnalysis
+
+    Examples
+    --------
+    >>> import loadstone as ls
+    >>> ls.parallel_analysis(ls.datasets.mtcars()).n_retained
+    2
+    """
+    draws = Draws.checked(iterations, seed, threads, progress)
+    subject = Subject(data, scale, correlation, missing, threads)
+    return compare_with_null(subject, model, null, probability("quantile", quantile), draws)
+
+
+def compare_with_null(
+    subject: Subject, model: RetentionModel, null: Null, quantile: float, draws: Draws
+) -> ParallelAnalysis:
+    """Run parallel analysis on a checked subject."""
+    factors = choice("model", model, {"components": False, "factors": True})
+    permute = choice("null", null, {"normal": False, "permutation": True})
+    design = subject.design(with_values=permute)
+    n, p = design[:2]
+    if factors and (p < 3 or n < 3):
+        raise InputError(
+            "parallel analysis of factors needs at least three variables and three rows"
+        )
+    spread = np.empty(0) if factors else subject.components.spread
+    most = min(n - 1, p)
+    wide_rows = _wide_rows(subject) if factors else None
+    # Without a matrix each further eigenvalue costs, so more are found only while all are retained.
+    ranks = min(most, 12) if wide_rows else most
+    try:
+        while True:
+            observed = _observed(subject, factors, wide_rows, ranks)
+            with draws.running("Parallel analysis") as running:
+                simulated = _core.null_eigenvalues(design, factors, permute, spread, ranks, running)
+            # The verdict's limits: the draws' quantile has a standard error of √(q·(1 − q)/draws).
+            error = 2 * np.sqrt(quantile * (1 - quantile) / draws.iterations)
+            levels = np.clip([quantile, quantile + error, quantile - error], 0, 1)
+            thresholds = np.quantile(simulated, levels, axis=1)
+            # The draws are float32, so a smaller margin, as with a single variable, is a tie.
+            n_retained, low, high = map(
+                _leading_run, observed > thresholds + 1e-6 * np.abs(thresholds)
+            )
+            if high < ranks or ranks == most:
+                break
+            ranks = min(2 * ranks, most)
+    except _core.CoreInputError as refusal:
+        raise explain(refusal, subject.components.column_labels) from None
+
+    values = np.column_stack([observed, simulated.mean(axis=1), thresholds[0]])
+    settings = (
+        f"Parallel analysis of {model}: {subject.description()}\n"
+        f"{draws.iterations:,} draws of a {null} null, quantile {quantile:g}, seed {draws.seed}"
+    )
+    table = pd.DataFrame(values, pd.RangeIndex(1, ranks + 1), _COLUMNS.view(), copy=False)
+    return ParallelAnalysis(n_retained, table, (low, high), settings)
+
+
+def _leading_run(passes: NDArray[np.bool_]) -> int:
+    return len(passes) if passes.all() else int(passes.argmin())
+
+
+def _wide_rows(subject: Subject) -> Rows | None:
+    """Return the rows, if their factors are found with nothing p × p."""
+    wide = subject.n_variables >= max(subject.n_obs, _core.LARGEST_DENSE_REDUCTION + 1)
+    plain = subject.method == "pearson" and not subject.has_gaps
+    return subject.source if wide and plain and isinstance(subject.source, Rows) else None
+
+
+def _observed(subject: Subject, factors: bool, wide_rows: Rows | None, ranks: int) -> Floats:
+    if not factors:
+        return subject.components.eigenvalues
+    if wide_rows is None:
+        return _core.factor_eigenvalues_of_matrix(subject.correlations._values, ranks)
+    rule = MISSING_RULES[subject.missing]
+    return _core.factor_eigenvalues_of_rows(
+        wide_rows.panels, wide_rows.missing_value, rule, ranks, subject.threads
+    )

@@ -1,0 +1,126 @@
+"""The data whose dimension is in question, with the work that the rules share."""
+
+import warnings
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from loadstone import _core
+from loadstone._errors import FitWarning, InputError, name_columns
+from loadstone._input.matrices import Correlation, Covariance, SymmetricMatrix
+from loadstone._input.rows import Rows, read_rows
+from loadstone._moments import correlate, correlations_of
+from loadstone._options import (
+    CORRELATION_METHODS,
+    MISSING_RULES,
+    CorrelationMethod,
+    MissingRule,
+    choice,
+    thread_count,
+)
+from loadstone._pca.fit import pca
+from loadstone._pca.model import Model
+from loadstone._types import Floats
+
+
+class Subject:
+    """Rows or a matrix, and how they are to be analysed."""
+
+    def __init__(
+        self,
+        data: Any,
+        scale: Any,
+        correlation: CorrelationMethod,
+        missing: MissingRule,
+        threads: int | None,
+    ) -> None:
+        choice("correlation", correlation, CORRELATION_METHODS)
+        choice("missing", missing, MISSING_RULES)
+        self.threads = thread_count(threads)
+        self._data = data
+        self.source: Rows | SymmetricMatrix = (
+            data if isinstance(data, SymmetricMatrix) else read_rows(data)
+        )
+        self.method: CorrelationMethod = correlation
+        self.missing: MissingRule = missing
+        if isinstance(data, Correlation) and correlation == "pearson":
+            self.method = data.method
+        self.scale = not isinstance(data, Covariance) if scale is None else scale
+        self._threads_as_given = threads
+
+    @cached_property
+    def components(self) -> Model:
+        """The PCA with every component."""
+        with warnings.catch_warnings(action="ignore", category=FitWarning):
+            model = pca(
+                self._data,
+                scale=self.scale,
+                correlation=self.method,
+                missing=self.missing,
+                scores=False,
+                threads=self._threads_as_given,
+            )._model
+        if model.constant_columns:
+            columns = name_columns(model.constant_columns, model.column_labels)
+            raise InputError(
+                f"the values are constant in {columns}, which cannot be simulated; drop them"
+            )
+        return model
+
+    @cached_property
+    def correlations(self) -> Correlation:
+        """The p × p matrix."""
+        if isinstance(self.source, Rows):
+            return correlate(self.source, self.method, self.missing, self.threads)
+        return correlations_of(self.source, self.method)
+
+    @property
+    def n_variables(self) -> int:
+        """The number p."""
+        return len(self.components.spread)
+
+    @property
+    def n_obs(self) -> int:
+        """The number n, without which nothing can be simulated."""
+        if not self.components.n_obs:
+            raise InputError("this needs the number of observations: give the matrix its n_obs")
+        return self.components.n_obs
+
+    @property
+    def standardized(self) -> bool:
+        """Whether the components are those of correlations."""
+        return bool(np.allclose(self.components.spread, 1))
+
+    @cached_property
+    def has_gaps(self) -> bool:
+        """Whether missing cells reach the analysis."""
+        if isinstance(self.source, Rows):
+            return self.missing != "listwise" and bool(self.source.gaps().any())
+        return isinstance(self.source, Correlation) and self.source._gaps is not None
+
+    def design(self, with_values: bool) -> "_core.Design":
+        """Say what draws must share with the data. A permutation needs its very values."""
+        n, p, source = self.n_obs, self.n_variables, self.source
+        if not isinstance(source, Rows):
+            if with_values:
+                raise InputError("a permutation null needs rows of data, and this is a matrix")
+            return self.correlations._design()
+        thresholds = () if self.method == "pearson" else self.correlations._thresholds
+        cells: Floats | None = None
+        if with_values or self.has_gaps:
+            cells = np.array(np.hstack(source.panels), np.float64, order="F")
+            cells[source.gaps()] = np.nan
+            if self.missing == "listwise":
+                cells = np.asfortranarray(cells[~np.isnan(cells).any(axis=1)])
+        rule = MISSING_RULES["mean" if self.missing == "mean" else "pairwise"]
+        return n, p, CORRELATION_METHODS[self.method], rule, thresholds, cells
+
+    def description(self) -> str:
+        """State the settings."""
+        model = self.components
+        observations = f" and {model.n_obs:,} observations" if model.n_obs else ""
+        analysed = model.analysed or (
+            "pearson correlations" if self.standardized else "covariances"
+        )
+        return f"{self.n_variables:,} variables{observations}, on {analysed}"

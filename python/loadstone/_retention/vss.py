@@ -1,0 +1,162 @@
+"""Very Simple Structure, Velicer's MAP, and the fit of each number of factors."""
+
+import warnings
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from loadstone import _core
+from loadstone._errors import FitWarning, InputError
+from loadstone._factor.fit import fa
+from loadstone._input.matrices import Correlation, Covariance
+from loadstone._input.rows import RowData
+from loadstone._options import Convention, CorrelationMethod, MissingRule, whole_number
+from loadstone._retention.subject import Subject
+from loadstone._summary import Printable, Summary
+from loadstone._types import Floats, PerColumn
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class VSS(Printable):
+    """A row of `table` for each number of factors: `vss1`, `vss2`, `map` and the fit statistics."""
+
+    table: pd.DataFrame
+    settings: str
+    notes: tuple[str, ...]
+
+    @property
+    def best(self) -> dict[str, int | None]:
+        """The number of factors that each criterion favours, if it exists."""
+        signs = {"vss1": 1, "vss2": 1, "map": -1, "bic": -1, "sabic": -1}
+        merits = {name: (sign * self.table[name]).dropna() for name, sign in signs.items()}
+        return {
+            name: int(merit.index[int(merit.argmax())]) if len(merit) else None
+            for name, merit in merits.items()
+        }
+
+    def summary(self) -> Summary:
+        """Describe the criteria and their verdicts, for printing."""
+        verdicts = ", ".join(f"{name} {k}" for name, k in self.best.items() if k)
+        shown = [
+            "vss1",
+            "vss2",
+            "map",
+            "dof",
+            "chi_square",
+            "p_value",
+            "rmsr",
+            "rmsea",
+            "bic",
+            "sabic",
+        ]
+        return Summary(
+            f"{self.settings}\nBest by: {verdicts}",
+            {"": self.table[shown]},
+            self.notes,
+            most=(50, 20),
+        )
+
+
+def vss(
+    data: RowData | Correlation | Covariance,
+    max_factors: int = 8,
+    *,
+    scale: bool | PerColumn | None = None,
+    correlation: CorrelationMethod = "pearson",
+    missing: MissingRule = "pairwise",
+    convention: Convention = None,
+    threads: int | None = None,
+    seed: int = 0,
+) -> VSS:
+    """Fit 1, 2, … factors by minres and varimax, and judge each.
+
+    Parameters
+    ----------
+    data : DataFrame, array of shape (n, p), Observations, Correlation or Covariance
+        A matrix needs its `n_obs`.
+    max_factors : int, default 8
+        It is lowered to what can be extracted.
+    scale
+        As for `pca`. It affects only `map`.
+    correlation, missing, convention, threads, seed
+        As for `fa`.
+
+    Returns
+    -------
+    VSS
+
+    Examples
+    --------
+    >>> import loadstone as ls
+    >>> int(ls.vss(ls.datasets.wine().drop(columns="Class"), 5).table["map"].idxmin())
+    3
+    """
+    subject = Subject(data, scale, correlation, missing, threads)
+    subject.n_obs  # noqa: B018 (it refuses a matrix that lacks one)
+    return judge_each_number(subject, whole_number("max_factors", max_factors, 1), convention, seed)
+
+
+def judge_each_number(subject: Subject, max_factors: int, convention: Convention, seed: int) -> VSS:
+    """Run VSS on a checked subject."""
+    matrix, threads = subject.correlations, subject.threads or None
+    r, p = matrix._values, subject.n_variables
+    most = min(max_factors, p - 1, (matrix.n_obs or p + 1) - 2)
+    if most < 1:
+        raise InputError("factors need at least two variables and three rows")
+    rows, notes, total = [], dict[str, None](), (r**2).sum()
+    with warnings.catch_warnings(action="ignore", category=FitWarning):  # the table shows them
+        components = subject.components
+        for k in range(1, most + 1):
+            solution = fa(
+                matrix,
+                k,
+                rotation="varimax",
+                score_method=None,
+                convention=convention,
+                threads=threads,
+                seed=seed,
+            )
+            loadings = solution._rotated.loadings
+            simplicity = {
+                f"vss{c}": 1 - _misfit(r, loadings, c) / total if c <= k else 0 for c in (1, 2)
+            }
+            standardized = (
+                components.eigenvectors[:, :k]
+                * components.sd[:k]
+                / components.spread[:, np.newaxis]
+            )
+            flags = {
+                "complexity": solution.complexity.mean(),
+                "heywood": bool(solution.heywood),
+                "converged": solution.converged,
+            }
+            rows.append(
+                simplicity
+                | {"map": _mean_squared_partial(r, standardized)}
+                | solution._statistics.values
+                | flags
+            )
+            notes |= dict.fromkeys(
+                note
+                for note in solution._statistics.notes
+                if "χ², TLI" in note or "uncorrected" in note
+            )
+    settings = f"Very Simple Structure and MAP: {subject.description()}; minres with varimax"
+    return VSS(pd.DataFrame(rows, pd.RangeIndex(1, most + 1)), settings, tuple(notes))
+
+
+def _misfit(r: Floats, loadings: Floats, complexity: int) -> float:
+    """Return ‖R − L·Lᵀ‖², where L keeps each variable's largest loadings alone."""
+    ranks = np.argsort(np.argsort(-np.abs(loadings), axis=1), axis=1)
+    simple = np.where(ranks < complexity, loadings, 0)
+    return float(((r - _core.product(simple, simple.T)) ** 2).sum())
+
+
+def _mean_squared_partial(r: Floats, loadings: Floats) -> float:
+    """Return Velicer's average of the squared correlations that these components leave."""
+    left = r - _core.product(loadings, loadings.T)
+    variances, p = left.diagonal(), len(r)
+    if variances.min() <= 1e-12:
+        return np.nan
+    return float(((left**2 / np.outer(variances, variances)).sum() - p) / (p * (p - 1)))
