@@ -3,7 +3,6 @@
 Rows whose peer is in R need `Rscript` on the path, with psych and GPArotation.
 """
 
-
 import numpy as np
 import pytest
 from factor_analyzer import Rotator

@@ -166,6 +166,12 @@ def test_correlations_of_a_column_that_the_rest_dwarf(solver, shape, dtype, unit
     np.testing.assert_allclose(fit.variables.correlations.iloc[50], expected, atol=1e-4)
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_columns_in_wildly_different_units(seed):
+    rng = np.random.default_rng(seed)
+    check(rng.standard_normal((400, 150)) * 10 ** rng.normal(0, 4, 150), None)
+
+
 def test_a_gram_matrix_hands_over_only_when_it_must():
     x = with_spectrum(500, 20, np.logspace(0, -9, 20))
     assert ls.pca(x, 5, scale=False).solver == "covariance"

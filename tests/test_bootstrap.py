@@ -96,9 +96,22 @@ def test_bad_input(data, options, message):
         ls.bootstrap(data, ls.pca(WINE, 2), **options)
 
 
+def test_other_data_is_refused_when_every_component_is_kept():
+    noise = np.random.default_rng(0).standard_normal(WINE.shape)
+    for data in (noise, np.vstack([WINE, WINE])):
+        with pytest.raises(ls.InputError, match="does not match"):
+            ls.bootstrap(data, ls.pca(WINE))
+
+
+def test_too_many_replicates_are_refused():
+    with pytest.raises(ls.InputError, match="27 GB"):
+        ls.bootstrap(WINE, ls.pca(WINE), iterations=10**7)
+
+
 def test_an_error_in_a_worker_reaches_the_caller():
-    # Each item has a level that a fresh draw lacks one time in three.
-    before, items = threadpool_info(), np.eye(60, 40)
+    # The first item has two rows, in which half the draws of each other item are constant.
+    before, items = threadpool_info(), np.tile([[0.0], [1.0]], (30, 40))
+    items[2:, 0] = np.nan
     with pytest.raises(ls.InputError, match=r"drawn at random.*constant"):
         ls.parallel_analysis(items, correlation="polychoric", iterations=4)
     assert threadpool_info() == before

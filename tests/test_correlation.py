@@ -50,7 +50,7 @@ def test_pairwise_with_extreme_means_and_units():
 def negative_log_likelihood(x, y):
     def edges(item):
         return stats.norm.ppf(
-            np.r_[0, item.value_counts(normalize=True).sort_index().cumsum()[:-1], 1]
+            np.r_[0, item.value_counts(normalize=True).sort_index().cumsum().iloc[:-1], 1]
         ).clip(-9, 9)
 
     h, k, table = edges(x), edges(y), pd.crosstab(x, y).to_numpy()

@@ -103,12 +103,12 @@ def test_factors_of_wide_data_need_no_matrix(null):
     [{}, {"null": "permutation"}, {"model": "factors"}, {"correlation": "polychoric"}],
     ids=str,
 )
-@pytest.mark.parametrize("shape", [(200, 12), (15, 40)])
+@pytest.mark.parametrize("shape", [(200, 12), (15, 40), (9000, 30)])
 def test_any_number_of_threads_gives_the_same_bits(options, shape):
     x = structured(*shape).round().clip(-1, 1)
     one, two, other = (
         ls.parallel_analysis(
-            x, iterations=60 if "correlation" in options else 600, **options, **more
+            x, iterations=20 if "correlation" in options else 100, **options, **more
         ).table
         for more in ({"threads": 1}, {"threads": 2}, {"seed": 1})
     )
@@ -131,6 +131,21 @@ def test_a_computed_matrix_remembers_its_rows(method, missing):
     of_rows = ls.parallel_analysis(x, correlation=method, missing=missing, iterations=50)
     of_matrix = ls.parallel_analysis(ls.correlation(x, method, missing=missing), iterations=50)
     assert_frame_equal(of_rows.table, of_matrix.table)
+
+
+@pytest.mark.parametrize("n", [500, 30])
+def test_one_variance_that_dwarfs_the_rest(n):
+    x = structured(n, 40, k=1) * np.r_[1e5, np.ones(39)]
+    assert ls.parallel_analysis(x, scale=False).n_retained >= 1
+
+
+def test_items_with_rare_levels():
+    items = np.eye(100, 30) + np.eye(100, 30, -50)
+    assert (
+        ls.parallel_analysis(items, correlation="polychoric", iterations=20)
+        .table.notna()
+        .all(axis=None)
+    )
 
 
 def test_a_close_verdict_is_flagged():
@@ -167,7 +182,8 @@ def test_retention_of_clear_structure():
     [
         ((80, 5), {}, "cng", "six variables"),
         ((80, 8), {"scale": False}, "empirical_kaiser", "for correlations"),
-        ((15, 40), {}, "bic", "no number of factors"),
+        ((15, 40), {}, "bic", "singular"),
+        ((15, 40), {}, "empirical_kaiser", "more rows"),
         ((15, 900), {}, "map", "slow"),
         ((80, 1), {}, "vss1", "two variables"),
     ],

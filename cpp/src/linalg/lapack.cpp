@@ -85,11 +85,12 @@ bool by_bisection(View<double> a, Index count, Eigenpairs& pairs) {
   Vector values(n);
   Matrix<double> vectors(n, count);
   std::vector<int> support(2 * n), iwork(10 * n);
-  const double unused = 0, tightest = 2 * std::numeric_limits<double>::min();
+  // A tolerance of 0 means ε·‖T‖. The tightest would bisect a zero eigenvalue down to 1e-308.
+  const double unused = 0, tolerance = 0;
   int found = 0;
   const int info = with_workspace([&](double* work, const int* lwork, int* status) {
     routines().dsyevr("V", "I", "L", Size(n), a.data, leading(a), &unused, &unused,
-                      Size(n - count + 1), Size(n), &tightest, &found, values.data(),
+                      Size(n - count + 1), Size(n), &tolerance, &found, values.data(),
                       vectors.view().data, Size(n), support.data(), work, lwork, iwork.data(),
                       Size(std::ssize(iwork)), status);
   });

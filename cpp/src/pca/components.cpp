@@ -31,12 +31,17 @@ Request request_for(const PcaOptions& options, const Pca& fit, Index p, Index av
 }
 
 void refine_tiny_entries(View<const double> matrix, Eigenpairs& pairs, Index rank) {
+  double moved = 0;
   for (Index i = 0; i < matrix.rows; ++i) {
-    for (Index j = 0; j < rank && matrix(i, i) < 1e-12 * pairs.values[j]; ++j) {
+    // M·v/λ magnifies v's errors by up to √(M_ii·λ₁)/λ, so it serves only where that is small.
+    const double reach = matrix(i, i) > 0 ? std::sqrt(matrix(i, i) * pairs.values[0]) : HUGE_VAL;
+    for (Index j = 0; j < rank && reach < 1e-4 * pairs.values[j]; ++j) {
       const View<const double> vector = pairs.vectors.view().col_block({j, j + 1});
-      pairs.vectors(i, j) = inner_product(matrix.col_block({i, i + 1}), vector) / pairs.values[j];
+      const double refined = inner_product(matrix.col_block({i, i + 1}), vector) / pairs.values[j];
+      moved = std::max(moved, std::abs(refined - std::exchange(pairs.vectors(i, j), refined)));
     }
   }
+  if (moved > 1e-13) orthonormalize(pairs.vectors.view());
 }
 
 Vector settle_eigenvectors(Pca& fit, Index rank) {

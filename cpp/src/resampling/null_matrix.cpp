@@ -15,8 +15,7 @@ NullPlan::NullPlan(const Design& given, const NullOptions& options)
   if (!options.spread.empty()) {
     if (std::ssize(options.spread) != design.cols) throw InputError("each column needs a spread");
     unit = unit_of(options.spread);
-    for (Index j = 0; j < design.cols; ++j)
-      spread[j] = static_cast<float>(options.spread[j] / unit);
+    for (Index j = 0; j < design.cols; ++j) spread[j] = options.spread[j] / unit;
   }
   const View<const double> cells = design.cells;
   bool plain = design.method == CorrelationMethod::pearson;
@@ -46,7 +45,8 @@ double NullPlan::cost() const {
   return drawing + (3 * order + 1500) * order * order;
 }
 
-NullMatrix::NullMatrix(const NullPlan& plan) : plan_(plan) {
+template <class T>
+NullMatrix<T>::NullMatrix(const NullPlan& plan) : plan_(plan) {
   const Index order = plan.way == NullPlan::Way::wide_columns ? plan.design.rows : plan.design.cols;
   matrix_.reshape(order, order);
   if (plan.way == NullPlan::Way::general) table_.emplace(plan.design);
@@ -54,12 +54,13 @@ NullMatrix::NullMatrix(const NullPlan& plan) : plan_(plan) {
 
 /// Bartlett's decomposition: the sums of products of n centred normal rows are distributed as L·Lᵀ,
 /// with χ variables on n − 1, n − 2, … degrees of freedom on L's diagonal and normal ones below.
-void NullMatrix::draw_triangle(Stream& stream) {
+template <class T>
+void NullMatrix<T>::draw_triangle(Stream& stream) {
   const Index p = plan_.design.cols;
-  const View<float> l = columns_.reshape(p, p);
+  const View<T> l = columns_.reshape(p, p);
   set_zero(l);
   for (Index j = 0; j < p; ++j) {
-    l(j, j) = static_cast<float>(std::sqrt(stream.chi_square(plan_.design.rows - 1 - j)));
+    l(j, j) = static_cast<T>(std::sqrt(stream.chi_square(plan_.design.rows - 1 - j)));
     stream.fill_normal(std::span(&l(j, j) + 1, p - 1 - j));
   }
   for_each_piece({0, p}, 128, [&](Range cols) {  // the zeros above each band add nothing
@@ -69,29 +70,30 @@ void NullMatrix::draw_triangle(Stream& stream) {
 }
 
 /// Centred columns. For the n × n matrix each also gets the length `spread`.
-void NullMatrix::draw_columns(Stream& stream, Range which) {
+template <class T>
+void NullMatrix<T>::draw_columns(Stream& stream, Range which) {
   const Index n = plan_.design.rows;
-  const View<float> columns = columns_.reshape(n, which.size());
+  const View<T> columns = columns_.reshape(n, which.size());
   const bool wide = plan_.way == NullPlan::Way::wide_columns;
   for (Index j = 0; j < columns.cols; ++j) {
     const std::span column(&columns(0, j), n);
-    float mean = 0, length = 1;
-    if (plan_.permute) {
+    if (plan_.permute)
       stream.shuffle<float>({&plan_.unit_columns(0, which.begin + j), column.size()},
                             column.data());
-    } else {
+    else
       stream.fill_normal(column);
-      mean = std::reduce(column.begin(), column.end()) / n;
-      for (float& x : column) x -= mean;
-      length = std::sqrt(std::transform_reduce(column.begin(), column.end(), column.begin(), 0.0f));
-    }
-    const float factor = length > 0 ? plan_.spread[which.begin + j] / length : 0;
-    if (wide)
-      for (float& x : column) x *= factor;
+    if (plan_.permute && !wide) continue;
+    const T mean = std::reduce(column.begin(), column.end()) / n;
+    for (T& x : column) x -= mean;
+    const T length =
+        std::sqrt(std::transform_reduce(column.begin(), column.end(), column.begin(), T{}));
+    const T factor = wide && length > 0 ? plan_.spread[which.begin + j] / length : 1;
+    for (T& x : column) x *= factor;
   }
 }
 
-void NullMatrix::draw_in_general(Stream& stream) {
+template <class T>
+void NullMatrix<T>::draw_in_general(Stream& stream) {
   constexpr int most_attempts = 100;
   for (int attempt = 1;; ++attempt) {
     plan_.permute ? table_->draw_permutation(stream) : table_->draw_normal(stream);
@@ -104,9 +106,10 @@ void NullMatrix::draw_in_general(Stream& stream) {
   }
 }
 
-View<float> NullMatrix::draw(Stream& stream) {
+template <class T>
+View<T> NullMatrix<T>::draw(Stream& stream) {
   const Index p = plan_.design.cols;
-  const View<float> matrix = matrix_.view();
+  const View<T> matrix = matrix_.view();
   set_zero(matrix);
   switch (plan_.way) {
     case NullPlan::Way::wide_columns:
@@ -129,10 +132,13 @@ View<float> NullMatrix::draw(Stream& stream) {
   factors_.resize(p);
   for (Index j = 0; j < p; ++j) factors_[j] = plan_.spread[j] / std::sqrt(matrix(j, j));
   for (Index j = 0; j < p; ++j) {
-    float* column = &matrix(0, j);
+    T* column = &matrix(0, j);
     for (Index i = j; i < p; ++i) column[i] *= factors_[i] * factors_[j];
   }
   return matrix;
 }
+
+template class NullMatrix<float>;
+template class NullMatrix<double>;
 
 }  // namespace loadstone

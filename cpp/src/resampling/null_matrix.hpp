@@ -1,4 +1,4 @@
-// One draw of a matrix with the eigenvalues of structureless data, in float32, which is ample.
+// One draw of a matrix with the eigenvalues of structureless data.
 #pragma once
 
 #include "resampling/simulated_data.hpp"
@@ -23,18 +23,19 @@ class NullPlan {
   const Design& design;
   bool permute;
   Way way;
-  std::vector<float> spread;  ///< divided by `unit`, so that its squares fit in float32
+  Vector spread;  ///< divided by `unit`, so that its squares fit in float32
   double unit = 1;
   Matrix<float> unit_columns;  ///< the real ones, centred and of length 1, if they are permuted
 };
 
-/// One worker's buffers.
+/// One worker's buffers, in precision T.
+template <class T>
 class NullMatrix {
  public:
   explicit NullMatrix(const NullPlan& plan);
 
   /// The lower triangle. It is the p × p matrix itself, but for the way `wide_columns`.
-  View<float> draw(Stream& stream);
+  View<T> draw(Stream& stream);
 
  private:
   void draw_triangle(Stream& stream);
@@ -42,8 +43,8 @@ class NullMatrix {
   void draw_in_general(Stream& stream);
 
   const NullPlan& plan_;
-  Matrix<float> columns_, matrix_;
-  std::vector<float> factors_;
+  Matrix<T> columns_, matrix_;
+  std::vector<T> factors_;
   std::optional<SimulatedData> table_;
 };
 

@@ -22,6 +22,24 @@ bool matrix_free(const Design& design, const NullPlan& plan, const NullOptions& 
          design.cols >= design.rows && design.cols > largest_dense_reduction;
 }
 
+template <class T>
+void simulate(const NullPlan& plan, const NullOptions& options, const Draws& draws,
+              View<double> found) {
+  for_each_draw(draws, plan.cost(), [&] {
+    return [&, null = NullMatrix<T>(plan), eigenvalues = Eigenvalues<T>()](Index draw,
+                                                                           Stream& stream) mutable {
+      const View<T> matrix = null.draw(stream);
+      if (options.model == RetentionModel::factors) {
+        mirror_lower_triangle(matrix);
+        put_one_factor_communalities(matrix);
+      }
+      const std::span<const T> values = eigenvalues(matrix);
+      for (Index rank = 0; rank < options.ranks; ++rank)
+        found(rank, draw) = values[rank] * plan.unit * plan.unit;
+    };
+  });
+}
+
 }  // namespace
 
 Vector factor_eigenvalues(View<const double> correlations, Index ranks) {
@@ -69,19 +87,11 @@ Matrix<double> null_eigenvalues(const Design& design, const NullOptions& options
     return found;
   }
   lapack::require_decomposable(order);
-  for_each_draw(draws, plan.cost(), [&] {
-    return [&, null = NullMatrix(plan), eigenvalues = Eigenvalues<float>()](
-               Index draw, Stream& stream) mutable {
-      const View<float> matrix = null.draw(stream);
-      if (options.model == RetentionModel::factors) {
-        mirror_lower_triangle(matrix);
-        put_one_factor_communalities(matrix);
-      }
-      const std::span<const float> values = eigenvalues(matrix);
-      for (Index rank = 0; rank < options.ranks; ++rank)
-        found(rank, draw) = values[rank] * plan.unit * plan.unit;
-    };
-  });
+  // float32 is ample for correlations. Beside one large variance, it would lose what the others
+  // add.
+  const auto [least, most] = std::minmax_element(plan.spread.begin(), plan.spread.end());
+  (*most - *least < 1e-4 * *most ? simulate<float> : simulate<double>)(plan, options, draws,
+                                                                       found.view());
   return found;
 }
 

@@ -27,17 +27,30 @@ void SimulatedData::draw_normal(Stream& stream, View<const double> root) {
     copy(multiply(cells_.view().row_block(rows), root).view(), cells_.view().row_block(rows));
   });
   for (Index j = 0; j < design_.cols; ++j) {
-    double* column = &cells_(0, j);
-    if (!design_.thresholds.empty() && !design_.thresholds[j].empty()) {
-      observed_.assign(n, 0);
-      for (double threshold : design_.thresholds[j])
-        for (Index i = 0; i < n; ++i) observed_[i] += column[i] > threshold ? 1 : 0;
-      std::copy_n(observed_.begin(), n, column);
-    }
-    if (design_.cells.rows == 0) continue;
-    const double* real = &design_.cells(0, j);
-    for (Index i = 0; i < n; ++i) column[i] += 0 * real[i];  // NaN where that is
+    // An item with a rare level can come out constant. An independent one is drawn again alone.
+    while (!cut_and_blank(j) && root.rows == 0) stream.fill_normal(std::span(&cells_(0, j), n));
   }
+}
+
+/// Returns whether the column still varies.
+bool SimulatedData::cut_and_blank(Index j) {
+  const std::span column(&cells_(0, j), design_.rows);
+  const bool ordinal = !design_.thresholds.empty() && !design_.thresholds[j].empty();
+  if (ordinal) {
+    observed_.assign(column.size(), 0);
+    for (double threshold : design_.thresholds[j])
+      for (std::size_t i = 0; i < column.size(); ++i) observed_[i] += column[i] > threshold ? 1 : 0;
+    std::copy(observed_.begin(), observed_.end(), column.begin());
+  }
+  if (design_.cells.rows > 0) {
+    const double* real = &design_.cells(0, j);
+    for (std::size_t i = 0; i < column.size(); ++i) column[i] += 0 * real[i];  // NaN where that is
+  }
+  if (!ordinal) return true;
+  const auto first =
+      std::find_if(column.begin(), column.end(), [](double x) { return !std::isnan(x); });
+  return first == column.end() ||
+         std::any_of(first, column.end(), [&](double x) { return x < *first || x > *first; });
 }
 
 void SimulatedData::draw_permutation(Stream& stream) {

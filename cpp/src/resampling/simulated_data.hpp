@@ -30,6 +30,8 @@ class SimulatedData {
   }
 
  private:
+  bool cut_and_blank(Index j);
+
   const Design& design_;
   Matrix<double> cells_;
   Vector observed_, shuffled_;

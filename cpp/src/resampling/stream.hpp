@@ -42,8 +42,8 @@ class Stream {
   double chi_square(double dof);
 
   /// Writes a random permutation of `from`.
-  template <class T>
-  void shuffle(std::span<const T> from, T* to) {
+  template <class T, class To>
+  void shuffle(std::span<const T> from, To* to) {
     Stream local = *this;  // in registers
     const auto place = [&](std::uint32_t i, std::uint64_t random) {
       const std::uint32_t j = local.below(i + 1, static_cast<std::uint32_t>(random));

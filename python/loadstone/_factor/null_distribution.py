@@ -34,7 +34,7 @@ class NullDistribution(NamedTuple):
             sigma = 2 * np.sin(np.pi * sigma / 6)
         np.fill_diagonal(sigma, 1)
         seed, threads = self.options[3:]
-        with Draws(_DRAWS, seed, threads, progress=True).running("Calibrating χ²") as running:
+        with Draws(_DRAWS, seed, threads, progress=False).running("Calibrating χ²") as running:
             draws = _core.null_discrepancies(self.source._design(), sigma, self.options, running)
         draws = draws[~np.isnan(draws)]
         return (draws.mean(), draws.var(ddof=1)) if len(draws) >= 0.8 * _DRAWS else None

@@ -10,6 +10,7 @@ import pandas as pd
 from loadstone import _core
 from loadstone._errors import FitWarning, InputError, explain
 from loadstone._factor.solution import Solution
+from loadstone._input.cells import is_missing
 from loadstone._input.matrices import SymmetricMatrix
 from loadstone._input.new_rows import NewRows
 from loadstone._input.rows import RowData
@@ -20,6 +21,8 @@ from loadstone._summary import Printable, Summary
 from loadstone._types import Floats, Series
 
 T = TypeVar("T", pd.DataFrame, Series)
+
+_MOST_BYTES = 4e9
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +54,13 @@ class Bootstrap(Printable):
             "Loadings": self.loadings.estimate,
             "Lower limits": self.loadings.low,
             "Upper limits": self.loadings.high,
+            "Standard errors": self.loadings.se,
         }
+        if (phi := self.factor_correlations).se.to_numpy().any():
+            tables |= {
+                "Correlations, lower limits": phi.low,
+                "Correlations, upper limits": phi.high,
+            }
         title = f"Bootstrap of {self.iterations:,} replicates: {100 * self.level:g}% intervals"
         return Summary(title, tables, [_failures(self.n_failed, self.iterations)])
 
@@ -126,6 +135,12 @@ def bootstrap(
     rows = NewRows(
         data, labels, intake.missing_value if intake else None, intake.categories if intake else {}
     )
+    _require_same_rows(rows, result.n_obs, bool(intake and intake.missing == "listwise"))
+    if (size := 8 * iterations * (loadings.size + phi.size)) > _MOST_BYTES:
+        raise InputError(
+            f"the replicates would take {size / 1e9:.0f} GB, of at most {_MOST_BYTES / 1e9:.0f}; "
+            "fit fewer components, or take fewer iterations"
+        )
     factors = isinstance(result, Solution) and result._unrotated.kind == "factors"
     rules = (
         CORRELATION_METHODS[recipe.correlation],
@@ -167,18 +182,27 @@ def bootstrap(
     )
 
 
+def _require_same_rows(rows: NewRows, n_obs: int | None, listwise: bool) -> None:
+    count = rows.count
+    if listwise:
+        gaps = [is_missing(panel, rows.missing_value).any(axis=1) for panel in rows.panels]
+        count -= int(np.any(gaps, axis=0).sum())
+    if n_obs not in (None, count):
+        raise InputError(f"the data does not match the result: it has {count} rows, not {n_obs}")
+
+
 def _require_same_fit(
     refitted: list[Floats], loadings: Floats, phi: Floats, variances: Floats
 ) -> None:
-    """Compare the communalities, which no choice of axes changes, of the result and of a refit."""
+    """Compare LΦLᵀ, which no choice of axes changes, of the result and a refit, on a probe."""
     again, phi_again = (
         refitted[0].reshape(loadings.shape, order="F"),
         refitted[2].reshape(phi.shape),
     )
-    difference = np.einsum("ij,jk,ik->i", loadings, phi, loadings) - np.einsum(
-        "ij,jk,ik->i", again, phi_again, again
-    )
-    if (np.abs(difference) > 1e-3 * variances + 1e-9 * variances.max()).any():
+    sd = np.sqrt(variances + 1e-12 * variances.max())
+    probe = np.random.default_rng(0).standard_normal(len(sd)) / sd
+    difference = loadings @ (phi @ (probe @ loadings)) - again @ (phi_again @ (probe @ again))
+    if (np.abs(difference) / sd > 1e-3 * np.sqrt(len(sd))).any():
         raise InputError("the data does not match the result: fitting it gives other loadings")
 
 

@@ -123,9 +123,10 @@ def compare_with_null(
             error = 2 * np.sqrt(quantile * (1 - quantile) / draws.iterations)
             levels = np.clip([quantile, quantile + error, quantile - error], 0, 1)
             thresholds = np.quantile(simulated, levels, axis=1)
-            # The draws are float32, so a smaller margin, as with a single variable, is a tie.
+            # A margin within the draws' rounding, as with a single variable, is a tie.
+            rounding = 1e-6 if factors or subject.standardized else 1e-13
             n_retained, low, high = map(
-                _leading_run, observed > thresholds + 1e-6 * np.abs(thresholds)
+                _leading_run, observed > thresholds + rounding * np.abs(thresholds)
             )
             if high < ranks or ranks == most:
                 break
@@ -135,9 +136,11 @@ def compare_with_null(
 
     values = np.column_stack([observed, simulated.mean(axis=1), thresholds[0]])
     settings = (
-        f"Parallel analysis of {model}: {subject.description()}\n"
+        f"Parallel analysis of {model}: {subject.description(factors)}\n"
         f"{draws.iterations:,} draws of a {null} null, quantile {quantile:g}, seed {draws.seed}"
     )
+    if draws.iterations * min(quantile, 1 - quantile) < 1 - 1e-9:
+        settings += " (too few draws to reach that quantile)"
     table = pd.DataFrame(values, pd.RangeIndex(1, ranks + 1), _COLUMNS.view(), copy=False)
     return ParallelAnalysis(n_retained, table, (low, high), settings)
 
@@ -160,5 +163,5 @@ def _observed(subject: Subject, factors: bool, wide_rows: Rows | None, ranks: in
         return _core.factor_eigenvalues_of_matrix(subject.correlations._values, ranks)
     rule = MISSING_RULES[subject.missing]
     return _core.factor_eigenvalues_of_rows(
-        wide_rows.panels, wide_rows.missing_value, rule, ranks, subject.threads
+        wide_rows.panels, wide_rows.missing_value, rule, ranks, 1
     )

@@ -1,6 +1,7 @@
 """`retention`: every rule, side by side."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, partial
 
@@ -14,7 +15,7 @@ from loadstone._resampling.draws import Draws, probability
 from loadstone._retention import rules
 from loadstone._retention.parallel import ParallelAnalysis, RetentionModel, compare_with_null
 from loadstone._retention.subject import Subject
-from loadstone._retention.vss import judge_each_number
+from loadstone._retention.vss import VSS, judge_each_number
 from loadstone._summary import Printable, Summary
 from loadstone._types import PerColumn, Series
 
@@ -93,18 +94,19 @@ def retention(
         return found
 
     @cache
-    def by_fit() -> tuple[dict[str, int | None], int]:
+    def by_fit() -> VSS:
         require(p <= _WIDEST, f"with over {_WIDEST} variables it is slow; call vss")
-        found = judge_each_number(
-            subject, max(8, parallel("components").n_retained + 3), None, seed
-        )
-        return found.best, len(found.table)
+        most = 8
+        with suppress(InputError):
+            most = max(most, parallel("components").n_retained + 3)
+        return judge_each_number(subject, most, None, seed)
 
     def best_fit(name: str) -> int:
-        best, most = by_fit()
-        if (k := best[name]) is None:
-            raise InputError("it exists for no number of factors")
-        if k == most:
+        found = by_fit()
+        if (k := found.best[name]) is None:
+            why = found.notes[0].rstrip(".") if found.notes else "there are too few variables"
+            raise InputError(why if name.endswith("bic") else "it exists for no number of factors")
+        if k == len(found.table):
             notes.append(f"{name} is at the most factors that were tried.")
         return k
 
@@ -114,6 +116,7 @@ def retention(
 
     def empirical_kaiser() -> int:
         require(subject.standardized, "it is for correlations")
+        require(p < n, "it needs more rows than variables")
         return rules.empirical_kaiser(values, n, p)
 
     every_rule: dict[str, Callable[[], int]] = {

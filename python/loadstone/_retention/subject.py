@@ -25,7 +25,10 @@ from loadstone._types import Floats
 
 
 class Subject:
-    """Rows or a matrix, and how they are to be analysed."""
+    """Rows or a matrix, and how they are to be analysed.
+
+    The data itself is analysed on one thread, so that not even rounding depends on their number.
+    """
 
     def __init__(
         self,
@@ -47,7 +50,6 @@ class Subject:
         if isinstance(data, Correlation) and correlation == "pearson":
             self.method = data.method
         self.scale = not isinstance(data, Covariance) if scale is None else scale
-        self._threads_as_given = threads
 
     @cached_property
     def components(self) -> Model:
@@ -59,20 +61,18 @@ class Subject:
                 correlation=self.method,
                 missing=self.missing,
                 scores=False,
-                threads=self._threads_as_given,
+                threads=1,
             )._model
         if model.constant_columns:
             columns = name_columns(model.constant_columns, model.column_labels)
-            raise InputError(
-                f"the values are constant in {columns}, which cannot be simulated; drop them"
-            )
+            raise InputError(f"the values are constant in {columns}; drop them")
         return model
 
     @cached_property
     def correlations(self) -> Correlation:
         """The p × p matrix."""
         if isinstance(self.source, Rows):
-            return correlate(self.source, self.method, self.missing, self.threads)
+            return correlate(self.source, self.method, self.missing, 1)
         return correlations_of(self.source, self.method)
 
     @property
@@ -116,11 +116,12 @@ class Subject:
         rule = MISSING_RULES["mean" if self.missing == "mean" else "pairwise"]
         return n, p, CORRELATION_METHODS[self.method], rule, thresholds, cells
 
-    def description(self) -> str:
-        """State the settings."""
+    def description(self, of_factors: bool = False) -> str:
+        """State the settings. Factors are always of correlations."""
         model = self.components
         observations = f" and {model.n_obs:,} observations" if model.n_obs else ""
-        analysed = model.analysed or (
-            "pearson correlations" if self.standardized else "covariances"
+        analysed = (
+            f"{self.method} correlations" if of_factors or self.standardized else "covariances"
         )
-        return f"{self.n_variables:,} variables{observations}, on {analysed}"
+        rule = f", missing={model.missing}" if self.has_gaps or model.missing == "listwise" else ""
+        return f"{self.n_variables:,} variables{observations}, on {analysed}{rule}"

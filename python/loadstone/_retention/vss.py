@@ -29,7 +29,10 @@ class VSS(Printable):
     def best(self) -> dict[str, int | None]:
         """The number of factors that each criterion favours, if it exists."""
         signs = {"vss1": 1, "vss2": 1, "map": -1, "bic": -1, "sabic": -1}
-        merits = {name: (sign * self.table[name]).dropna() for name, sign in signs.items()}
+        table = self.table.assign(
+            map=self.table["map"].where(self.table["map"] < 1 - 1e-9)
+        )  # 1 at k = p − 1
+        merits = {name: (sign * table[name]).dropna() for name, sign in signs.items()}
         return {
             name: int(merit.index[int(merit.argmax())]) if len(merit) else None
             for name, merit in merits.items()
@@ -142,7 +145,7 @@ def judge_each_number(subject: Subject, max_factors: int, convention: Convention
                 for note in solution._statistics.notes
                 if "χ², TLI" in note or "uncorrected" in note
             )
-    settings = f"Very Simple Structure and MAP: {subject.description()}; minres with varimax"
+    settings = f"VSS and MAP: {subject.description(of_factors=True)}; minres with varimax"
     return VSS(pd.DataFrame(rows, pd.RangeIndex(1, most + 1)), settings, tuple(notes))
 
 
