@@ -1,0 +1,23 @@
+"""The optional parts' libraries, and what to say when one is not installed."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+# Each extra of pyproject.toml: what it serves, and the packages that it installs.
+_EXTRAS = {
+    "plot": ("Plots", "matplotlib textalloc"),
+    "export": ("Workbooks and reports", "xlsxwriter jinja2 matplotlib textalloc"),
+    "files": ("Excel and Parquet files", "python-calamine pyarrow"),
+}
+
+
+@contextmanager
+def needing(extra: str) -> Iterator[None]:
+    """Turn a failed import within into an error that gives the install command."""
+    try:
+        yield
+    except ImportError as error:
+        purpose, packages = _EXTRAS[extra]
+        raise ImportError(
+            f"{purpose} need the extra loadstone[{extra}]; run: pip install {packages}"
+        ) from error
