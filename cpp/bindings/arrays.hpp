@@ -5,6 +5,7 @@
 
 #include <memory>
 #include <optional>
+#include <span>
 
 #include "loadstone/matrix.hpp"
 #include "loadstone/source.hpp"
@@ -55,6 +56,11 @@ inline Vector vector_of(const Doubles& array) {
   return {array.data(), array.data() + array.size()};
 }
 
+template <class T, int Flags>
+std::span<const T> span_of(const py::array_t<T, Flags>& array) {
+  return {array.data(), static_cast<std::size_t>(array.size())};
+}
+
 /// Owns a result of the core for as long as any of the arrays into it lives.
 template <class Result>
 class Exported {
@@ -99,6 +105,13 @@ template <class Work>
 auto without_gil(Work work) {
   const py::gil_scoped_release released;
   return work();
+}
+
+/// The matrix or vector that `work` returns, which runs with the GIL released.
+template <class Work>
+py::array array_from(Work work) {
+  const Exported<decltype(work())> found(without_gil(work));
+  return found.array(*found);
 }
 
 }  // namespace loadstone::python

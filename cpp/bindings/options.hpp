@@ -14,11 +14,18 @@ inline Adjustment adjustment_of(const py::object& given) {
   return {true, vector_of(given.cast<Doubles>())};
 }
 
+/// From None or an array.
+inline Vector weights_of(const py::object& given) {
+  return given.is_none() ? Vector() : vector_of(given.cast<Doubles>());
+}
+
 inline PcaOptions pca_options(const py::tuple& given) {
   return {.preparation = {.center = adjustment_of(given[0]),
                           .scale = adjustment_of(given[1]),
                           .ddof = given[2].cast<double>(),
-                          .missing = static_cast<Missing>(given[3].cast<int>())},
+                          .missing = static_cast<Missing>(given[3].cast<int>()),
+                          .row_weights = weights_of(given[10]),
+                          .column_weights = weights_of(given[11])},
           .components = given[4].cast<Index>(),
           .variance_share = given[5].cast<double>(),
           .scores = given[6].cast<bool>(),

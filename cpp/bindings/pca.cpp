@@ -23,7 +23,7 @@ py::tuple exported(Pca&& result) {
                         fit.array(z.fill), fit.array(fit->scale), fit.array(fit->spread),
                         fit->constant_columns, fit->rows_used, kept, fit.optional(fit->scores),
                         fit.optional(fit->distances), static_cast<int>(fit->solver),
-                        fit.optional(fit->matrix), fit->sum_of_squares);
+                        fit.optional(fit->matrix), fit->sum_of_squares, fit->residual_inflation);
 }
 
 py::tuple pca_of_rows(const py::tuple& panels, std::optional<double> missing_value,
@@ -66,13 +66,27 @@ void score(const Scorer& scorer, const py::tuple& panels, std::optional<double> 
       [&] { scorer.score(source, static_cast<Missing>(missing), scores, threads, squares.data); });
 }
 
+py::array group_sums(const Scorer& scorer, const py::tuple& panels,
+                     std::optional<double> missing_value, int missing,
+                     const py::array_t<Index, py::array::c_style | py::array::forcecast>& groups,
+                     const Doubles& weights, Index count, int threads) {
+  const DenseSource source = source_of(panels, missing_value);
+  return array_from([&] {
+    return scorer.group_sums(source, static_cast<Missing>(missing), span_of(groups),
+                             span_of(weights), count, threads);
+  });
+}
+
 }  // namespace
 
 void bind_pca(py::module_& module) {
   module.def("pca", &pca_of_rows);
   module.def("pca_of_matrix", &pca_of_array);
   module.def("covariance", &covariance_of_rows);
-  py::class_<Scorer>(module, "Scorer").def(py::init(&make_scorer)).def("score", &score);
+  py::class_<Scorer>(module, "Scorer")
+      .def(py::init(&make_scorer))
+      .def("score", &score)
+      .def("group_sums", &group_sums);
 }
 
 }  // namespace loadstone::python

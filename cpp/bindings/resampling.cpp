@@ -30,12 +30,6 @@ Design design_of(const py::tuple& given) {
                              : view_of<const double>(given[5].cast<py::array>())};
 }
 
-template <class Work>
-py::array array_from(Work work) {
-  const Exported<decltype(work())> found(without_gil(work));
-  return found.array(*found);
-}
-
 py::array eigenvalues_of_null(const py::tuple& of_data, bool factors, bool permute,
                               const Doubles& spread, Index ranks, const py::tuple& given) {
   const Design design = design_of(of_data);

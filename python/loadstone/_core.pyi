@@ -7,10 +7,12 @@ from numpy.typing import NDArray
 _Floats: TypeAlias = NDArray[np.float64]
 _Panels: TypeAlias = tuple[NDArray[Any], ...]
 
-# center, scale, ddof, missing, components, variance share, scores, solver, threads, seed
+# center, scale, ddof, missing, components, variance share, scores, solver, threads, seed,
+# row weights, column weights
 PcaOptions: TypeAlias = tuple[
-    bool | _Floats, bool | _Floats, float, int, int, float, bool, int, int, int
-]
+    bool | _Floats, bool | _Floats, float, int, int, float, bool, int, int, int,
+    _Floats | None, _Floats | None,
+]  # fmt: skip
 
 # factors, extraction, convention, seed, threads
 FactorOptions: TypeAlias = tuple[int, int, int, int, int]
@@ -26,7 +28,7 @@ _Standardization: TypeAlias = tuple[_Floats, _Floats, _Floats, _Floats]
 
 _Pca: TypeAlias = tuple[
     _Floats, _Floats, float, _Floats, _Floats, _Floats, _Floats, _Floats, list[int], int,
-    NDArray[np.intp] | None, _Floats | None, _Floats | None, int, _Floats | None, float,
+    NDArray[np.intp] | None, _Floats | None, _Floats | None, int, _Floats | None, float, float,
 ]  # fmt: skip
 
 # count, seed, threads, progress
@@ -60,6 +62,17 @@ class Scorer:
         squared_distances: _Floats | None,
         /,
     ) -> None: ...
+    def group_sums(
+        self,
+        panels: _Panels,
+        missing_value: float | None,
+        missing: int,
+        groups: NDArray[np.intp],
+        weights: _Floats,
+        count: int,
+        threads: int,
+        /,
+    ) -> _Floats: ...
 
 def install_lapack(capsules: dict[str, object], get_threads: int, set_threads: int, /) -> None: ...
 def kernels() -> str: ...

@@ -56,6 +56,13 @@ def real_number(name: str, value: object) -> float:
     raise InputError(f"{name} must be a number within floating point, not {value!r:.40}")
 
 
+def probability(name: str, value: object) -> float:
+    """Check a quantile or a level."""
+    if not 0 < (number := real_number(name, value)) < 1:
+        raise InputError(f"{name} must be strictly between 0 and 1, not {value!r}")
+    return number
+
+
 def thread_count(threads: object) -> int:
     """Check `threads`. To the core, 0 means the CPUs that this process may use."""
     return 0 if threads is None else min(whole_number("threads", threads, 1), 4096)

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from loadstone import _core
 from loadstone._errors import InputError, NotAvailableError, explain
-from loadstone._input.cells import is_missing
+from loadstone._input.cells import joined
 from loadstone._input.new_rows import NewRows
 from loadstone._input.rows import Observations, Rows
 from loadstone._options import MISSING_RULES, MissingRule, choice, thread_count
@@ -50,35 +50,37 @@ class Intake(NamedTuple):
             )
         return intake
 
-    def cross_products(self, data: Any, n_obs: int | None) -> Floats:
-        """Return ZᵀZ for these rows, standardised as the fit's were."""
+    def cross_products(self, data: Any, n_obs: int | None, weights: Floats | None) -> Floats:
+        """Return ZᵀZ for these rows, standardised and weighted as the fit's were."""
         rows = NewRows(data, self.columns, self.missing_value, self.categories)
         center, multiplier, offset, fill = self.standardization
-        cells = np.hstack(
-            [
-                np.where(is_missing(panel, rows.missing_value), np.nan, panel)
-                for panel in rows.panels
-            ]
-        )
+        cells = joined(rows.panels, rows.missing_value)
+        weights = np.ones(len(cells)) if weights is None else weights / weights.max()
+        if len(weights) != len(cells):
+            raise InputError(
+                f"the fit was given {len(weights)} rows, and this data has {len(cells)}"
+            )
+        cells, weights = cells[weights > 0], weights[weights > 0]
         if cells.shape[1] != len(center) or len(cells) < 2 or np.isinf(cells).any():
             raise InputError(
                 f"the data must be the finite rows of the fit, with {len(center)} columns"
             )
         z = (cells - center) * multiplier + offset
-        z = (
-            np.where(np.isnan(z), fill, z)
-            if self.missing == "mean"
-            else z[~np.isnan(z).any(axis=1)]
-        )
+        z = np.where(np.isnan(z), fill, z) if self.missing == "mean" else z
+        z = (z * np.sqrt(weights)[:, np.newaxis])[~np.isnan(z).any(axis=1)]
         if len(z) != n_obs:
             raise InputError(f"the fit used {n_obs} rows, and this data has {len(z)}")
         products: Floats = z.T @ z
         return products
 
     def scores(
-        self, rows: Rows, weights: Floats, threads: int, squared_distances: Floats | None = None
+        self,
+        rows: Rows | NewRows,
+        weights: Floats,
+        threads: int,
+        squared_distances: Floats | None = None,
     ) -> Floats:
-        """Score the rows of the fit itself, which are known to be sound."""
+        """Score rows that have been read. The core's refusals are for the caller to explain."""
         scores = np.empty((rows.n_rows, weights.shape[1]))
         rule = MISSING_RULES[self.missing]
         scorer = _core.Scorer(*self.standardization, weights)

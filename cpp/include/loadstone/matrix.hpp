@@ -87,13 +87,16 @@ void set_zero(View<T> to) {
 }
 
 /// Multiplies column j by factors[j].
-inline void scale_columns(View<double> matrix, const Vector& factors) {
+template <class T, class Factors>
+void scale_columns(View<T> matrix, const Factors& factors) {
   if (matrix.order() == Order::column_major) {
-    for (Index j = 0; j < matrix.cols; ++j)
-      for (Index i = 0; i < matrix.rows; ++i) matrix(i, j) *= factors[j];
+    for (Index j = 0; j < matrix.cols; ++j) {
+      const T factor = static_cast<T>(factors[j]);
+      for (Index i = 0; i < matrix.rows; ++i) matrix(i, j) *= factor;
+    }
   } else {
     for (Index i = 0; i < matrix.rows; ++i)
-      for (Index j = 0; j < matrix.cols; ++j) matrix(i, j) *= factors[j];
+      for (Index j = 0; j < matrix.cols; ++j) matrix(i, j) *= static_cast<T>(factors[j]);
   }
 }
 

@@ -46,9 +46,13 @@ struct Pca {
   double sum_of_squares = 0;
 
   Index rows_used = 0;
-  std::vector<Index> kept_rows;  ///< empty unless listwise deletion left some out
+  std::vector<Index> kept_rows;  ///< empty unless some are incomplete, or have no weight
   Matrix<double> scores;         ///< rows_used × k
   Matrix<double> distances;      ///< rows_used × 1, from the centre; 0 within rounding of it
+
+  /// The share by which a new row's squared residual passes a fitted row's, because only that had
+  /// a part in the standard deviations. It is found with the scores.
+  double residual_inflation = 0;
 
   Solver solver = Solver::automatic;  ///< the route that gave the answer
 };

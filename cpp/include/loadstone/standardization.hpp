@@ -24,6 +24,10 @@ struct Preparation {
   Adjustment scale;  ///< the data's own is the root mean square about the centre
   double ddof = 1;   ///< sums of squares are divided by n − ddof
   Missing missing = Missing::error;
+  /// One for each row, or none. Only their ratios matter, and a row of weight 0 is left out.
+  Vector row_weights = {};
+  /// One for each column, or none. A standardised column is multiplied by its weight's root.
+  Vector column_weights = {};
 };
 
 /// z = (x − center) · multiplier + offset, with one entry per column.

@@ -20,6 +20,8 @@ View<T> Cloud::Reader<T>::read(Range dimensions, Range points) {
           kernels::cells(cells).to_double(cells, order, affine, block);
       },
       cloud_.source_.fetch(rows, cols, scratch_));
+  if (!cloud_.row_factors_.empty())
+    scale_columns(block.transposed(), &cloud_.row_factors_[rows.begin]);
   return of_rows ? block.transposed() : block;
 }
 

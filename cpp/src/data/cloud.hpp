@@ -5,6 +5,8 @@
 // point per column, and serves tall data (A = Zᵀ) and wide data (A = Z) alike.
 #pragma once
 
+#include <span>
+
 #include "kernels/kernels.hpp"
 #include "loadstone/source.hpp"
 #include "loadstone/standardization.hpp"
@@ -15,14 +17,15 @@ enum class Points { rows, columns };
 
 class Cloud {
  public:
-  /// Every standardised cell is also multiplied by `factor`.
+  /// Every standardised cell is also multiplied by `factor`, and by its row's if there are any.
   Cloud(const Source& source, const Standardization& standardization, bool fill_missing,
-        double factor, Points points)
+        double factor, Points points, std::span<const double> row_factors = {})
       : source_(source),
         standardization_(standardization),
         fill_missing_(fill_missing),
         factor_(factor),
-        points_(points) {}
+        points_(points),
+        row_factors_(row_factors) {}
 
   Points points() const { return points_; }
   Index dimension() const { return points_ == Points::rows ? source_.cols() : source_.rows(); }
@@ -38,6 +41,7 @@ class Cloud {
 
   const Standardization& standardization() const { return standardization_; }
   double factor() const { return factor_; }
+  std::span<const double> row_factors() const { return row_factors_; }
   bool fills_missing() const { return fill_missing_; }
 
   /// One worker's access to A, in precision T.
@@ -70,6 +74,7 @@ class Cloud {
   bool fill_missing_;
   double factor_;
   Points points_;
+  std::span<const double> row_factors_;
 };
 
 /// The piece after `piece`, of the same length, within `range`. It is empty at the end.

@@ -13,21 +13,24 @@ namespace {
 constexpr double infinity = std::numeric_limits<double>::infinity();
 
 // A tally has a row for each variable, and these columns; kernels::Tally explains them.
-enum Field { shift, multiplier, count, sum, squares, low, high, fields };
+enum Field { shift, multiplier, count, mass, sum, squares, low, high, fields };
 
 void reset_totals(View<double> tally) {
-  for (Field field : {count, sum, squares}) std::fill_n(&tally(0, field), tally.rows, 0.0);
+  for (Field field : {count, mass, sum, squares}) std::fill_n(&tally(0, field), tally.rows, 0.0);
   std::fill_n(&tally(0, low), tally.rows, infinity);
   std::fill_n(&tally(0, high), tally.rows, -infinity);
 }
 
-void add_cells(const Source& source, Range rows, Range cols, View<double> tally) {
-  scan(source, rows, cols, [&](auto cells, Range, Range c) {
+void add_cells(const Source& source, const Vector& weights, Range rows, Range cols,
+               View<double> tally) {
+  scan(source, rows, cols, [&](auto cells, Range r, Range c) {
     const auto at = [&](Field field) { return &tally(c.begin - cols.begin, field); };
     kernels::cells(cells).tally(
         cells, source.order(),
-        {at(shift), at(multiplier), at(count), at(sum), at(squares), at(low), at(high)});
+        {at(shift), at(multiplier), weights.empty() ? nullptr : &weights[r.begin], at(count),
+         at(mass), at(sum), at(squares), at(low), at(high)});
   });
+  if (weights.empty()) std::copy_n(&tally(0, count), tally.rows, &tally(0, mass));
 }
 
 void merge(View<const double> part, View<double> tally) {
@@ -38,13 +41,14 @@ void merge(View<const double> part, View<double> tally) {
   }
 }
 
-void take_tally(const Source& source, Range cols, View<double> tally, int workers) {
+void take_tally(const Source& source, const Vector& weights, Range cols, View<double> tally,
+                int workers) {
   reset_totals(tally);
-  if (workers == 1) return add_cells(source, {0, source.rows()}, cols, tally);
+  if (workers == 1) return add_cells(source, weights, {0, source.rows()}, cols, tally);
   std::vector<Matrix<double>> parts(workers);
   parallel_for(workers, [&](int worker) {
     copy(tally, parts[worker].reshape(tally.rows, fields));
-    add_cells(source, share(source.rows(), worker, workers), cols, parts[worker].view());
+    add_cells(source, weights, share(source.rows(), worker, workers), cols, parts[worker].view());
   });
   for (const Matrix<double>& part : parts) merge(part.view(), tally);
 }
@@ -61,7 +65,7 @@ bool retune(View<double> tally, Index j) {
     return true;
   }
   // Σd² − (Σd)²/n would cancel more than three digits.
-  const double mean = tally(j, sum) / tally(j, count);
+  const double mean = tally(j, sum) / tally(j, mass);
   if (mean * tally(j, sum) <= 0.999 * tally(j, squares)) return false;
   tally(j, shift) += mean / tally(j, multiplier);
   return true;
@@ -78,7 +82,7 @@ ColumnSummary summary_of(View<const double> tally, Index j) {
     column.mean = tally(j, low);
     return column;
   }
-  const double mean = tally(j, sum) / tally(j, count), unit = 1 / tally(j, multiplier);
+  const double mean = tally(j, sum) / tally(j, mass), unit = 1 / tally(j, multiplier);
   column.mean = tally(j, shift) + mean * unit;
   if (std::isinf(column.mean)) column.mean = std::nan("");  // an overflow, of finite cells
   column.mean_remainder = (tally(j, shift) - column.mean) + mean * unit;
@@ -87,7 +91,8 @@ ColumnSummary summary_of(View<const double> tally, Index j) {
 }
 
 /// `workers` share out the rows.
-void summarize_band(const Source& source, Range cols, int workers, ColumnSummary* summaries) {
+void summarize_band(const Source& source, const Vector& weights, Range cols, int workers,
+                    ColumnSummary* summaries) {
   auto storage = Matrix<double>::aligned(cols.size(), fields);
   const View<double> tally = storage.view();
   std::fill_n(&tally(0, multiplier), tally.rows, 1.0);
@@ -101,7 +106,7 @@ void summarize_band(const Source& source, Range cols, int workers, ColumnSummary
 
   constexpr int most_passes = 3;  // one may follow to mend the unit, and one the shift
   for (int pass = 1, again = true; again; ++pass) {
-    take_tally(source, cols, tally, workers);
+    take_tally(source, weights, cols, tally, workers);
     again = false;
     for (Index j = 0; j < tally.rows && pass < most_passes; ++j) again |= retune(tally, j);
   }
@@ -110,14 +115,15 @@ void summarize_band(const Source& source, Range cols, int workers, ColumnSummary
 
 }  // namespace
 
-std::vector<ColumnSummary> summarize_columns(const Source& source, int threads) {
+std::vector<ColumnSummary> summarize_columns(const Source& source, int threads,
+                                             const Vector& weights) {
   const Index n = source.rows(), p = source.cols();
   const int workers = workers_for(cost_of_reading(source) + 1000.0 * p, std::max(n, p), threads);
   const int across_columns = p > n ? workers : 1, across_rows = p > n ? 1 : workers;
   std::vector<ColumnSummary> columns(p);
   parallel_for(across_columns, [&](int worker) {
     for_each_piece(share(p, worker, across_columns), p > n ? 2048 : p, [&](Range band) {
-      summarize_band(source, band, across_rows, &columns[band.begin]);
+      summarize_band(source, weights, band, across_rows, &columns[band.begin]);
     });
   });
   return columns;
@@ -125,11 +131,11 @@ std::vector<ColumnSummary> summarize_columns(const Source& source, int threads) 
 
 void refuse_bad_cells(const std::vector<ColumnSummary>& columns, Index rows, Missing rule) {
   const Index p = std::ssize(columns);
-  if (auto bad = columns_where(p, [&](Index j) { return columns[j].mean == infinity; });
+  if (auto bad = numbers_where(p, [&](Index j) { return columns[j].mean == infinity; });
       !bad.empty())
     throw InputError("the data has infinite values", std::move(bad));
   if (rule != Missing::error) return;
-  if (auto bad = columns_where(p, [&](Index j) { return columns[j].observed < rows; });
+  if (auto bad = numbers_where(p, [&](Index j) { return columns[j].observed < rows; });
       !bad.empty())
     throw InputError("the data has missing cells", std::move(bad),
                      InputError::Cause::missing_cells);

@@ -13,18 +13,20 @@ struct ColumnSummary {
   Index observed = 0;
   double mean = 0;            ///< +∞ if a cell is infinite
   double mean_remainder = 0;  ///< the exact mean less `mean`
-  double norm = 0;            ///< √Σ(x − mean)²; exactly 0 if the cells are all equal
+  double norm = 0;            ///< √Σw·(x − mean)²; exactly 0 if the cells are all equal
 };
 
 /// One pass over the data, and a second for extreme units or a first row far from the mean.
-std::vector<ColumnSummary> summarize_columns(const Source& source, int threads);
+/// `weights`, if there are any, are positive and about 1.
+std::vector<ColumnSummary> summarize_columns(const Source& source, int threads,
+                                             const Vector& weights = {});
 
 /// Throws InputError, with the columns, for an infinity or a missing cell that the rule forbids.
 void refuse_bad_cells(const std::vector<ColumnSummary>& columns, Index rows, Missing rule);
 
-/// The numbers of the columns for which test(number) holds.
+/// The numbers below `count` for which test(number) holds.
 template <class Test>
-std::vector<Index> columns_where(Index count, Test test) {
+std::vector<Index> numbers_where(Index count, Test test) {
   std::vector<Index> found;
   for (Index j = 0; j < count; ++j)
     if (test(j)) found.push_back(j);

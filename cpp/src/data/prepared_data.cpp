@@ -11,7 +11,7 @@ namespace {
 
 template <class Test>
 void refuse_columns(Index p, const char* message, Test is_bad) {
-  if (auto bad = columns_where(p, is_bad); !bad.empty()) throw InputError(message, std::move(bad));
+  if (auto bad = numbers_where(p, is_bad); !bad.empty()) throw InputError(message, std::move(bad));
 }
 
 void require_rows(Index rows, double ddof) {
@@ -21,17 +21,36 @@ void require_rows(Index rows, double ddof) {
     throw InputError("ddof must be at least 0 and less than the " + std::to_string(rows) + " rows");
 }
 
-/// Narrows `data` to its complete rows, and `columns` to their summary.
-void delete_listwise(PreparedData& data, std::vector<ColumnSummary>& columns, int threads) {
-  const Index n = data.source->rows();
-  data.complete_rows = std::make_unique<CompleteRows>(*data.source, threads);
-  data.source = data.complete_rows.get();
-  if (data.source->rows() < 2)
-    throw InputError(
-        "fewer than two rows are complete, because of missing cells",
-        columns_where(data.source->cols(), [&](Index j) { return columns[j].observed < n; }));
-  columns = summarize_columns(*data.source, threads);
-  data.has_missing = false;
+void check_row_weights(const Vector& weights, Index n) {
+  if (weights.empty()) return;
+  if (std::ssize(weights) != n) throw InputError("row_weights needs one value for each row");
+  for (double weight : weights)
+    if (!(weight >= 0 && std::isfinite(weight)))
+      throw InputError("row_weights must be finite, and not negative");
+}
+
+/// Narrows `data` to the rows of `all` that have a weight and are not `incomplete`. Either list
+/// may be empty.
+void choose_rows(PreparedData& data, const Source& all, const Vector& weights,
+                 const std::vector<int>& incomplete) {
+  data.source = &all;
+  if (weights.empty() && incomplete.empty()) return;
+  std::vector<Index> kept = numbers_where(all.rows(), [&](Index i) {
+    return (weights.empty() || weights[i] > 0) && (incomplete.empty() || !incomplete[i]);
+  });
+  data.weights.clear();
+  data.root_weights.clear();
+  const auto differs = [&](Index i) { return weights[i] != weights[kept[0]]; };
+  if (!weights.empty() && std::any_of(kept.begin(), kept.end(), differs)) {
+    double largest = 0, sum = 0;  // in units of the largest, so that it cannot overflow
+    for (Index i : kept) largest = std::max(largest, weights[i]);
+    for (Index i : kept) sum += data.weights.emplace_back(weights[i] / largest);
+    for (double& weight : data.weights)
+      data.root_weights.push_back(std::sqrt(weight *= std::ssize(kept) / sum));
+  }
+  if (std::ssize(kept) == all.rows()) return;
+  data.chosen_rows = std::make_unique<ChosenRows>(all, std::move(kept));
+  data.source = data.chosen_rows.get();
 }
 
 void standardize(PreparedData& data, const std::vector<ColumnSummary>& columns,
@@ -59,8 +78,8 @@ void standardize(PreparedData& data, const std::vector<ColumnSummary>& columns,
     if (norm == 0) data.constant_columns.push_back(j);
 
     data.scale[j] = scale_of(how.scale, j, sd);
-    data.spread[j] = sd / data.scale[j];
-    z.multiplier[j] = 1 / data.scale[j];
+    data.spread[j] = sd / data.scale[j] * emphasis_of(how, j);
+    z.multiplier[j] = emphasis_of(how, j) / data.scale[j];
     z.offset[j] = own_center ? -column.mean_remainder * z.multiplier[j] : 0;
     z.fill[j] = off_center * z.multiplier[j];
   }
@@ -69,12 +88,15 @@ void standardize(PreparedData& data, const std::vector<ColumnSummary>& columns,
 }  // namespace
 
 void check_adjustments(const Preparation& how, Index p) {
-  for (const auto& [name, given] : {std::pair{"center", &how.center}, {"scale", &how.scale}}) {
-    if (!given->values.empty() && std::ssize(given->values) != p)
+  const Vector &center = how.center.values, &scale = how.scale.values, &weight = how.column_weights;
+  for (const auto& [name, given] :
+       {std::pair{"center", &center}, {"scale", &scale}, {"column_weights", &weight}}) {
+    if (!given->empty() && std::ssize(*given) != p)
       throw InputError(std::string(name) + " needs one value for each of the " + std::to_string(p) +
-                       " columns, and has " + std::to_string(given->values.size()));
+                       " columns, and has " + std::to_string(given->size()));
   }
-  const Vector &center = how.center.values, &scale = how.scale.values;
+  refuse_columns(std::ssize(weight), "column_weights must be positive and finite, and are not",
+                 [&](Index j) { return !(std::isnormal(weight[j]) && weight[j] > 0); });
   refuse_columns(std::ssize(center), "center must be finite, and is not",
                  [&](Index j) { return !std::isfinite(center[j]); });
   refuse_columns(std::ssize(scale), "scale must be positive and finite, and is not",
@@ -87,6 +109,10 @@ double scale_of(const Adjustment& scale, Index j, double sd) {
   return sd == 0 ? 1 : sd;
 }
 
+double emphasis_of(const Preparation& how, Index j) {
+  return how.column_weights.empty() ? 1 : std::sqrt(how.column_weights[j]);
+}
+
 double unit_of(const Vector& spreads) {
   const double largest = *std::max_element(spreads.begin(), spreads.end());
   const double unit = largest > 0 ? std::ldexp(1.0, std::ilogb(largest)) : 1;
@@ -97,22 +123,28 @@ double unit_of(const Vector& spreads) {
 }
 
 PreparedData prepare(const Source& source, const Preparation& how, int threads) {
-  const Index n = source.rows(), p = source.cols();
+  const Index p = source.cols();
   if (p == 0) throw InputError("the data has no columns");
-  require_rows(n, how.ddof);
   check_adjustments(how, p);
+  check_row_weights(how.row_weights, source.rows());
+  PreparedData data;
+  choose_rows(data, source, how.row_weights, {});
+  const Index n = data.source->rows();
+  require_rows(n, how.ddof);
 
-  std::vector<ColumnSummary> columns = summarize_columns(source, threads);
+  std::vector<ColumnSummary> columns = summarize_columns(*data.source, threads, data.weights);
   refuse_bad_cells(columns, n, how.missing);
   refuse_columns(p, "every cell is missing", [&](Index j) { return columns[j].observed == 0; });
-
-  PreparedData data;
-  data.source = &source;
-  data.has_missing = std::any_of(columns.begin(), columns.end(),
-                                 [&](const ColumnSummary& column) { return column.observed < n; });
+  std::vector<Index> with_gaps = numbers_where(p, [&](Index j) { return columns[j].observed < n; });
+  data.has_missing = !with_gaps.empty();
   if (data.has_missing && how.missing == Missing::listwise) {
-    delete_listwise(data, columns, threads);
+    choose_rows(data, source, how.row_weights, incomplete_rows(source, threads));
+    if (data.source->rows() < 2)
+      throw InputError("fewer than two rows are complete, because of missing cells",
+                       std::move(with_gaps));
     require_rows(data.source->rows(), how.ddof);
+    columns = summarize_columns(*data.source, threads, data.weights);
+    data.has_missing = false;
   }
   data.divisor = data.source->rows() - how.ddof;
   standardize(data, columns, how);

@@ -5,8 +5,8 @@
 #include <memory>
 #include <vector>
 
+#include "data/chosen_rows.hpp"
 #include "data/cloud.hpp"
-#include "data/complete_rows.hpp"
 #include "loadstone/errors.hpp"
 #include "loadstone/source.hpp"
 #include "loadstone/standardization.hpp"
@@ -14,10 +14,12 @@
 namespace loadstone {
 
 struct PreparedData {
-  const Source* source = nullptr;  ///< the caller's, or `complete_rows`
-  std::unique_ptr<CompleteRows> complete_rows;
+  const Source* source = nullptr;  ///< the caller's, or `chosen_rows`
+  std::unique_ptr<ChosenRows> chosen_rows;
   bool has_missing = false;
   double divisor = 0;  ///< n − ddof
+  /// The rows' weights, with a mean of 1, and their roots. Empty if they are equal.
+  Vector weights, root_weights;
 
   Standardization standardization;
   Vector scale;
@@ -36,8 +38,11 @@ struct PreparedData {
                        InputError::Cause::missing_cells);
   }
 
-  /// The standardised data, divided by `unit`.
+  /// The standardised data, divided by `unit`. Each row is multiplied by its weight's root.
   Cloud cloud(Points points) const {
+    return {*source, standardization, has_missing, 1 / unit, points, root_weights};
+  }
+  Cloud unweighted_cloud(Points points) const {
     return {*source, standardization, has_missing, 1 / unit, points};
   }
 };
@@ -48,11 +53,14 @@ PreparedData prepare(const Source& source, const Preparation& how, int threads);
 /// Standardises, and refuses a constant column too.
 PreparedData prepare_for_correlations(const Source& source, Missing missing, int threads);
 
-/// Throws InputError unless the given centres and scales suit p columns.
+/// Throws InputError unless the given centres, scales and weights suit p columns.
 void check_adjustments(const Preparation& how, Index p);
 
 /// The scale of column j, whose standard deviation is `sd`. A constant column's own is 1.
 double scale_of(const Adjustment& scale, Index j, double sd);
+
+/// The root of column j's weight.
+double emphasis_of(const Preparation& how, Index j);
 
 /// A power of two near the largest spread. Throws InputError if a double cannot hold such
 /// variances.

@@ -69,40 +69,43 @@ void standardize(View<const In> in, Order order, const Affine& by, View<Out> out
   });
 }
 
-template <int Lanes>
+template <int Lanes, bool Weighted>
 struct TallyLanes {
   using V = Vec<double, Lanes>;
-  V shift, multiplier, low, high, count{}, sum{}, squares{};
+  V shift, multiplier, low, high, count{}, mass{}, sum{}, squares{};
 
-  LOADSTONE_INLINE void add(V x) {
-    const V d = x == x ? (x - shift) * multiplier : V{};
+  LOADSTONE_INLINE void add(V x, V weight) {
+    const V d = x == x ? (x - shift) * multiplier : V{}, weighted = Weighted ? weight * d : d;
     count = x == x ? count + 1 : count;
-    sum += d;
-    squares += d * d;
+    if constexpr (Weighted) mass = x == x ? mass + weight : mass;
+    sum += weighted;
+    squares += weighted * d;
     low = x < low ? x : low;
     high = x > high ? x : high;
   }
 
   /// Adds the lanes from `first` on. The others count as missing.
-  LOADSTONE_INLINE void add(V x, Index first) {
-    add(lanes_from<double, Lanes>(first) ? x : broadcast<Lanes>(__builtin_nan("")));
+  LOADSTONE_INLINE void add(V x, V weight, Index first) {
+    add(lanes_from<double, Lanes>(first) ? x : broadcast<Lanes>(__builtin_nan("")), weight);
   }
 };
 
-template <int Lanes, class T>
+template <int Lanes, bool Weighted, class T>
 void tally_rows(View<const T> in, Tally to) {
   for (Index first = 0; first < in.rows; first += rows_together) {
     const Index end = least(first + rows_together, in.rows);
     for (Index next = 0; next < in.cols; next += Lanes) {
       const Index j = least(next, in.cols - Lanes);
-      TallyLanes<Lanes> lanes{load<Lanes>(to.shift + j), load<Lanes>(to.multiplier + j),
-                              load<Lanes>(to.low + j), load<Lanes>(to.high + j)};
+      TallyLanes<Lanes, Weighted> lanes{load<Lanes>(to.shift + j), load<Lanes>(to.multiplier + j),
+                                        load<Lanes>(to.low + j), load<Lanes>(to.high + j)};
       for (Index i = first; i < end; ++i) {
         const auto x = load_doubles<Lanes>(in.data + i * in.row_stride + j);
+        const auto weight = broadcast<Lanes>(Weighted ? to.weight[i] : 1.0);
         __builtin_prefetch(in.data + (i + rows_together) * in.row_stride + j, 0, 2);
-        j == next ? lanes.add(x) : lanes.add(x, next - j);
+        j == next ? lanes.add(x, weight) : lanes.add(x, weight, next - j);
       }
       store(load<Lanes>(to.count + j) + lanes.count, to.count + j);
+      if constexpr (Weighted) store(load<Lanes>(to.mass + j) + lanes.mass, to.mass + j);
       store(load<Lanes>(to.sum + j) + lanes.sum, to.sum + j);
       store(load<Lanes>(to.squares + j) + lanes.squares, to.squares + j);
       store(lanes.low, to.low + j);
@@ -111,26 +114,33 @@ void tally_rows(View<const T> in, Tally to) {
   }
 }
 
-template <int Lanes, class T>
+template <int Lanes, bool Weighted, class T>
 void tally_columns(View<const T> in, Tally to) {
-  const Index left_over = in.rows % Lanes;
+  const Index left_over = in.rows % Lanes, last = in.rows - Lanes;
+  const auto weights = [&](Index i) __attribute__((always_inline)) {
+    return Weighted ? load<Lanes>(to.weight + i) : Vec<double, Lanes>{};
+  };
   for (Index j = 0; j < in.cols; ++j) {
     const T* column = in.data + j * in.col_stride;
-    double low = to.low[j], high = to.high[j], count = 0, sum = 0, squares = 0;
-    TallyLanes<Lanes> lanes{broadcast<Lanes>(to.shift[j]), broadcast<Lanes>(to.multiplier[j]),
-                            broadcast<Lanes>(low), broadcast<Lanes>(high)};
+    double low = to.low[j], high = to.high[j], count = 0, mass = 0, sum = 0, squares = 0;
+    TallyLanes<Lanes, Weighted> lanes{broadcast<Lanes>(to.shift[j]),
+                                      broadcast<Lanes>(to.multiplier[j]), broadcast<Lanes>(low),
+                                      broadcast<Lanes>(high)};
     for (Index i = 0; i < in.rows - left_over; i += Lanes)
-      lanes.add(load_doubles<Lanes>(column + i));
-    if (left_over > 0) lanes.add(load_doubles<Lanes>(column + in.rows - Lanes), Lanes - left_over);
+      lanes.add(load_doubles<Lanes>(column + i), weights(i));
+    if (left_over > 0)
+      lanes.add(load_doubles<Lanes>(column + last), weights(last), Lanes - left_over);
     LOADSTONE_UNROLL
     for (int lane = 0; lane < Lanes; ++lane) {
       count += lanes.count[lane];
+      mass += lanes.mass[lane];
       sum += lanes.sum[lane];
       squares += lanes.squares[lane];
       low = lanes.low[lane] < low ? lanes.low[lane] : low;
       high = lanes.high[lane] > high ? lanes.high[lane] : high;
     }
     to.count[j] += count;
+    if constexpr (Weighted) to.mass[j] += mass;
     to.sum[j] += sum;
     to.squares[j] += squares;
     to.low[j] = low;
@@ -143,7 +153,10 @@ void tally(View<const T> in, Order order, const Tally& to) {
   const bool by_row = order == Order::row_major;
   with_lanes<widest<double>>(by_row ? in.cols : in.rows, [&](auto lanes) {
     constexpr int Lanes = decltype(lanes)::value;
-    by_row ? tally_rows<Lanes>(in, to) : tally_columns<Lanes>(in, to);
+    if (by_row && to.weight) return tally_rows<Lanes, true>(in, to);
+    if (by_row) return tally_rows<Lanes, false>(in, to);
+    if (to.weight) return tally_columns<Lanes, true>(in, to);
+    tally_columns<Lanes, false>(in, to);
   });
 }
 

@@ -33,9 +33,11 @@ struct Affine {
 struct Tally {
   const double* shift;
   const double* multiplier;
+  const double* weight;  ///< w, for each of the block's rows; null for ones
   double* count;
-  double* sum;      ///< of d
-  double* squares;  ///< of d²
+  double* mass;     ///< the sum of w, if there are weights
+  double* sum;      ///< of w·d
+  double* squares;  ///< of w·d²
   double* low;      ///< the least cell
   double* high;     ///< the greatest cell
 };

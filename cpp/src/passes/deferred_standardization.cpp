@@ -19,11 +19,13 @@ std::optional<DeferredStandardization> DeferredStandardization::of(const Cloud& 
     if (!(std::abs(c[j]) <= largest_mean && unit <= largest_unit)) return {};
   }
   DeferredStandardization deferred;
+  Vector s(cloud.row_factors().begin(), cloud.row_factors().end());
   if (cloud.points() == Points::rows) {
     deferred.left_ = std::move(d);
     deferred.a_ = std::move(c);
+    deferred.right_ = deferred.b_ = std::move(s);
   } else {
-    deferred.left_ = deferred.a_ = Vector(cloud.dimension(), 1.0);
+    deferred.left_ = deferred.a_ = s.empty() ? Vector(cloud.dimension(), 1.0) : s;
     deferred.right_ = std::move(d);
     deferred.b_ = std::move(c);
   }

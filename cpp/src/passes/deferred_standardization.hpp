@@ -1,8 +1,9 @@
 // Standardisation applied to the thin side of a product, so that the data is multiplied as it lies.
 //
-// Z = X·D + 1·cᵀ, with the multipliers in the diagonal D and c = offset − D·center. For either
-// cloud, with M the raw cells, that is A = L·M·R + a·bᵀ: (L, a) = (D, c) and (R, b) = (I, 1) for
-// the cloud of rows, and the other way round for the cloud of columns. So
+// Z = S·X·D + s·cᵀ, with the multipliers in the diagonal D, the rows' factors s in the diagonal S,
+// and c = offset − D·center. For either cloud, with M the raw cells, that is A = L·M·R + a·bᵀ:
+// (L, a) = (D, c) and (R, b) = (S, s) for the cloud of rows, and the other way round for the cloud
+// of columns. So
 //   y = Aᵀ·x = R·Mᵀ·(L·x) + b·(aᵀx)   and   A·y = L·M·(R·y) + a·(bᵀy).
 #pragma once
 

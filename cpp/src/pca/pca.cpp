@@ -13,6 +13,7 @@
 #include "passes/projection.hpp"
 #include "pca/components.hpp"
 #include "pca/decompose.hpp"
+#include "pca/residual_inflation.hpp"
 
 namespace loadstone {
 namespace {
@@ -57,7 +58,7 @@ Index numerical_rank(const PreparedData& data, const Request& request, const Dec
 
 template <class T>
 void score_rows(const PreparedData& data, Index rank, int threads, Pca& fit) {
-  const Cloud cloud = data.cloud(Points::rows);
+  const Cloud cloud = data.unweighted_cloud(Points::rows);
   const Index k = fit.eigenvectors.cols();
   const Matrix<T> axes =
       arranged_axes<T>(fit.eigenvectors.view().col_block({0, rank}), cloud.points_are_contiguous());
@@ -109,6 +110,8 @@ void finish_from_columns(const PreparedData& data, const PcaOptions& options, De
   }
   const Vector signs = settle_eigenvectors(fit, rank);
   if (!options.scores) return;
+  // U·σ has each row times its weight's root, and dividing by a tiny one would magnify its error.
+  if (!data.weights.empty()) return score_rows<double>(data, rank, options.threads, fit);
   for (Index j = 0; j < k; ++j) sigma[j] *= signs[j] * data.unit;
   fit.scores = std::move(found.pairs.vectors);
   scale_columns(fit.scores.view(), sigma);
@@ -152,6 +155,9 @@ Pca pca(const Source& source, const PcaOptions& options) {
   (found.points == Points::rows ? finish_from_rows : finish_from_columns)(data, options, found,
                                                                           rank, fit);
   if (options.scores) finish_distances(data, fit);
+  const Adjustment& scale = options.preparation.scale;
+  if (options.scores && scale.enabled && scale.values.empty())
+    fit.residual_inflation = residual_inflation(data, fit);
 
   scale_columns(found.gram.view(), Vector(found.gram.cols(), 1 / per_variance));
   fit.sum_of_squares = inner_product(found.gram.view(), found.gram.view());
@@ -159,7 +165,7 @@ Pca pca(const Source& source, const PcaOptions& options) {
   fit.standardization = std::move(data.standardization);
   fit.scale = std::move(data.scale);
   fit.spread = std::move(data.spread);
-  if (data.complete_rows) fit.kept_rows = data.complete_rows->kept();
+  if (data.chosen_rows) fit.kept_rows = data.chosen_rows->kept();
   return fit;
 }
 

@@ -22,8 +22,8 @@ void describe_columns(View<const double> matrix, const Preparation& how, Pca& fi
     const double sd = std::sqrt(matrix(j, j));
     if (sd == 0) fit.constant_columns.push_back(j);
     fit.scale[j] = scale_of(how.scale, j, sd);
-    fit.spread[j] = sd / fit.scale[j];
-    z.multiplier[j] = 1 / fit.scale[j];
+    fit.spread[j] = sd / fit.scale[j] * emphasis_of(how, j);
+    z.multiplier[j] = emphasis_of(how, j) / fit.scale[j];
     fit.total_variance += fit.spread[j] * fit.spread[j];
   }
 }

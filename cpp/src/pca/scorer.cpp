@@ -6,6 +6,7 @@
 #include "data/column_summary.hpp"
 #include "loadstone/errors.hpp"
 #include "parallel/blas_threads.hpp"
+#include "passes/group_sums.hpp"
 #include "passes/projection.hpp"
 
 namespace loadstone {
@@ -19,11 +20,26 @@ Scorer::Scorer(Standardization standardization, View<const double> weights)
   weights_ = arranged_axes<double>(weights, true);
 }
 
-void Scorer::score(const Source& data, Missing missing, View<double> scores, int threads,
-                   double* squared_distances) const {
+void Scorer::require_width(const Source& data) const {
   if (data.cols() != weights_.rows())
     throw InputError("the model was fitted to " + std::to_string(weights_.rows()) +
                      " columns, and the new data has " + std::to_string(data.cols()));
+}
+
+Matrix<double> Scorer::group_sums(const Source& data, Missing missing,
+                                  std::span<const Index> groups, std::span<const double> weights,
+                                  Index count, int threads) const {
+  require_width(data);
+  if (std::ssize(groups) != data.rows() || groups.size() != weights.size() || count < 1 ||
+      std::any_of(groups.begin(), groups.end(), [&](Index g) { return g < 0 || g >= count; }))
+    throw InputError("each row needs a group and a weight");
+  const Cloud cloud(data, standardization_, missing == Missing::mean, 1, Points::rows);
+  return loadstone::group_sums(cloud, groups, weights, count, threads);
+}
+
+void Scorer::score(const Source& data, Missing missing, View<double> scores, int threads,
+                   double* squared_distances) const {
+  require_width(data);
   if (data.rows() == 0) return;
   if (scores.rows != data.rows() || scores.cols != components_)
     throw InputError("the scores need a row for each row of data and a column for each component");

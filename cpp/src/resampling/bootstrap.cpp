@@ -16,7 +16,9 @@ struct Refit {
   bool converged = true;
 };
 
-Pca components(const Source& rows, const Recipe& recipe, PcaOptions options) {
+Pca components(const Source& rows, const Vector& weights, const Recipe& recipe,
+               PcaOptions options) {
+  options.preparation.row_weights = weights;
   options.preparation.missing = recipe.missing;
   options.scores = false;
   if (recipe.method == CorrelationMethod::pearson && recipe.missing != Missing::pairwise)
@@ -33,10 +35,10 @@ Pca components(const Source& rows, const Recipe& recipe, PcaOptions options) {
   return pca_of_matrix(found.matrix.view(), found.rows_used, options);
 }
 
-Refit refit(const Source& rows, const Recipe& recipe) {
+Refit refit(const Source& rows, const Vector& weights, const Recipe& recipe) {
   Refit found;
   if (const auto* options = std::get_if<PcaOptions>(&recipe.fit)) {
-    Pca fit = components(rows, recipe, *options);
+    Pca fit = components(rows, weights, recipe, *options);
     for (double& value : fit.eigenvalues) value = std::sqrt(std::max(value, 0.0));
     scale_columns(fit.eigenvectors.view(), fit.eigenvalues);
     found.loadings = std::move(fit.eigenvectors);
@@ -77,8 +79,10 @@ Matrix<double> bootstrap(const Source& source, const Recipe& given, View<const d
   if (reference.rows != p || !std::isfinite(inner_product(reference, reference)))
     throw InputError("the data does not have the result's columns");
   const SerialBlas serial;
-  const PreparedData data =
-      prepare(source, {.center = {}, .scale = {}, .missing = given.missing}, draws.threads);
+  Preparation reading{.center = {}, .scale = {}, .missing = given.missing};
+  if (const auto* options = std::get_if<PcaOptions>(&given.fit))
+    reading.row_weights = options->preparation.row_weights;
+  const PreparedData data = prepare(source, reading, draws.threads);
   const Matrix<double> cells = raw_columns(data, false);
   const Index n = cells.rows();
   check({.rows = n, .cols = p, .cells = cells.view()}, true);
@@ -88,20 +92,22 @@ Matrix<double> bootstrap(const Source& source, const Recipe& given, View<const d
   std::visit([](auto& options) { options.threads = 1; }, recipe.fit);
   if (recipe.rotation) recipe.rotation->threads = 1;
   Matrix<double> found(p * k + k + k * k, 1 + std::max<Index>(draws.count, 0));
-  write_aligned(refit(DenseSource({cells.view()}), recipe), reference, &found(0, 0));
+  write_aligned(refit(DenseSource({cells.view()}), data.weights, recipe), reference, &found(0, 0));
 
   for_each_draw(draws, 1e7 + n * p * (300.0 + std::min(n, p)), [&] {
-    return [&, resample = Matrix<double>(n, p), picks = std::vector<std::uint32_t>(n)](
-               Index draw, Stream& stream) mutable {
+    return [&, resample = Matrix<double>(n, p), picks = std::vector<std::uint32_t>(n),
+            weights = data.weights](Index draw, Stream& stream) mutable {
       for (std::uint32_t& pick : picks)
         pick =
             stream.below(static_cast<std::uint32_t>(n), static_cast<std::uint32_t>(stream.bits()));
       for (Index j = 0; j < p; ++j)
         for (Index i = 0; i < n; ++i) resample(i, j) = cells(picks[i], j);
+      for (std::size_t i = 0; i < weights.size(); ++i) weights[i] = data.weights[picks[i]];
       double* out = &found(0, 1 + draw);
       std::fill_n(out, found.rows(), std::nan(""));
       try {
-        const Refit replicate = refit(DenseSource({std::as_const(resample).view()}), recipe);
+        const Refit replicate =
+            refit(DenseSource({std::as_const(resample).view()}), weights, recipe);
         if (replicate.converged) write_aligned(replicate, reference, out);
       } catch (const InputError&) {  // such as a column that the resample made constant
       }

@@ -216,7 +216,7 @@ class Solution(Printable, Transformer):
         if matrix is None:
             if data is None or intake is None:
                 raise InputError("this fit never formed a p × p matrix, so call residuals(data)")
-            matrix = intake.cross_products(data, self.n_obs)
+            matrix = intake.cross_products(data, self.n_obs, self._unrotated.recipe.row_weights)
             matrix *= self._unrotated.variances.sum() / matrix.trace()  # by the fit's divisor
         return self.reproduced().rsub(matrix)
 

@@ -58,6 +58,18 @@ def is_missing(panel: Panel, missing_value: float | None) -> NDArray[np.bool_]:
     return gaps if missing_value is None else gaps | (panel == panel.dtype.type(missing_value))
 
 
+def joined(panels: Iterable[Panel], missing_value: float | None) -> Floats:
+    """Copy panels into one float64 array, with NaN for the missing cells."""
+    marked = [np.where(is_missing(panel, missing_value), np.nan, panel) for panel in panels]
+    return np.hstack(marked, dtype=np.float64)
+
+
+def neighbours(positions: NDArray[np.intp]) -> list[slice]:
+    """Cut positions into runs of consecutive ones, which can be sliced out without a copy."""
+    runs = np.split(positions, np.flatnonzero(np.diff(positions) != 1) + 1)
+    return [slice(int(run[0]), int(run[-1]) + 1) for run in runs]
+
+
 def frame_panels(frame: pd.DataFrame, positions: NDArray[np.intp] | None = None) -> list[Panel]:
     """Split a frame, or some of its columns, into panels that stand side by side."""
     small = len(frame) <= _SHORT_COLUMN and frame.size <= _SMALL_FRAME
@@ -65,7 +77,7 @@ def frame_panels(frame: pd.DataFrame, positions: NDArray[np.intp] | None = None)
         frame = frame.iloc[:, positions]
     elif positions is not None:
         _refuse_text(frame, positions.tolist())
-        return [_column_panel(frame.iloc[:, position]) for position in positions.tolist()]
+        return [panel for run in neighbours(positions) for panel in _run_panels(frame, run)]
     distinct = set(frame.dtypes.to_numpy())
     if any(dtype.kind not in _NUMERIC_KINDS for dtype in distinct):
         _refuse_text(frame, range(frame.shape[1]))
@@ -80,20 +92,26 @@ def frame_panels(frame: pd.DataFrame, positions: NDArray[np.intp] | None = None)
     return _panels_in_place(frame)
 
 
+def _run_panels(frame: pd.DataFrame, run: slice) -> list[Panel]:
+    if run.stop - run.start > 4 and COPY_ON_WRITE:  # pandas 2 copies a slice across blocks
+        return frame_panels(frame.iloc[:, run])
+    return [_column_panel(frame.iloc[:, position]) for position in range(run.start, run.stop)]
+
+
+def holds_numbers(column: Series) -> bool:
+    """Say whether a column can be analysed. Ordered categories can."""
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        return bool(column.dtype.ordered)
+    if column.dtype == np.dtype(object):
+        kinds = set(map(type, column.dropna()))
+        return all(issubclass(kind, (Real, Decimal, np.bool_)) for kind in kinds)
+    return column.dtype.kind in _NUMERIC_KINDS or column.dtype.name.startswith("decimal")
+
+
 def _refuse_text(frame: pd.DataFrame, positions: Iterable[int]) -> None:
     dtypes = frame.dtypes.to_numpy()
-
-    def is_numeric(position: int) -> bool:
-        if isinstance(dtypes[position], pd.CategoricalDtype):
-            return bool(dtypes[position].ordered)
-        if dtypes[position] == np.dtype(object):
-            kinds = set(map(type, frame.iloc[:, position].dropna()))
-            return all(issubclass(kind, (Real, Decimal, np.bool_)) for kind in kinds)
-        return dtypes[position].kind in _NUMERIC_KINDS or dtypes[position].name.startswith(
-            "decimal"
-        )
-
-    if bad := [position for position in positions if not is_numeric(position)]:
+    doubtful = (position for position in positions if dtypes[position].kind not in _NUMERIC_KINDS)
+    if bad := [position for position in doubtful if not holds_numbers(frame.iloc[:, position])]:
         raise InputError(
             f"the data has text, dates or other values that are not real numbers in "
             f"{name_columns(bad, frame.columns)}; drop or convert them, or move labels to the index"

@@ -12,33 +12,35 @@ from loadstone._input.cells import array_cells
 from loadstone._types import Floats, Labels
 
 
-def positions_of(wanted: Labels, given: Labels, owner: str) -> NDArray[np.intp] | slice:
+def positions_of(
+    wanted: Labels, given: Labels, owner: str, noun: str = "column"
+) -> NDArray[np.intp] | slice:
     """Find each wanted label among the given ones, which `owner` names in messages."""
-    _refuse_duplicates(wanted, "the fitted data")
+    _refuse_duplicates(wanted, "the fitted data", noun)
     if given.equals(wanted):
         return slice(None)
     if given.nlevels != wanted.nlevels:
         given, wanted = given.to_flat_index(), wanted.to_flat_index()
     relevant = np.flatnonzero(given.isin(wanted))
-    _refuse_duplicates(given[relevant], owner)
+    _refuse_duplicates(given[relevant], owner, noun)
     found = given[relevant].get_indexer(wanted)
     if (found < 0).any():
-        raise InputError(f"{owner} lacks {listing(wanted[found < 0].tolist())}")
+        raise InputError(f"{owner} lacks {listing(wanted[found < 0].tolist(), noun)}")
     return relevant[found]
 
 
-def _refuse_duplicates(labels: Labels, owner: str) -> None:
+def _refuse_duplicates(labels: Labels, owner: str, noun: str) -> None:
     if not labels.is_unique:
         repeated = listing(labels[labels.duplicated()].unique().tolist(), "label")
-        raise InputError(f"columns cannot be matched by name: {owner} has the duplicate {repeated}")
+        raise InputError(f"{noun}s cannot be matched by name: {owner} has the duplicate {repeated}")
 
 
-def per_column(name: str, values: Any, columns: Labels | None) -> Floats:
-    """Read one number for each column: by name from a Series or mapping, otherwise in order."""
+def per_label(name: str, values: Any, labels: Labels | None, noun: str = "column") -> Floats:
+    """Read one number for each column, or row: by name from a Series or mapping, or in order."""
     if isinstance(values, Mapping):
         values = pd.Series(values)
-    if isinstance(values, pd.Series) and columns is not None:
-        values = values.iloc[positions_of(columns, values.index, name)]
+    if isinstance(values, pd.Series) and labels is not None:
+        values = values.iloc[positions_of(labels, values.index, name, noun)]
     try:
         numbers = array_cells(values)
     except InputError:
@@ -49,5 +51,5 @@ def per_column(name: str, values: Any, columns: Labels | None) -> Floats:
         or numbers.size == 0
         or np.asarray(values).dtype == bool
     ):
-        raise InputError(f"{name} needs one number for each column, not {values!r:.60}")
+        raise InputError(f"{name} needs one number for each {noun}, not {values!r:.60}")
     return numbers.astype(np.float64)

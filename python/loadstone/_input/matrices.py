@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from loadstone import _core
 from loadstone._errors import InputError, name_columns
-from loadstone._input.labels import per_column
+from loadstone._input.labels import per_label
 from loadstone._input.symmetric import read_symmetric
 from loadstone._options import CORRELATION_METHODS, MISSING_RULES, CorrelationMethod, whole_number
 from loadstone._scoring import Intake
@@ -193,7 +193,7 @@ class Covariance(SymmetricMatrix):
             "the covariances imply correlations beyond ±1",
         )
         if means is not None:
-            center = per_column("means", means, self._labels)
+            center = per_label("means", means, self._labels)
             if len(center) != len(self._values):
                 raise InputError(
                     f"means needs one number for each of the {len(self._values)} columns, "

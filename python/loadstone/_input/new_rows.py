@@ -19,7 +19,7 @@ class NewRows:
     They are matched by name if both they and the model have labels, and by position otherwise.
     """
 
-    __slots__ = ("_given", "_is_one_row", "count", "missing_value", "panels")
+    __slots__ = ("_given", "_is_one_row", "missing_value", "n_rows", "panels")
 
     def __init__(
         self,
@@ -43,7 +43,7 @@ class NewRows:
             self.panels: tuple[Panel, ...] = tuple(
                 frame_panels(_with_categories(new, categories), positions)
             )
-            self.count, self._is_one_row = len(new), False
+            self.n_rows, self._is_one_row = len(new), False
         else:
             if isinstance(new, pd.Series) and columns is not None:
                 new = new.iloc[positions_of(columns, new.index, "the new row")]
@@ -55,15 +55,22 @@ class NewRows:
                 raise InputError(f"expected one row or a table of rows, not shape {cells.shape}")
             self._is_one_row = cells.ndim == 1
             self.panels = (cells[np.newaxis] if self._is_one_row else cells,)
-            self.count = len(self.panels[0])
+            self.n_rows = len(self.panels[0])
         self._given = new
+
+    @property
+    def index(self) -> Labels | None:
+        """The rows' labels, if they have any."""
+        if isinstance(self._given, pd.Series) and self._given.name is not None:
+            return pd.Index([self._given.name])
+        return self._given.index if isinstance(self._given, pd.DataFrame) else None
 
     def output(self, width: int, out: Floats | None) -> Floats:
         """Make or check the array that takes the answer, and return it with two dimensions."""
         if out is None:
             by_column = self.panels and self.panels[0].strides[0] < self.panels[0].strides[1]
-            return np.empty((self.count, width), order="F" if by_column else "C")
-        shape = (width,) if self._is_one_row else (self.count, width)
+            return np.empty((self.n_rows, width), order="F" if by_column else "C")
+        shape = (width,) if self._is_one_row else (self.n_rows, width)
         if not (isinstance(out, np.ndarray) and out.dtype == np.float64 and out.shape == shape):
             raise InputError(f"out must be a float64 array of shape {shape}")
         if not (out.flags.behaved and out.flags.forc):

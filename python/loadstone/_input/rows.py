@@ -8,9 +8,9 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from loadstone._errors import InputError
-from loadstone._input.cells import Panel, array_cells, frame_panels, is_missing
+from loadstone._input.cells import Panel, array_cells, frame_panels, is_missing, joined, neighbours
 from loadstone._options import real_number
-from loadstone._types import Labels
+from loadstone._types import Floats, Labels
 
 
 class Observations:
@@ -71,18 +71,32 @@ class Rows(NamedTuple):
         """Mark the missing cells, n × p."""
         return np.hstack([is_missing(panel, self.missing_value) for panel in self.panels])
 
+    def cells(self) -> Floats:
+        """Copy the cells into one array, with NaN for the missing ones."""
+        return joined(self.panels, self.missing_value)
 
-def read_rows(data: Any) -> Rows:
-    """Check the data of a fit."""
+    def take(self, chosen: NDArray[np.bool_]) -> "Rows":
+        """Copy some of the rows."""
+        return self._replace(
+            panels=tuple(panel[chosen] for panel in self.panels),
+            n_rows=int(chosen.sum()),
+            row_labels=None if self.row_labels is None else self.row_labels[chosen],
+        )
+
+
+def read_rows(data: Any, positions: NDArray[np.intp] | None = None) -> Rows:
+    """Check the data of a fit, or some of its columns."""
     declared = isinstance(data, Observations)
     table, missing_value = (data.data, data.missing_value) if declared else (data, None)
     if isinstance(table, pd.Series):
         table = table.to_frame()
     if isinstance(table, pd.DataFrame):
-        panels = tuple(frame_panels(table))
+        panels = tuple(frame_panels(table, positions))
+        chosen = slice(None) if positions is None else positions
+        columns = table.columns[chosen].copy(deep=True)
         # Categorical columns always come as panels of their own.
-        apart = len(panels) == table.shape[1]
-        dtypes = zip(table.columns, table.dtypes, strict=True) if apart else ()
+        apart = any(panel.shape[1] == 1 for panel in panels)
+        dtypes = zip(columns, table.dtypes.to_numpy()[chosen], strict=True) if apart else ()
         categories: dict[Hashable, pd.CategoricalDtype] = {
             name: dtype for name, dtype in dtypes if isinstance(dtype, pd.CategoricalDtype)
         }
@@ -90,7 +104,7 @@ def read_rows(data: Any) -> Rows:
             panels,
             len(table),
             table.index.copy(deep=True),
-            table.columns.copy(deep=True),
+            columns,
             missing_value,
             categories,
         )
@@ -101,7 +115,11 @@ def read_rows(data: Any) -> Rows:
                 f"the data must have two dimensions, rows and columns, and has shape {table.shape}"
             )
         rows = Rows((table,), len(table), None, None, missing_value, {})
-    if not declared and rows.n_rows == table.shape[1] > 1 and _is_symmetric(rows.panels):
+        if positions is not None:
+            runs = tuple(table[:, run] for run in neighbours(positions))
+            rows = rows._replace(panels=runs, columns=pd.Index(positions))
+    is_bare_square = not declared and positions is None and rows.n_rows == table.shape[1] > 1
+    if is_bare_square and _is_symmetric(rows.panels):
         raise InputError(
             "the data is a symmetric square matrix, so say what it holds: "
             "ls.Correlation(matrix, n_obs), ls.Covariance(matrix, n_obs), "

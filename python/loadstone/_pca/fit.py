@@ -6,7 +6,7 @@ import numpy as np
 
 from loadstone import _core
 from loadstone._errors import FitWarning, InputError, explain
-from loadstone._input.labels import per_column
+from loadstone._input.labels import per_label
 from loadstone._input.matrices import Correlation, Covariance, SymmetricMatrix
 from loadstone._input.rows import RowData, Rows, read_rows
 from loadstone._moments import require_method
@@ -23,8 +23,10 @@ from loadstone._options import (
 )
 from loadstone._pca.model import SOLVERS, Adjusted, Model, Options, Solver
 from loadstone._pca.of_matrix import of_matrix, of_rows_by_matrix
+from loadstone._pca.placing import with_supplement
 from loadstone._pca.report import doubts
 from loadstone._pca.result import PCAResult
+from loadstone._pca.roles import Roles, Selection, assign_roles
 from loadstone._types import Floats, Labels, PerColumn
 
 
@@ -38,6 +40,10 @@ def pca(
     correlation: CorrelationMethod = "pearson",
     missing: MissingRule = "error",
     scores: bool = True,
+    row_weights: PerColumn | None = None,
+    column_weights: PerColumn | None = None,
+    supplementary_rows: Selection | None = None,
+    supplementary_columns: Selection | None = None,
     solver: Solver = "auto",
     threads: int | None = None,
     seed: int = 0,
@@ -66,6 +72,12 @@ def pca(
         that have both, or fill in the column's mean.
     scores : bool, default True
         False skips `scores` and `rows`, and with them a pass over the data.
+    row_weights, column_weights : one number per row, or per column, optional
+        Only the ratios of row weights matter, and a row of weight 0 has no part in the fit. A
+        column's variance, after any scaling, is multiplied by its weight.
+    supplementary_rows, supplementary_columns : labels, or a mask, optional
+        These have no part in the fit, and are placed on its components: see `supplementary`. A
+        column of text or of dtype category gives categories. An array's labels are positions.
     solver : {"auto", "covariance", "gram", "lanczos", "qr"}, default "auto"
         The route to start on. All are exact: one that cannot be hands over to one that can.
     threads : int, optional
@@ -95,11 +107,17 @@ def pca(
     PC1        2.48  1.575       0.620       0.620
     PC2        0.99  0.995       0.247       0.868
     """
-    source = data if isinstance(data, SymmetricMatrix) else read_rows(data)
+    roles = None
+    source: Rows | SymmetricMatrix
+    if row_weights is None and supplementary_rows is None and supplementary_columns is None:
+        source = data if isinstance(data, SymmetricMatrix) else read_rows(data)
+    else:
+        roles = assign_roles(data, row_weights, supplementary_rows, supplementary_columns)
+        source = roles.active
     columns = source.columns if isinstance(source, Rows) else source._labels
-    centers, centering = _adjustment("center", center, columns)
     scale = not isinstance(data, Covariance) if scale is None else scale
-    scales, scaling = _adjustment("scale", scale, columns)
+    centers, centering = _adjustment("center", center, columns, roles)
+    scales, scaling = _adjustment("scale", scale, columns, roles)
     options = Options(
         centers,
         scales,
@@ -110,7 +128,12 @@ def pca(
         choice("solver", solver, SOLVERS),
         thread_count(threads),
         seed_number(seed),
+        roles and roles.row_weights,
+        None
+        if column_weights is None
+        else _per_column("column_weights", column_weights, columns, roles),
     )
+    asked, options = options, options._replace(scores=True) if roles else options
     try:
         if not isinstance(source, Rows):
             require_method(source, correlation)
@@ -122,6 +145,8 @@ def pca(
             numbers = _core.pca(source.panels, source.missing_value, options)
             reading = missing, source.missing_value, source.categories, source.n_rows, options
             model = Model(*numbers, source.row_labels, columns, centering, scaling, ddof, *reading)
+        if roles:
+            model = with_supplement(model._replace(options=asked), roles, center, scale)
     except _core.CoreInputError as refusal:
         raise explain(refusal, columns) from None
     for doubt in doubts(model):
@@ -129,12 +154,18 @@ def pca(
     return PCAResult(model)
 
 
-def _adjustment(name: str, value: object, columns: Labels | None) -> tuple[bool | Floats, Adjusted]:
+def _adjustment(
+    name: str, value: object, columns: Labels | None, roles: Roles | None
+) -> tuple[bool | Floats, Adjusted]:
     if value is True or value is False or isinstance(value, np.bool_):
         return (True, "own") if value else (False, "none")
     if value is None or np.isscalar(value):
         raise InputError(f"{name} must be True, False or one number for each column, not {value!r}")
-    return per_column(name, value, columns), "given"
+    return _per_column(name, value, columns, roles), "given"
+
+
+def _per_column(name: str, values: object, columns: Labels | None, roles: Roles | None) -> Floats:
+    return per_label(name, roles.of_active_columns(values) if roles else values, columns)
 
 
 def _how_many(n_components: object) -> tuple[int, float]:

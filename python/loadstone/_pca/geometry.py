@@ -38,13 +38,14 @@ class VariableTables(Printable):
 
     @table
     def coordinates(self) -> pd.DataFrame:
-        """Eigenvectors × √eigenvalue: the loadings."""
-        return by_variable(self._model, self._model.eigenvectors * self._model.sd)
+        """The loadings, divided by the roots of any column weights."""
+        model = self._model
+        return by_variable(model, model.eigenvectors * model.sd / model.emphasis[:, np.newaxis])
 
     @table
     def correlations(self) -> pd.DataFrame:
         """Of each variable with each component's scores. A constant variable's are missing."""
-        spread = self._model.spread[:, np.newaxis]
+        spread = (self._model.spread / self._model.emphasis)[:, np.newaxis]
         return by_variable(self._model, ratio(self.coordinates.to_numpy(), spread))
 
     @table
@@ -83,8 +84,10 @@ class RowTables(Printable):
     @table
     def contributions(self) -> pd.DataFrame:
         """Each row's share in each component's variance, in percent; missing if that is zero."""
-        divisor = self._model.n_obs - self._model.ddof
-        return by_row(self._model, ratio(self._scores, self._model.sd) ** 2 * (100 / divisor))
+        model = self._model
+        weights = 1 if model.weights is None else model.weights[:, np.newaxis]
+        percent = 100 * weights / (model.n_obs - model.ddof)
+        return by_row(model, ratio(self._scores, model.sd) ** 2 * percent)
 
     @table
     def distance(self) -> Series:

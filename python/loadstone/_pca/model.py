@@ -7,7 +7,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from loadstone._input.new_rows import NewRows
+from loadstone._input.rows import Rows
 from loadstone._options import CorrelationMethod, MissingRule
+from loadstone._pca.supplement import Supplement
 from loadstone._resampling.recipe import Recipe
 from loadstone._scoring import Intake
 from loadstone._types import Floats, Labels
@@ -32,6 +35,8 @@ class Options(NamedTuple):
     solver: int
     threads: int
     seed: int
+    row_weights: Floats | None = None
+    column_weights: Floats | None = None
 
 
 class Model(NamedTuple):
@@ -54,6 +59,7 @@ class Model(NamedTuple):
     solver: int
     matrix: Floats | None
     sum_of_squares: float
+    residual_inflation: float
 
     row_labels: Labels | None
     column_labels: Labels | None
@@ -71,6 +77,20 @@ class Model(NamedTuple):
     """The matrix that was given or made, in words; empty for a direct fit of rows."""
     knows_means: bool = True
     pair_counts: Floats | None = None
+    weights: Floats | None = None
+    """Of the rows that have scores, if they differ. The positive ones have a mean of 1."""
+    supplement: Supplement = Supplement()
+
+    @property
+    def threads(self) -> int:
+        """In the core's terms."""
+        return self.options.threads
+
+    @property
+    def emphasis(self) -> Floats:
+        """The roots of the columns' weights."""
+        weights = self.options.column_weights
+        return np.ones_like(self.scale) if weights is None else np.sqrt(weights)
 
     @property
     def recipe(self) -> Recipe:
@@ -79,6 +99,7 @@ class Model(NamedTuple):
         return Recipe(
             self.options._replace(components=count, variance_share=0, ddof=self.ddof),
             self.correlation,
+            self.options.row_weights,
         )
 
     @property
@@ -86,7 +107,7 @@ class Model(NamedTuple):
         """How to read new rows, if the means are known."""
         if not self.knows_means:
             return None
-        standardization = self.center, 1 / self.scale, self.offset, self.fill
+        standardization = self.center, self.emphasis / self.scale, self.offset, self.fill
         return Intake(
             standardization, self.column_labels, self.missing, self.missing_value, self.categories
         )
@@ -95,6 +116,19 @@ class Model(NamedTuple):
     def sd(self) -> Floats:
         """Of each component. A negative eigenvalue, from an indefinite matrix, has none."""
         return np.sqrt(np.maximum(self.eigenvalues, 0))
+
+    def place(
+        self, rows: Rows | NewRows, missing: MissingRule | None = None
+    ) -> tuple[Floats, Floats]:
+        """Return the scores of any rows, and a column of their distances from the centre."""
+        intake = Intake.required(self.intake)._replace(missing=missing or self.missing)
+        squares = np.empty((rows.n_rows, 1))
+        scores = intake.scores(rows, self.eigenvectors, self.threads, squares)
+        return scores, self.distances_from(squares)
+
+    def distances_from(self, squares: Floats) -> Floats:
+        """Take roots. What is only rounding becomes 0."""
+        return np.sqrt(np.where(squares <= 1e-26 * self.total_variance, 0, squares))
 
     def on_all_rows(self, values: Floats) -> Floats:
         """Put back the rows that were left out, as missing."""

@@ -26,10 +26,9 @@ def of_matrix(source: SymmetricMatrix, options: Options, scaling: Adjusted) -> M
             correlation=source.method,
             pair_counts=source._pair_counts,
         )
-    rescaled = (model.scale != 1).any()
-    matrix = (
-        source._values / model.scale / model.scale[:, np.newaxis] if rescaled else source._values
-    )
+    factors = model.emphasis / model.scale
+    rescaled = (factors != 1).any()
+    matrix = source._values * factors * factors[:, np.newaxis] if rescaled else source._values
     model = model._replace(matrix=matrix)
     if source._intake is None:
         return model
@@ -38,8 +37,8 @@ def of_matrix(source: SymmetricMatrix, options: Options, scaling: Adjusted) -> M
     return model._replace(
         center=center,
         scale=1 / multiplier,
-        offset=offset,
-        fill=fill,
+        offset=offset * model.emphasis,
+        fill=fill * model.emphasis,
         missing=intake.missing,
         missing_value=intake.missing_value,
         categories=intake.categories,
@@ -53,7 +52,14 @@ def of_rows_by_matrix(
     _require_own_centers(options)
     if method != "pearson" and scaling != "own":
         raise InputError(f"{method} correlations are of standardised variables; leave scale= alone")
-    matrix = correlate(rows, method, missing, options.threads)
+    fitted, kept, weights = rows, None, options.row_weights
+    if weights is not None:
+        if np.ptp(weights[weights > 0]) > 0:
+            raise InputError(
+                'row_weights need correlation="pearson", and missing="listwise" or "mean" for gaps'
+            )
+        fitted, kept = rows.take(weights > 0), np.flatnonzero(weights)
+    matrix = correlate(fitted, method, missing, options.threads)
     n = matrix._n_obs or 0
     if not 0 <= options.ddof < n:
         raise InputError(f"ddof must be at least 0 and less than the {n} rows")
@@ -74,12 +80,8 @@ def of_rows_by_matrix(
     )
     if not options.scores:
         return model
-    squares = np.empty((rows.n_rows, 1))
-    scores = Intake.required(model.intake).scores(
-        rows, model.eigenvectors, options.threads, squares
-    )
-    at_center = squares <= 1e-26 * model.total_variance
-    return model._replace(scores=scores, distances=np.sqrt(np.where(at_center, 0, squares)))
+    scores, distances = model.place(fitted)
+    return model._replace(scores=scores, distances=distances, kept_rows=kept)
 
 
 def _require_own_centers(options: Options) -> None:

@@ -1,6 +1,6 @@
 """What a PCA says about itself: its heading, notes and warnings."""
 
-from loadstone._errors import name_columns
+from loadstone._errors import listing, name_columns
 from loadstone._pca.model import Model
 
 _CENTERING = {"own": "centred", "given": "centred on given values", "none": "not centred"}
@@ -35,8 +35,22 @@ def notes(model: Model) -> list[str]:
     """List what the summary should mention."""
     found = doubts(model)
     if model.kept_rows is not None:
+        left_out = model.n_rows - len(model.kept_rows)
+        what = "without scores" if model.missing == "pairwise" else "left out"
+        found.append(f"Incomplete rows {what}: {left_out:,} of {model.n_rows:,}.")
+    if model.weights is not None:
+        effective = model.weights.sum() ** 2 / (model.weights**2).sum()
+        found.append(f"The rows are weighted; Kish's effective number is {effective:,.1f}.")
+    if model.options.column_weights is not None:
+        found.append("The columns are weighted.")
+    rows, variables, _, categories = model.supplement
+    if rows:
+        found.append(f"Supplementary: {listing(rows.labels.tolist(), 'row')}.")
+    if variables:
+        found.append(f"Supplementary: {listing(variables.labels.tolist(), 'variable')}.")
+    if categories:
         found.append(
-            f"Incomplete rows left out: {model.n_rows - model.n_obs:,} of {model.n_rows:,}."
+            f"Supplementary categories: {listing(categories.membership.columns.tolist())}."
         )
     if model.n_rows and model.missing == "mean":
         found.append("Any missing cells were filled with their column's mean.")

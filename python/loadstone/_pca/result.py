@@ -7,14 +7,26 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from loadstone._errors import InputError, NotAvailableError, name_columns
+from loadstone import _core
+from loadstone._errors import InputError, NotAvailableError, explain, listing, name_columns
 from loadstone._factor.solution import Solution, planned_rotation
 from loadstone._input.new_rows import NewRows
-from loadstone._options import Convention
+from loadstone._input.rows import RowData
+from loadstone._options import (
+    MISSING_RULES,
+    Convention,
+    MissingRule,
+    choice,
+    probability,
+    real_number,
+)
 from loadstone._pca import report
+from loadstone._pca.description import DimensionDescription, describe_dimension
 from loadstone._pca.geometry import RowTables, VariableTables, by_row, by_variable, row_results
 from loadstone._pca.model import SOLVERS, Model
+from loadstone._pca.outliers import Calibration, calibrate, statistics
 from loadstone._pca.rotation import unrotated_components
+from loadstone._pca.supplement_tables import Supplementary
 from loadstone._rotation.options import Method
 from loadstone._scoring import Intake, Transformer
 from loadstone._summary import Printable, Summary
@@ -96,10 +108,10 @@ class PCAResult(Printable, Transformer):
         """The components' directions, p × k, each of unit length."""
         return by_variable(self._model, self._model.eigenvectors)
 
-    @property
+    @table
     def loadings(self) -> pd.DataFrame:
         """Eigenvectors × √eigenvalue, p × k."""
-        return self.variables.coordinates
+        return by_variable(self._model, self._model.eigenvectors * self._model.sd)
 
     @property
     def scores(self) -> pd.DataFrame:
@@ -120,6 +132,74 @@ class PCAResult(Printable, Transformer):
     def rows(self) -> RowTables:
         """The rows' `coordinates`, `cos2`, `contributions` and `distance`."""
         return RowTables(self._model)
+
+    @cached_property
+    def supplementary(self) -> Supplementary:
+        """The `rows`, `variables` and `categories` that were placed without a part in the fit."""
+        return Supplementary(self._model.supplement)
+
+    def describe_dimension(
+        self, component: str = "PC1", alpha: float = 0.05, *, n_obs: float | None = None
+    ) -> DimensionDescription:
+        """List the variables and categories that go with a component, as FactoMineR's `dimdesc`.
+
+        Parameters
+        ----------
+        component : str, default "PC1"
+        alpha : float, default 0.05
+            The largest p-value to list; 1 lists everything.
+        n_obs : number, optional
+            The sample size for the tests. By default the number of rows, however they are weighted.
+
+        Returns
+        -------
+        DimensionDescription
+            With the tables `variables`, `groups` and `categories`.
+        """
+        known = self._components.tolist()
+        if not isinstance(component, str) or component not in known:
+            raise InputError(
+                f"cannot describe {component!r}: the fit has {listing(known, 'component')}"
+            )
+        if not 0 < real_number("alpha", alpha) <= 1:
+            raise InputError(f"alpha must be above 0 and at most 1, not {alpha!r}")
+        if n_obs is not None and not 2 < real_number("n_obs", n_obs) < np.inf:
+            raise InputError(f"n_obs must be finite and above 2, not {n_obs!r}")
+        return describe_dimension(self._model, known.index(component), alpha, n_obs)
+
+    def outliers(
+        self, new: RowData, alpha: float = 0.05, *, missing: MissingRule | None = None
+    ) -> pd.DataFrame:
+        """Measure how far new rows lie along the components (T²) and off them (Q).
+
+        The limits depend on the fit alone. Each is passed by a share `alpha` of new rows that come
+        from the same population as the fitted ones, whatever its distribution.
+
+        Parameters
+        ----------
+        new : DataFrame, Series, array of shape (m, p) or (p,), or Observations
+        alpha : float, default 0.05
+        missing : str, optional
+            As for `transform`.
+
+        Returns
+        -------
+        DataFrame
+            For each row `t2`, `q`, `t2_limit`, `q_limit`, `t2_outlier` and `q_outlier`.
+        """
+        model, intake = self._model, Intake.required(self._model.intake)
+        alpha = probability("alpha", alpha)
+        choice("missing", missing or model.missing, MISSING_RULES)
+        t2_limit, q_limit = self._calibration.limits(alpha)
+        rows = NewRows(new, intake.columns, intake.missing_value, intake.categories)
+        try:
+            scores, distances = model.place(rows, missing)
+        except _core.CoreInputError as refusal:
+            raise explain(refusal, intake.columns) from None
+        t2, q = statistics(model, scores, distances[:, 0])
+        columns = {"t2": t2, "q": q, "t2_limit": t2_limit, "q_limit": q_limit}
+        columns |= {"t2_outlier": t2 > t2_limit, "q_outlier": q > q_limit}
+        return pd.DataFrame(columns, rows.index, copy=False)
 
     @overload
     def inverse_transform(self, scores: pd.DataFrame) -> pd.DataFrame: ...
@@ -151,7 +231,7 @@ class PCAResult(Printable, Transformer):
             raise InputError(
                 f"the scores are infinite in {name_columns(infinite, self._components)}"
             )
-        rebuilt = values @ (model.eigenvectors.T * model.scale)
+        rebuilt = values @ (model.eigenvectors.T * (model.scale / model.emphasis))
         rebuilt += model.center
         labels = model.column_labels
         return rows.answer(rebuilt, pd.RangeIndex(len(model.scale)) if labels is None else labels)
@@ -174,12 +254,22 @@ class PCAResult(Printable, Transformer):
         """Return a new result in which the named components, such as "PC1", point the other way."""
         model, signs = self._model, flip_signs(components, self._components, "component")
         scores = None if model.scores is None else model.scores * signs
-        return PCAResult(model._replace(eigenvectors=model.eigenvectors * signs, scores=scores))
+        return PCAResult(
+            model._replace(
+                eigenvectors=model.eigenvectors * signs,
+                scores=scores,
+                supplement=model.supplement.flipped(signs),
+            )
+        )
 
     def summary(self) -> Summary:
         """Describe the fit, for printing: its settings, variances and loadings."""
         tables = {"Variance": self.variance, "Loadings": self.loadings}
         return Summary(report.title(self._model), tables, report.notes(self._model))
+
+    @cached_property
+    def _calibration(self) -> Calibration:
+        return calibrate(self._model)
 
     @property
     def _components(self) -> Labels:

@@ -50,7 +50,7 @@ def _evidence(model: Model, loadings: Floats) -> Evidence:
     )
     if model.matrix is not None:
         return evidence._replace(matrix=model.matrix / np.outer(model.spread, model.spread))
-    if model.sum_of_squares and model.scaling == "own":
+    if model.sum_of_squares and model.scaling == "own" and model.options.column_weights is None:
         left = model.sum_of_squares - (model.eigenvalues**2).sum()
         return evidence._replace(sums_of_squares=(left, model.sum_of_squares))
     return evidence

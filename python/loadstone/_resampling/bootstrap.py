@@ -14,9 +14,9 @@ from loadstone._input.cells import is_missing
 from loadstone._input.matrices import SymmetricMatrix
 from loadstone._input.new_rows import NewRows
 from loadstone._input.rows import RowData
-from loadstone._options import CORRELATION_METHODS, MISSING_RULES
+from loadstone._options import CORRELATION_METHODS, MISSING_RULES, probability
 from loadstone._pca.result import PCAResult
-from loadstone._resampling.draws import Draws, probability
+from loadstone._resampling.draws import Draws
 from loadstone._summary import Printable, Summary
 from loadstone._types import Floats, Series
 
@@ -135,7 +135,8 @@ def bootstrap(
     rows = NewRows(
         data, labels, intake.missing_value if intake else None, intake.categories if intake else {}
     )
-    _require_same_rows(rows, result.n_obs, bool(intake and intake.missing == "listwise"))
+    listwise = bool(intake and intake.missing == "listwise")
+    _require_same_rows(rows, result.n_obs, listwise, recipe.row_weights)
     if (size := 8 * iterations * (loadings.size + phi.size)) > _MOST_BYTES:
         raise InputError(
             f"the replicates would take {size / 1e9:.0f} GB, of at most {_MOST_BYTES / 1e9:.0f}; "
@@ -182,11 +183,17 @@ def bootstrap(
     )
 
 
-def _require_same_rows(rows: NewRows, n_obs: int | None, listwise: bool) -> None:
-    count = rows.count
-    if listwise:
-        gaps = [is_missing(panel, rows.missing_value).any(axis=1) for panel in rows.panels]
-        count -= int(np.any(gaps, axis=0).sum())
+def _require_same_rows(
+    rows: NewRows, n_obs: int | None, listwise: bool, weights: Floats | None
+) -> None:
+    if weights is not None and len(weights) != rows.n_rows:
+        raise InputError(
+            f"the data does not match the result: it has {rows.n_rows} rows, not {len(weights)}"
+        )
+    used = np.ones(rows.n_rows, bool) if weights is None else weights > 0
+    for panel in rows.panels if listwise else ():
+        used &= ~is_missing(panel, rows.missing_value).any(axis=1)
+    count = int(used.sum())
     if n_obs not in (None, count):
         raise InputError(f"the data does not match the result: it has {count} rows, not {n_obs}")
 

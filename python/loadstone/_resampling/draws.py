@@ -6,8 +6,7 @@ from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from loadstone import _core
-from loadstone._errors import InputError
-from loadstone._options import real_number, seed_number, switch, thread_count, whole_number
+from loadstone._options import seed_number, switch, thread_count, whole_number
 
 _PATIENCE = 1.5  # seconds
 
@@ -50,10 +49,3 @@ class Draws(NamedTuple):
         finally:
             if bar is not None:
                 bar.close()
-
-
-def probability(name: str, value: object) -> float:
-    """Check a quantile or a level."""
-    if not 0 < (number := real_number(name, value)) < 1:
-        raise InputError(f"{name} must be strictly between 0 and 1, not {value!r}")
-    return number

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from loadstone import _core
 from loadstone._options import CorrelationMethod
+from loadstone._types import Floats
 
 
 class Recipe(NamedTuple):
@@ -11,3 +12,5 @@ class Recipe(NamedTuple):
 
     options: "_core.PcaOptions | _core.FactorOptions"
     correlation: CorrelationMethod
+    row_weights: Floats | None = None
+    """For every row of the data, and 0 for a supplementary one."""

@@ -11,8 +11,8 @@ from loadstone import _core
 from loadstone._errors import InputError, explain
 from loadstone._input.matrices import Correlation, Covariance
 from loadstone._input.rows import RowData, Rows
-from loadstone._options import MISSING_RULES, CorrelationMethod, MissingRule, choice
-from loadstone._resampling.draws import Draws, probability
+from loadstone._options import MISSING_RULES, CorrelationMethod, MissingRule, choice, probability
+from loadstone._resampling.draws import Draws
 from loadstone._retention.subject import Subject
 from loadstone._summary import Printable, Summary
 from loadstone._types import Floats, PerColumn

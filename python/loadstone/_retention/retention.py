@@ -10,8 +10,8 @@ import pandas as pd
 from loadstone._errors import InputError
 from loadstone._input.matrices import Correlation, Covariance
 from loadstone._input.rows import RowData
-from loadstone._options import CorrelationMethod, MissingRule
-from loadstone._resampling.draws import Draws, probability
+from loadstone._options import CorrelationMethod, MissingRule, probability
+from loadstone._resampling.draws import Draws
 from loadstone._retention import rules
 from loadstone._retention.parallel import ParallelAnalysis, RetentionModel, compare_with_null
 from loadstone._retention.subject import Subject

@@ -109,8 +109,7 @@ class Subject:
         thresholds = () if self.method == "pearson" else self.correlations._thresholds
         cells: Floats | None = None
         if with_values or self.has_gaps:
-            cells = np.array(np.hstack(source.panels), np.float64, order="F")
-            cells[source.gaps()] = np.nan
+            cells = np.asfortranarray(source.cells())
             if self.missing == "listwise":
                 cells = np.asfortranarray(cells[~np.isnan(cells).any(axis=1)])
         rule = MISSING_RULES["mean" if self.missing == "mean" else "pairwise"]

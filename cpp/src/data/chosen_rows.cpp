@@ -1,4 +1,4 @@
-#include "data/complete_rows.hpp"
+#include "data/chosen_rows.hpp"
 
 #include <cmath>
 
@@ -26,7 +26,7 @@ void mark_incomplete(View<const T> cells, Order order, int* incomplete) {
 
 }  // namespace
 
-CompleteRows::CompleteRows(const Source& all, int threads) : all_(all) {
+std::vector<int> incomplete_rows(const Source& all, int threads) {
   std::vector<int> incomplete(all.rows());
   const int workers = workers_for(cost_of_reading(all), all.rows(), threads);
   parallel_for(workers, [&](int worker) {
@@ -34,11 +34,10 @@ CompleteRows::CompleteRows(const Source& all, int threads) : all_(all) {
       mark_incomplete(cells, all.order(), &incomplete[r.begin]);
     });
   });
-  for (Index i = 0; i < all.rows(); ++i)
-    if (!incomplete[i]) kept_.push_back(i);
+  return incomplete;
 }
 
-Cells CompleteRows::fetch(Range rows, Range cols, Buffer& scratch) const {
+Cells ChosenRows::fetch(Range rows, Range cols, Buffer& scratch) const {
   const View<double> out = scratch.aligned_matrix<double>(rows.size(), cols.size(), order());
   const Index* kept = &kept_[rows.begin];
   Buffer inner_scratch;

@@ -1,4 +1,4 @@
-// Listwise deletion, without a copy of the data.
+// Some rows of a source, without a copy: for listwise deletion, and for weights of zero.
 #pragma once
 
 #include <vector>
@@ -7,10 +7,10 @@
 
 namespace loadstone {
 
-/// The rows of another source that have no missing cell.
-class CompleteRows final : public Source {
+class ChosenRows final : public Source {
  public:
-  CompleteRows(const Source& all, int threads);
+  /// `kept` is ascending.
+  ChosenRows(const Source& all, std::vector<Index> kept) : all_(all), kept_(std::move(kept)) {}
 
   const std::vector<Index>& kept() const { return kept_; }
 
@@ -24,5 +24,8 @@ class CompleteRows final : public Source {
   const Source& all_;
   std::vector<Index> kept_;
 };
+
+/// 1 for each row that has a missing cell, and 0 for the rest.
+std::vector<int> incomplete_rows(const Source& source, int threads);
 
 }  // namespace loadstone

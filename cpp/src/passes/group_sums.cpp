@@ -1,0 +1,35 @@
+#include "passes/group_sums.hpp"
+
+#include "data/scan.hpp"
+#include "parallel/parallel_for.hpp"
+
+namespace loadstone {
+
+Matrix<double> group_sums(const Cloud& cloud, std::span<const Index> groups,
+                          std::span<const double> weights, Index count, int threads) {
+  const Index p = cloud.dimension(), n = cloud.count();
+  // Each worker has sums of its own, which must stay small beside the data.
+  const int workers =
+      workers_for(cost_of_reading(cloud.source()), std::max<Index>(n / (4 * count), 1), threads);
+  std::vector<Matrix<double>> sums(workers);
+  parallel_for(workers, [&](int worker) {
+    sums[worker] = Matrix<double>::zeros(p, count);
+    Cloud::Reader<double> reader(cloud);
+    const Index width = std::min<Index>(p, cloud.points_are_contiguous() ? 1024 : 32);
+    for_each_piece(share(n, worker, workers), 16384 / width, [&](Range rows) {
+      for_each_piece({0, p}, width, [&](Range cols) {
+        const View<const double> a = reader.read(cols, rows, Order::column_major);
+        for (Index i = rows.begin; i < rows.end; ++i) {
+          if (weights[i] == 0) continue;  // it may be incomplete
+          const double* row = &a(0, i - rows.begin);
+          double* sum = &sums[worker](cols.begin, groups[i]);
+          for (Index j = 0; j < a.rows; ++j) sum[j] += weights[i] * row[j];
+        }
+      });
+    });
+  });
+  for (int worker = 1; worker < workers; ++worker) add(sums[worker].view(), sums[0].view());
+  return std::move(sums[0]);
+}
+
+}  // namespace loadstone

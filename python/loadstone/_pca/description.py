@@ -1,0 +1,97 @@
+"""`describe_dimension`: the variables and categories that go with a component."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from loadstone._errors import InputError, NotAvailableError
+from loadstone._pca.model import Model
+from loadstone._pca.supplement import Categories
+from loadstone._summary import Printable, Summary
+from loadstone._tables import ratio
+from loadstone._types import Floats
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class DimensionDescription(Printable):
+    """What goes with a component, at p ≤ alpha. A table with nothing to list is empty."""
+
+    variables: pd.DataFrame
+    """Active and supplementary: `correlation` and `p_value`, by falling correlation."""
+    groups: pd.DataFrame
+    """Supplementary categorical variables: `eta2` and `p_value`, by rising p."""
+    categories: pd.DataFrame
+    """`estimate` and `p_value`, from the surest positive estimate to the surest negative one."""
+    settings: str
+
+    def summary(self) -> Summary:
+        """Describe the component, for printing."""
+        tables = {"Variables": self.variables, "Groups": self.groups, "Categories": self.categories}
+        note = "Active variables made the component, so their p-values only rank them."
+        return Summary(self.settings, {k: v for k, v in tables.items() if len(v)}, [note])
+
+
+def describe_dimension(
+    model: Model, axis: int, alpha: float, n_obs: float | None
+) -> DimensionDescription:
+    """Test everything against component number `axis`, counted from 0."""
+    if model.centering != "own":
+        raise InputError("correlations with a component need a fit that is centred on its means")
+    n = n_obs or model.n_obs
+    if not n:
+        raise NotAvailableError("the tests need the number of observations: give n_obs")
+    if n < 3:
+        raise InputError("the tests need at least three rows")
+    p, extra = len(model.spread), model.supplement
+    labels = pd.RangeIndex(p) if model.column_labels is None else model.column_labels
+    r = ratio(model.eigenvectors[:, axis] * model.sd[axis], model.spread).clip(-1, 1)
+    sizes = np.full(p, float(n))
+    if extra.variables is not None and extra.variable_counts is not None:
+        labels = labels.append(extra.variables.labels)
+        r = np.append(r, extra.variables.cosines[:, axis])
+        sizes = np.append(sizes, extra.variable_counts * n / model.n_obs)
+    variables = pd.DataFrame({"correlation": r, "p_value": _p_value(r**2, 1, sizes - 2)}, labels)
+    tables = (
+        variables.iloc[np.argsort(-r, kind="stable")],
+        *_of_categories(extra.categories, axis, n if n_obs else None),
+    )
+    variables, groups, categories = (found[found["p_value"] <= alpha] for found in tables)
+    settings = f"What goes with PC{axis + 1}, at p ≤ {alpha:g} with n = {n:,.10g}"
+    return DimensionDescription(variables, groups, categories, settings)
+
+
+def _of_categories(
+    found: Categories | None, axis: int, n_obs: float | None
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    if found is None:
+        none = np.empty((0, 2))
+        return (
+            pd.DataFrame(none, columns=["eta2", "p_value"]),
+            pd.DataFrame(none, columns=["estimate", "p_value"]),
+        )
+    n = n_obs or found.n_obs
+    levels, eta2 = np.bincount(found.owners), found.eta2[:, axis]
+    groups = pd.DataFrame(
+        {"eta2": eta2, "p_value": _p_value(eta2, levels - 1, n - levels)}, found.membership.columns
+    )
+    # An estimate is measured from the plain mean of the variable's centres, as in an ANOVA.
+    centers, r = found.centers.coordinates[:, axis], found.correlations[:, axis]
+    estimates = centers - (np.bincount(found.owners, centers) / levels)[found.owners]
+    categories = pd.DataFrame(
+        {"estimate": estimates, "p_value": _p_value(r**2, 1, n - 2)}, found.centers.labels
+    )
+    return (
+        groups.sort_values("p_value", kind="stable"),
+        categories.iloc[np.argsort(-np.sign(estimates) * np.abs(r), kind="stable")],
+    )
+
+
+def _p_value(explained: Floats, dof: ArrayLike, residual_dof: ArrayLike) -> Floats:
+    """Return the upper tail of the F that goes with this share of variance."""
+    from scipy.special import betainc  # a slow import
+
+    testable = (np.asarray(dof) > 0) & (np.asarray(residual_dof) > 0)
+    a, b = (np.where(testable, value, np.nan) / 2 for value in (residual_dof, dof))
+    return np.asarray(betainc(a, b, np.maximum(1 - explained, 0)))

@@ -1,0 +1,132 @@
+"""The tables of supplementary rows, variables and categories."""
+
+from functools import cached_property
+from typing import ClassVar
+
+import numpy as np
+import pandas as pd
+
+from loadstone._errors import NotAvailableError
+from loadstone._pca.supplement import Categories, Placed, Supplement
+from loadstone._summary import Printable, Summary
+from loadstone._tables import frame, numbered, series, table
+from loadstone._types import Floats, Series
+
+
+class _PlacedTables(Printable):
+    _title: ClassVar[str]
+    _shown: ClassVar[tuple[str, ...]]
+
+    def __init__(self, placed: Placed) -> None:
+        self._placed = placed
+
+    @table
+    def coordinates(self) -> pd.DataFrame:
+        """On the components."""
+        return self._labelled(self._placed.coordinates)
+
+    @table
+    def cos2(self) -> pd.DataFrame:
+        """The share of each one's squared length that lies on each component."""
+        return self._labelled(self._placed.cosines**2)
+
+    def summary(self) -> Summary:
+        """Describe the tables, for printing."""
+        tables = {name: pd.DataFrame(getattr(self, name)) for name in self._shown}
+        return Summary(self._title, tables)
+
+    def _labelled(self, values: Floats) -> pd.DataFrame:
+        return frame(values, self._placed.labels, numbered("PC", values.shape[1]))
+
+
+class SupplementaryVariables(_PlacedTables):
+    """Numeric columns that had no part in the fit."""
+
+    _title, _shown = "Supplementary variables", ("coordinates", "correlations", "cos2")
+
+    @table
+    def correlations(self) -> pd.DataFrame:
+        """Of each variable with each component's scores."""
+        return self._labelled(self._placed.cosines)
+
+
+class SupplementaryRows(_PlacedTables):
+    """Rows that had no part in the fit."""
+
+    _title = "Supplementary rows"
+    _shown: ClassVar[tuple[str, ...]] = "coordinates", "cos2", "distance"
+
+    @table
+    def distance(self) -> Series:
+        """From the centre, over all variables as they were analysed."""
+        return series(self._placed.lengths, self._placed.labels, "distance")
+
+
+class SupplementaryCategories(SupplementaryRows):
+    """The centres of groups of rows, labelled by variable and category."""
+
+    _title, _shown = (
+        "Supplementary categories",
+        ("coordinates", "cos2", "v_test", "eta2", "distance"),
+    )
+
+    def __init__(self, categories: Categories) -> None:
+        super().__init__(categories.centers)
+        self._categories = categories
+
+    @table
+    def v_test(self) -> pd.DataFrame:
+        """How many standard errors each centre lies from that of rows drawn at random."""
+        found = self._categories
+        return self._labelled(found.correlations * np.sqrt(found.n_obs - 1))
+
+    @table
+    def eta2(self) -> pd.DataFrame:
+        """The share of each component's variance that lies between each variable's categories."""
+        values = self._categories.eta2
+        return frame(values, self._categories.membership.columns, numbered("PC", values.shape[1]))
+
+    @table
+    def membership(self) -> pd.DataFrame:
+        """Each active row's category, with a column for each variable."""
+        return self._categories.membership
+
+
+class Supplementary(Printable):
+    """What was placed on the components: `rows`, `variables` and `categories`."""
+
+    def __init__(self, supplement: Supplement) -> None:
+        self._supplement = supplement
+
+    @cached_property
+    def rows(self) -> SupplementaryRows:
+        """Their `coordinates`, `cos2` and `distance`."""
+        if self._supplement.rows is None:
+            raise NotAvailableError("the fit was given no supplementary_rows")
+        return SupplementaryRows(self._supplement.rows)
+
+    @cached_property
+    def variables(self) -> SupplementaryVariables:
+        """Their `coordinates`, `correlations` and `cos2`."""
+        if self._supplement.variables is None:
+            raise NotAvailableError("the fit was given no numeric supplementary_columns")
+        return SupplementaryVariables(self._supplement.variables)
+
+    @cached_property
+    def categories(self) -> SupplementaryCategories:
+        """Their `coordinates`, `cos2`, `distance`, `v_test`, `eta2` and `membership`."""
+        if self._supplement.categories is None:
+            raise NotAvailableError(
+                "the fit was given no supplementary_columns of text or of dtype category"
+            )
+        return SupplementaryCategories(self._supplement.categories)
+
+    def summary(self) -> Summary:
+        """Describe all three kinds, for printing."""
+        tables = {
+            f"{kind}: {name}": pd.DataFrame(getattr(part, name))
+            for kind in ("rows", "variables", "categories")
+            if (part := getattr(self, kind, None))
+            for name in part._shown
+        }
+        return Summary("Supplementary data" if tables else "No supplementary data", tables)
