@@ -17,6 +17,8 @@ def needing(extra: str) -> Iterator[None]:
     try:
         yield
     except ImportError as error:
+        if (error.name or "").startswith("loadstone"):
+            raise
         purpose, packages = _EXTRAS[extra]
         raise ImportError(
             f"{purpose} need the extra loadstone[{extra}]; run: pip install {packages}"

@@ -37,14 +37,20 @@ std::vector<int> incomplete_rows(const Source& all, int threads) {
   return incomplete;
 }
 
+Runs ChosenRows::locate(Range rows, Range cols) const {
+  const Range stretch = stretch_of(rows);
+  return stretch.size() <= 2 * rows.size() ? all_.locate(stretch, cols) : Runs{};
+}
+
 Cells ChosenRows::fetch(Range rows, Range cols, Buffer& scratch) const {
+  if (stretch_of(rows).size() == rows.size()) return all_.fetch(stretch_of(rows), cols, scratch);
   const View<double> out = scratch.aligned_matrix<double>(rows.size(), cols.size(), order());
   const Index* kept = &kept_[rows.begin];
   Buffer inner_scratch;
   for (Index first = 0, end; first < out.rows; first = end) {
-    // A stretch of the full table, no longer than the block that was asked for.
-    end = std::lower_bound(kept + first, kept + out.rows, kept[first] + out.rows) - kept;
-    const Range stretch{kept[first], kept[end - 1] + 1};
+    // A stretch of the full table, at most twice as long as the block that was asked for.
+    end = std::lower_bound(kept + first, kept + out.rows, kept[first] + 2 * out.rows) - kept;
+    const Range stretch = stretch_of({rows.begin + first, rows.begin + end});
     std::visit(
         [&](auto cells) {
           if (order() == Order::row_major) {

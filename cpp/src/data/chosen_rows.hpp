@@ -19,8 +19,12 @@ class ChosenRows final : public Source {
   Order order() const override { return all_.order(); }
   bool single_precision() const override { return all_.single_precision(); }
   Cells fetch(Range rows, Range cols, Buffer& scratch) const override;
+  Runs locate(Range rows, Range cols) const override;
 
  private:
+  /// The rows of the full table from the first of these to the last.
+  Range stretch_of(Range rows) const { return {kept_[rows.begin], kept_[rows.end - 1] + 1}; }
+
   const Source& all_;
   std::vector<Index> kept_;
 };

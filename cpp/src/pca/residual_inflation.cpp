@@ -9,7 +9,7 @@ double residual_inflation(const PreparedData& data, const Pca& fit) {
   const Index n = fit.rows_used, p = fit.eigenvectors.rows(), k = fit.eigenvectors.cols();
   // The residuals' own spread, about 1/√p of their mean, hides it when the rows are many.
   if (static_cast<double>(n) * n > 1000.0 * p || n < 4 || k == p) return 0;
-  const Index sampled = std::max<Index>(std::min(p / 24, 2'000'000 / n), std::min<Index>(p, 128));
+  const Index sampled = std::max<Index>(std::min(p / 12, 2'000'000 / n), std::min<Index>(p, 128));
   const Index bands = sampled < p ? 16 : 1;
 
   const Cloud cloud = data.unweighted_cloud(Points::rows);

@@ -73,14 +73,14 @@ def neighbours(positions: NDArray[np.intp]) -> list[slice]:
 def frame_panels(frame: pd.DataFrame, positions: NDArray[np.intp] | None = None) -> list[Panel]:
     """Split a frame, or some of its columns, into panels that stand side by side."""
     small = len(frame) <= _SHORT_COLUMN and frame.size <= _SMALL_FRAME
-    if positions is not None and small:
+    if positions is not None and small and len(neighbours(positions)) > 4:
         frame = frame.iloc[:, positions]
     elif positions is not None:
-        _refuse_text(frame, positions.tolist())
+        _refuse_text(frame, positions)
         return [panel for run in neighbours(positions) for panel in _run_panels(frame, run)]
     distinct = set(frame.dtypes.to_numpy())
     if any(dtype.kind not in _NUMERIC_KINDS for dtype in distinct):
-        _refuse_text(frame, range(frame.shape[1]))
+        _refuse_text(frame, np.arange(frame.shape[1]))
     # A float32 column stays one, so that a code for missing cells is compared in its precision.
     mixes_precisions = len(distinct) > 1 and _FLOATS[1] in distinct
     if mixes_precisions or not all(
@@ -108,9 +108,9 @@ def holds_numbers(column: Series) -> bool:
     return column.dtype.kind in _NUMERIC_KINDS or column.dtype.name.startswith("decimal")
 
 
-def _refuse_text(frame: pd.DataFrame, positions: Iterable[int]) -> None:
-    dtypes = frame.dtypes.to_numpy()
-    doubtful = (position for position in positions if dtypes[position].kind not in _NUMERIC_KINDS)
+def _refuse_text(frame: pd.DataFrame, positions: NDArray[np.intp]) -> None:
+    kinds = np.array([dtype.kind for dtype in frame.dtypes.to_numpy()[positions]], str)
+    doubtful = positions[~np.isin(kinds, list(_NUMERIC_KINDS))].tolist()
     if bad := [position for position in doubtful if not holds_numbers(frame.iloc[:, position])]:
         raise InputError(
             f"the data has text, dates or other values that are not real numbers in "

@@ -21,7 +21,7 @@ def positions_of(
         return slice(None)
     if given.nlevels != wanted.nlevels:
         given, wanted = given.to_flat_index(), wanted.to_flat_index()
-    relevant = np.flatnonzero(given.isin(wanted))
+    relevant = np.flatnonzero(wanted.get_indexer(given) >= 0)
     _refuse_duplicates(given[relevant], owner, noun)
     found = given[relevant].get_indexer(wanted)
     if (found < 0).any():

@@ -94,12 +94,7 @@ def read_rows(data: Any, positions: NDArray[np.intp] | None = None) -> Rows:
         panels = tuple(frame_panels(table, positions))
         chosen = slice(None) if positions is None else positions
         columns = table.columns[chosen].copy(deep=True)
-        # Categorical columns always come as panels of their own.
-        apart = any(panel.shape[1] == 1 for panel in panels)
-        dtypes = zip(columns, table.dtypes.to_numpy()[chosen], strict=True) if apart else ()
-        categories: dict[Hashable, pd.CategoricalDtype] = {
-            name: dtype for name, dtype in dtypes if isinstance(dtype, pd.CategoricalDtype)
-        }
+        categories = _categories(table, chosen, panels)
         rows = Rows(
             panels,
             len(table),
@@ -126,6 +121,17 @@ def read_rows(data: Any, positions: NDArray[np.intp] | None = None) -> Rows:
             "or ls.Observations(matrix) if its rows are observations"
         )
     return rows
+
+
+def _categories(
+    frame: pd.DataFrame, chosen: slice | NDArray[np.intp], panels: tuple[Panel, ...]
+) -> dict[Hashable, pd.CategoricalDtype]:
+    if all(panel.shape[1] > 1 for panel in panels):  # such a column is a panel of its own
+        return {}
+    dtypes = frame.dtypes.to_numpy()[chosen]
+    found = [j for j, dtype in enumerate(dtypes) if dtype.kind == "O"]
+    named = zip(frame.columns[chosen][found], dtypes[found], strict=True)
+    return {name: dtype for name, dtype in named if isinstance(dtype, pd.CategoricalDtype)}
 
 
 def _is_symmetric(panels: tuple[Panel, ...]) -> bool:

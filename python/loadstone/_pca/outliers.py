@@ -53,11 +53,12 @@ def calibrate(model: Model) -> Calibration:
     chosen = rows[sample]
     t2, q = _left_out(model, scores[chosen], fitted[1][sample], weights[chosen])
 
-    # Only the fitted rows had a part in the standard deviations. That inflates a new row's Q and,
-    # as far as the components are noise, its T²: by four times as much, as simulations show.
-    inflation = max(model.residual_inflation, 0)
+    # Only the fitted rows had a part in the standard deviations, which inflates a new row's Q. Its
+    # spread grows further, and so does T² where the components are noise. The 4 is from simulation.
+    widening = 4 * max(model.residual_inflation, 0)
     noise = max(1 - t2.mean() / fitted[0][sample].mean(), 0)
-    left_out = t2 * (1 + 4 * noise * inflation), q * (1 + model.residual_inflation)
+    q += widening * np.maximum(q - q.mean(), 0)
+    left_out = t2 * (1 + noise * widening), q * (1 + model.residual_inflation)
     return Calibration(*(_extended(a, b, sample) for a, b in zip(left_out, fitted, strict=True)))
 
 

@@ -101,9 +101,9 @@ def _selected(name: str, wanted: Any, labels: Labels, noun: str) -> NDArray[np.b
         chosen = given.to_numpy(bool)
     else:
         labels = labels.to_flat_index()
-        if unknown := given[~given.isin(labels)].tolist():
+        chosen = given.unique().get_indexer(labels) >= 0
+        if unknown := given[labels[chosen].unique().get_indexer(given) < 0].tolist():
             raise InputError(f"{name} names {listing(unknown, noun)}, which the data lacks")
-        chosen = labels.isin(given)
     if chosen.all():
         raise InputError(f"{name} leaves no {noun}s to analyse")
     return np.asarray(chosen)
