@@ -3,13 +3,14 @@
 import warnings
 from collections.abc import Hashable, Mapping, Sequence
 from functools import cached_property
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 import pandas as pd
 
 from loadstone import _core
 from loadstone._errors import FitWarning, InputError, NotAvailableError, listing
+from loadstone._extras import needing
 from loadstone._factor.report import solution_summary
 from loadstone._factor.scores import ScoreBasis
 from loadstone._factor.statistics import FitStatistics
@@ -22,6 +23,9 @@ from loadstone._scoring import Intake, Transformer
 from loadstone._summary import Printable, Summary
 from loadstone._tables import flip_signs, frame, numbered, ratio, series, table
 from loadstone._types import Floats, Labels, Series
+
+if TYPE_CHECKING:
+    from loadstone._plots.solution import SolutionPlots
 
 
 def planned_rotation(
@@ -236,6 +240,13 @@ class Solution(Printable, Transformer):
         """Return a new solution in which the named factors, such as "F1", point the other way."""
         signs = flip_signs(factors, self._factors, self._unrotated.kind[:-1])
         return Solution(self._unrotated, self._rotated.flipped(signs), self._convention)
+
+    @property
+    def plot(self) -> "SolutionPlots":
+        """The plots: `loadings`, `variables`, `biplot` and `diagram`."""
+        with needing("plot"):
+            from loadstone._plots.solution import SolutionPlots
+        return SolutionPlots(self)
 
     def summary(self, sort: bool = False, cutoff: float = 0.0) -> Summary:
         """Describe the solution and its settings, for printing.

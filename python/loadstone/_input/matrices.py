@@ -1,7 +1,7 @@
 """Ready correlation and covariance matrices."""
 
 from collections.abc import Sequence
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 import pandas as pd
@@ -9,12 +9,16 @@ from numpy.typing import ArrayLike, NDArray
 
 from loadstone import _core
 from loadstone._errors import InputError, name_columns
+from loadstone._extras import needing
 from loadstone._input.labels import per_label
 from loadstone._input.symmetric import read_symmetric
 from loadstone._options import CORRELATION_METHODS, MISSING_RULES, CorrelationMethod, whole_number
 from loadstone._scoring import Intake
 from loadstone._summary import Printable, Summary
 from loadstone._types import Floats, Labels, PerColumn, Series
+
+if TYPE_CHECKING:
+    from loadstone._plots.matrix import MatrixPlots
 
 # Lets a correlation that was computed in float32 pass.
 _ROUNDING = 1e-6
@@ -58,6 +62,13 @@ class SymmetricMatrix(Printable):
     def n_obs(self) -> int | None:
         """The number of observations behind the matrix, if it is known."""
         return self._n_obs
+
+    @property
+    def plot(self) -> "MatrixPlots":
+        """The plot: `heatmap`."""
+        with needing("plot"):
+            from loadstone._plots.matrix import MatrixPlots
+        return MatrixPlots(self)
 
     def summary(self) -> Summary:
         """Describe the matrix, for printing."""

@@ -1,7 +1,7 @@
 """The result of `pca`."""
 
 from functools import cached_property
-from typing import Any, overload
+from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
 import pandas as pd
@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from loadstone import _core
 from loadstone._errors import InputError, NotAvailableError, explain, listing, name_columns
+from loadstone._extras import needing
 from loadstone._factor.solution import Solution, planned_rotation
 from loadstone._input.new_rows import NewRows
 from loadstone._input.rows import RowData
@@ -32,6 +33,9 @@ from loadstone._scoring import Intake, Transformer
 from loadstone._summary import Printable, Summary
 from loadstone._tables import flip_signs, frame, numbered, ratio, series, table
 from loadstone._types import Floats, Labels, Series
+
+if TYPE_CHECKING:
+    from loadstone._plots.pca import PCAPlots
 
 
 class PCAResult(Printable, Transformer):
@@ -261,6 +265,13 @@ class PCAResult(Printable, Transformer):
                 supplement=model.supplement.flipped(signs),
             )
         )
+
+    @property
+    def plot(self) -> "PCAPlots":
+        """The plots: `scree`, `variables`, `rows`, `biplot` and more."""
+        with needing("plot"):
+            from loadstone._plots.pca import PCAPlots
+        return PCAPlots(self)
 
     def summary(self) -> Summary:
         """Describe the fit, for printing: its settings, variances and loadings."""

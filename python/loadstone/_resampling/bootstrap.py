@@ -2,13 +2,14 @@
 
 import warnings
 from dataclasses import dataclass
-from typing import Generic, TypeVar
+from typing import TYPE_CHECKING, Generic, TypeVar
 
 import numpy as np
 import pandas as pd
 
 from loadstone import _core
 from loadstone._errors import FitWarning, InputError, explain
+from loadstone._extras import needing
 from loadstone._factor.solution import Solution
 from loadstone._input.cells import is_missing
 from loadstone._input.matrices import SymmetricMatrix
@@ -19,6 +20,9 @@ from loadstone._pca.result import PCAResult
 from loadstone._resampling.draws import Draws
 from loadstone._summary import Printable, Summary
 from loadstone._types import Floats, Series
+
+if TYPE_CHECKING:
+    from loadstone._plots.bootstrap import BootstrapPlots
 
 T = TypeVar("T", pd.DataFrame, Series)
 
@@ -46,6 +50,13 @@ class Bootstrap(Printable):
     iterations: int
     n_failed: int
     """The replicates that could not be fitted or did not converge, and were left out."""
+
+    @property
+    def plot(self) -> "BootstrapPlots":
+        """The plots: `loadings` and `eigenvalues`."""
+        with needing("plot"):
+            from loadstone._plots.bootstrap import BootstrapPlots
+        return BootstrapPlots(self)
 
     def summary(self) -> Summary:
         """Describe the intervals, for printing."""

@@ -1,7 +1,7 @@
 """Parallel analysis: keep what stands above the eigenvalues of data without structure."""
 
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from typing import TYPE_CHECKING, Literal, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from loadstone import _core
 from loadstone._errors import InputError, explain
+from loadstone._extras import needing
 from loadstone._input.matrices import Correlation, Covariance
 from loadstone._input.rows import RowData, Rows
 from loadstone._options import MISSING_RULES, CorrelationMethod, MissingRule, choice, probability
@@ -16,6 +17,9 @@ from loadstone._resampling.draws import Draws
 from loadstone._retention.subject import Subject
 from loadstone._summary import Printable, Summary
 from loadstone._types import Floats, PerColumn
+
+if TYPE_CHECKING:
+    from loadstone._plots.retention import ParallelPlots
 
 RetentionModel: TypeAlias = Literal["components", "factors"]
 Null: TypeAlias = Literal["normal", "permutation"]
@@ -33,6 +37,13 @@ class ParallelAnalysis(Printable):
     plausible: tuple[int, int]
     """The least and the most that another seed could well give."""
     settings: str
+
+    @property
+    def plot(self) -> "ParallelPlots":
+        """The plot: `scree`."""
+        with needing("plot"):
+            from loadstone._plots.retention import ParallelPlots
+        return ParallelPlots(self)
 
     def summary(self) -> Summary:
         """Describe the verdict and its settings, for printing."""

@@ -4,10 +4,12 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, partial
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
 from loadstone._errors import InputError
+from loadstone._extras import needing
 from loadstone._input.matrices import Correlation, Covariance
 from loadstone._input.rows import RowData
 from loadstone._options import CorrelationMethod, MissingRule, probability
@@ -18,6 +20,9 @@ from loadstone._retention.subject import Subject
 from loadstone._retention.vss import VSS, judge_each_number
 from loadstone._summary import Printable, Summary
 from loadstone._types import PerColumn, Series
+
+if TYPE_CHECKING:
+    from loadstone._plots.retention import RetentionPlots
 
 # Wider data than this is not given a p × p matrix, or a slow simulation, unless that is asked for.
 _WIDEST = 700
@@ -30,6 +35,13 @@ class Retention(Printable):
     suggestions: Series
     settings: str
     notes: tuple[str, ...]
+
+    @property
+    def plot(self) -> "RetentionPlots":
+        """The plot: `suggestions`."""
+        with needing("plot"):
+            from loadstone._plots.retention import RetentionPlots
+        return RetentionPlots(self)
 
     def summary(self) -> Summary:
         """Describe the suggestions, for printing."""

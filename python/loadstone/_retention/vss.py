@@ -2,12 +2,14 @@
 
 import warnings
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
 from loadstone import _core
 from loadstone._errors import FitWarning, InputError
+from loadstone._extras import needing
 from loadstone._factor.fit import fa
 from loadstone._input.matrices import Correlation, Covariance
 from loadstone._input.rows import RowData
@@ -15,6 +17,9 @@ from loadstone._options import Convention, CorrelationMethod, MissingRule, whole
 from loadstone._retention.subject import Subject
 from loadstone._summary import Printable, Summary
 from loadstone._types import Floats, PerColumn
+
+if TYPE_CHECKING:
+    from loadstone._plots.retention import VSSPlots
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -37,6 +42,13 @@ class VSS(Printable):
             name: int(merit.index[int(merit.argmax())]) if len(merit) else None
             for name, merit in merits.items()
         }
+
+    @property
+    def plot(self) -> "VSSPlots":
+        """The plot: `criteria`."""
+        with needing("plot"):
+            from loadstone._plots.retention import VSSPlots
+        return VSSPlots(self)
 
     def summary(self) -> Summary:
         """Describe the criteria and their verdicts, for printing."""

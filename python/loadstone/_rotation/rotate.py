@@ -1,7 +1,7 @@
 """`rotate`, for a bare matrix of loadings, and the step that every rotation goes through."""
 
 import warnings
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -9,12 +9,16 @@ from numpy.typing import ArrayLike
 
 from loadstone import _core
 from loadstone._errors import FitWarning, InputError, explain
+from loadstone._extras import needing
 from loadstone._input.cells import table_cells
 from loadstone._options import Convention
 from loadstone._rotation.options import Method, Settings, describe_rotation, rotation_settings
 from loadstone._summary import Printable, Summary
 from loadstone._tables import frame, numbered, table
 from loadstone._types import Floats, Labels
+
+if TYPE_CHECKING:
+    from loadstone._plots.solution import LoadingPlots
 
 
 class Rotated(NamedTuple):
@@ -105,6 +109,13 @@ class Rotation(Printable):
     def starts_at_best(self) -> int:
         """How many of the starts reached the best criterion."""
         return self._rotated.starts_at_best
+
+    @property
+    def plot(self) -> "LoadingPlots":
+        """The plot: `loadings`."""
+        with needing("plot"):
+            from loadstone._plots.solution import LoadingPlots
+        return LoadingPlots(self.loadings)
 
     def summary(self) -> Summary:
         """Describe the rotation, for printing."""

@@ -1,0 +1,196 @@
+"""Maps of a few components: rows as points, and variables as arrows."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+from matplotlib.patches import Circle, FancyArrowPatch
+
+from loadstone._options import choice, whole_number
+from loadstone._plots import canvas
+from loadstone._plots.coloring import Coloring
+from loadstone._plots.ellipses import SQUARED_RADII, EllipseKind, ellipse_of
+from loadstone._plots.labels import Labeller
+from loadstone._plots.selection import Positions, leading, part
+from loadstone._resampling.draws import probability
+from loadstone._types import Floats, Series
+
+_FEW = 60
+"""So many can all have a label, or an arrow."""
+_LEADING = 10
+_MOST_LABELS = 500
+_MOST_VECTOR_POINTS = 2000
+_MOST_POINTS = 50_000
+_GRID_CELLS = 160_000
+
+
+class Map:
+    """Layers over the components whose shares of variance are given. `finish` draws the keys."""
+
+    def __init__(self, ax: Axes | None, shares: Series) -> None:
+        self._is_flat = len(shares) == 2
+        self.ax = ax = canvas.axes(ax, (7, 5.8), None if self._is_flat else "3d")
+        self.notes: list[str] = []
+        self._labeller = Labeller(ax)
+        self._entries: list[tuple[Artist, str]] = []
+        self._colorings: list[Coloring] = []
+        self._keys_left = 1.03 if self._is_flat else 1.12
+        for side, (name, share) in zip("xyz", shares.items(), strict=False):
+            ax.set(**{f"{side}label": f"{name} ({share:.1%})"})
+        if self._is_flat:
+            ax.axhline(0, color=canvas.FAINT, linewidth=0.8, zorder=0)
+            ax.axvline(0, color=canvas.FAINT, linewidth=0.8, zorder=0)
+
+    def points(self, table: pd.DataFrame, colors: Coloring, labels: int | None) -> None:
+        """Draw rows, and label those that lie farthest out."""
+        values = table.to_numpy()
+        lengths = (values**2).sum(axis=1)
+        present = np.flatnonzero(~np.isnan(lengths))
+        self._dots(values, present, colors)
+        labelled = leading(lengths, _label_count(labels, len(present)))
+        for i in labelled:
+            self._labeller.add(values[i], table.index[i], canvas.INK, fontsize=7.5)
+        self._key(colors, present, with_markers=True)
+
+    def ellipses(
+        self, table: pd.DataFrame, colors: Coloring, kind: EllipseKind | None, level: float
+    ) -> None:
+        """Draw an ellipse for each group of rows."""
+        level = probability("level", level)
+        if kind is None:
+            return
+        rule, values = choice("ellipse", kind, SQUARED_RADII), table.to_numpy()
+        present = np.flatnonzero(~np.isnan(values[:, 0]))
+        for group, members in colors.members(present):
+            patch = ellipse_of(values[members], rule, level, group.color)
+            if patch and not group.is_remainder:
+                self.ax.add_patch(patch)
+        self.notes.append(f"{100 * level:g}% {kind} ellipses")
+
+    def arrows(
+        self, table: pd.DataFrame, colors: Coloring, labels: int | None, chosen: Positions
+    ) -> None:
+        """Draw the chosen variables, which come longest first. Of many, the rest are dots."""
+        values = table.to_numpy()
+        labelled = chosen[: _label_count(labels, len(chosen))]
+        drawn = chosen if len(chosen) <= _FEW else chosen[: max(len(labelled), _LEADING)]
+        self._dots(values, chosen[len(drawn) :], colors, fade=0.5)
+        for rank, (i, color) in enumerate(zip(drawn, colors.colors(drawn), strict=True)):
+            self._arrow(values[i], color, "-")
+            if rank < len(labelled):
+                self._labeller.add(values[i], table.index[i], color, fontsize=8.5)
+        self._key(colors, chosen, with_markers=False)
+        self.notes.append(part(len(chosen), len(table), "variables"))
+
+    def stretch(self, rows: pd.DataFrame, variables: pd.DataFrame, colors: Coloring) -> float:
+        """Find the factor that takes arrows as far out as the rows, and give them their own axes."""
+        reach, length = np.nanmax(np.abs(rows.to_numpy())), np.abs(variables.to_numpy()).max()
+        factor = float(0.85 * reach / length) if reach and length else 1.0
+        is_plain = len(colors.groups) == 1 and colors.scale is None
+        ink = colors.groups[0].color if is_plain else canvas.INK
+        canvas.second_scale(self.ax, "top", 1 / factor, ink)
+        canvas.second_scale(self.ax, "right", 1 / factor, ink)
+        self._keys_left = 1.12
+        return factor
+
+    def unit_circle(self) -> None:
+        """Draw the bound on the arrows of standardised variables."""
+        self.ax.add_patch(Circle((0, 0), 1, fill=False, color=canvas.GREY, linewidth=0.8))
+
+    def finish(self) -> Axes:
+        """Give all axes one scale, and add the caption, legend and colour bars."""
+        ax = self.ax
+        if self._is_flat:
+            ax.update_datalim([(0, 0)])
+            ax.update_datalim(ax.dataLim.expanded(1.08, 1.08).get_points())  # room for labels
+            ax.margins(0.02)
+            ax.autoscale_view()
+        # Axes that share both limits can only change their shape.
+        shared = ax.get_shared_x_axes().get_siblings(ax), ax.get_shared_y_axes().get_siblings(ax)
+        is_free = self._is_flat and min(map(len, shared)) == 1
+        ax.set_aspect("equal", adjustable="datalim" if is_free else "box")
+        canvas.caption(ax, *self.notes)
+        left = self._keys_left
+        if self._entries:
+            titles = [colors.title for colors in self._colorings if len(colors.groups) > 1]
+            canvas.legend(ax, self._entries, ", ".join(filter(None, titles)), left)
+        for colors in self._colorings:
+            if colors.scale is not None:
+                canvas.color_bar(ax, colors.scale, colors.title, left, 0.4 if self._entries else 1)
+                left += 0.2
+        return ax
+
+    def _dots(self, values: Floats, items: Positions, colors: Coloring, fade: float = 1) -> None:
+        count = len(items)
+        if count > _MOST_POINTS:
+            items = items[_one_per_cell(values[items])]
+        for group, members in colors.members(items):
+            self.ax.scatter(
+                *values[members].T,
+                color=group.color if colors.scale is None else colors.colors(members),
+                marker=group.marker,
+                s=np.clip(400 / np.sqrt(count), 2, 30),
+                alpha=fade * (0.9 if count <= 500 else 0.6),
+                linewidths=0,
+                rasterized=count > _MOST_VECTOR_POINTS,
+                **{} if self._is_flat else {"depthshade": False},
+            )
+        self._labeller.avoid_points(values[items])
+
+    def _arrow(self, tip: Floats, color: Any, style: Any) -> None:
+        arrow = FancyArrowPatch(
+            (0, 0),
+            tuple(tip),
+            arrowstyle="-|>",
+            mutation_scale=9,
+            shrinkA=0,
+            shrinkB=0,
+            color=color,
+            linestyle=style,
+            linewidth=1,
+            zorder=2.4,
+            in_layout=False,
+        )
+        self.ax.add_artist(arrow)
+        self.ax.update_datalim([tuple(tip)])
+        self._labeller.avoid_arrows(tip[np.newaxis])
+
+    def _key(self, colors: Coloring, items: Positions, with_markers: bool) -> None:
+        self._colorings.append(colors)
+        if len(colors.groups) > 1:
+            groups = [group for group, _ in colors.members(items)]
+            for group in sorted(groups, key=lambda group: group.is_remainder):
+                look = {"marker": group.marker, "ls": "", "mew": 0} if with_markers else {}
+                self._entry(group.name, color=group.color, **look)
+
+    def _entry(self, name: str, **look: Any) -> None:
+        self._entries.append((Line2D([], [], **look), name))
+
+
+def longest(table: pd.DataFrame, top: int | None, allowed: Any = True) -> Positions:
+    """Choose the `top` allowed variables that have the longest arrows."""
+    count = len(table) if top is None else whole_number("top", top, 1)
+    return leading(np.where(allowed, (table.to_numpy() ** 2).sum(axis=1), np.nan), count)
+
+
+def _label_count(labels: int | None, total: int) -> int:
+    if labels is None:
+        return total if total <= _FEW else _LEADING
+    return whole_number("labels", labels, 0, _MOST_LABELS)
+
+
+def _one_per_cell(points: Floats) -> Positions:
+    """Pick a point at random from each cell of a grid that is about as fine as a dot.
+
+    The others would be hidden, so outliers and the mix of colours stay as they were.
+    """
+    side = int(_GRID_CELLS ** (1 / points.shape[1]))
+    cells = np.zeros(len(points), np.intp)
+    for along in points.T:
+        steps = (along - along.min()) * ((side - 1) / (np.ptp(along) or 1))
+        cells = cells * side + steps.astype(np.intp)
+    order = np.random.default_rng(0).permutation(len(points))
+    return order[~pd.Index(cells[order]).duplicated()]

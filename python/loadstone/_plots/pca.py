@@ -1,0 +1,291 @@
+"""`PCAResult.plot`."""
+
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+
+from loadstone._errors import InputError
+from loadstone._options import choice, real_number, whole_number
+from loadstone._pca.geometry import RowTables, VariableTables
+from loadstone._pca.result import PCAResult
+from loadstone._plots import canvas, charts
+from loadstone._plots.coloring import Color, Coloring, coloring
+from loadstone._plots.ellipses import EllipseKind
+from loadstone._plots.maps import Map, longest
+from loadstone._plots.selection import Components, Positions, leading, named, part
+from loadstone._types import Series
+
+
+class PCAPlots:
+    """The plots of a PCA. Each takes `ax=` and returns the Axes; a call of this is `scree`.
+
+    Components are given by name, or by number from 1.
+    """
+
+    def __init__(self, fit: PCAResult) -> None:
+        self._fit = fit
+
+    def scree(self, *, top: int = 20, ax: Axes | None = None) -> Axes:
+        """Draw the first `top` eigenvalues, their shares of the variance, and the mean of all."""
+        fit = self._fit
+        table = fit.variance.iloc[: whole_number("top", top, 1)]
+        ax = charts.numbered_axes(ax, len(table), "Component", "Eigenvalue")
+        bars = ax.bar(range(1, len(table) + 1), table["eigenvalue"], 0.72, color=canvas.BLUE)
+        mean = fit.total_variance / len(fit.scale)
+        line = ax.axhline(mean, **canvas.GUIDE, label="Mean eigenvalue", zorder=0.9)
+        if (size := min(8.5, canvas.cell_size(ax, len(table), 1)[0] / 3.8)) >= 6:
+            shares = [f"{share:.1%}" for share in table["proportion"]]
+            backing = {"facecolor": ax.get_facecolor(), "linewidth": 0, "pad": 0.5}
+            ax.bar_label(bars, shares, padding=2.5, fontsize=size, bbox=backing)
+        ax.margins(y=0.1)
+        ax.legend(handles=[line], loc="upper right", frameon=False, fontsize=9)
+        canvas.second_scale(ax, "right", 100 / fit.total_variance).set_ylabel("Variance (%)")
+        canvas.caption(ax, part(len(table), fit.n_components, "components"))
+        return ax
+
+    __call__ = scree
+
+    def cumulative(self, *, ax: Axes | None = None) -> Axes:
+        """Draw the share of the variance that the first 1, 2, … components explain."""
+        shares = 100 * self._fit.variance["cumulative"].to_numpy()
+        count = len(shares)
+        ax = charts.numbered_axes(ax, count, "Number of components", "Cumulative variance (%)")
+        marker = "o" if count <= 70 else ""
+        ax.plot(range(1, count + 1), shares, color=canvas.BLUE, marker=marker, markersize=4)
+        ax.set_ylim(0, max(100, shares.max()) + 4)
+        ax.grid(axis="y", color=canvas.FAINT, linewidth=0.5)
+        return ax
+
+    def variables(
+        self,
+        components: Components = (1, 2),
+        *,
+        color: Color = None,
+        labels: int | None = None,
+        min_cos2: float | None = None,
+        top: int | None = None,
+        ax: Axes | None = None,
+    ) -> Axes:
+        """Draw the loadings as arrows, within the correlation circle if the fit is standardised.
+
+        Parameters
+        ----------
+        components : two names or numbers, default (1, 2)
+        color : "cos2", "contribution", a colour, or a group or number for each variable
+        labels : int, optional
+            How many of the longest arrows to label. By default all of up to 60, and else 10.
+        min_cos2 : float, optional
+            Draw only the variables whose cos2 on these components sums to at least this.
+        top : int, optional
+            Draw only so many, which contribute most.
+        ax : Axes, optional
+        """
+        fit, names = self._fit, self._named(components, 2)
+        colors = self._coloring(color, canvas.BLUE, fit.variables, names)
+        chosen = self._chosen(names, min_cos2, top)
+        plane = self._map(ax, names)
+        spread = fit._model.spread
+        if np.allclose(spread[spread > 0], 1):
+            plane.unit_circle()
+        plane.arrows(fit.loadings[names], colors, labels, chosen)
+        return plane.finish()
+
+    def rows(
+        self,
+        components: Components = (1, 2),
+        *,
+        color: Color = None,
+        ellipse: EllipseKind | None = None,
+        level: float = 0.95,
+        labels: int | None = None,
+        ax: Axes | None = None,
+    ) -> Axes:
+        """Draw the rows' scores.
+
+        Parameters
+        ----------
+        components : two names or numbers, default (1, 2)
+        color : "cos2", "contribution", a colour, or a group or number for each row
+            Or the name of a supplementary categorical column. A Series is matched by its index.
+        ellipse : {"concentration", "confidence"}, optional
+            Around each group's rows, or its mean. A group of fewer than four rows gets none.
+        level : float, default 0.95
+        labels : int, optional
+            How many of the outermost rows to label. By default all of up to 60, and else 10.
+        ax : Axes, optional
+        """
+        names = self._named(components, 2)
+        colors = self._coloring(color, canvas.BLUE, self._fit.rows, names)
+        plane, scores = self._map(ax, names), self._fit.scores[names]
+        plane.ellipses(scores, colors, ellipse, level)
+        plane.points(scores, colors, labels)
+        return plane.finish()
+
+    def rows_3d(
+        self,
+        components: Components = (1, 2, 3),
+        *,
+        color: Color = None,
+        labels: int = 10,
+        ax: Axes | None = None,
+    ) -> Axes:
+        """Draw the rows on three components, as `rows` does. `ax` must have projection="3d"."""
+        names = self._named(components, 3)
+        colors = self._coloring(color, canvas.BLUE, self._fit.rows, names)
+        space = self._map(ax, names)
+        space.points(self._fit.scores[names], colors, labels)
+        return space.finish()
+
+    def biplot(
+        self,
+        components: Components = (1, 2),
+        *,
+        scale: float | None = 1,
+        color: Color = None,
+        variable_color: Color = None,
+        ellipse: EllipseKind | None = None,
+        level: float = 0.95,
+        labels: int | None = None,
+        variable_labels: int | None = None,
+        min_cos2: float | None = None,
+        top: int | None = None,
+        ax: Axes | None = None,
+    ) -> Axes:
+        """Draw `rows`, and over them `variables`, which are read on the top and right axes.
+
+        With s = (sd·√n)^`scale`, as in R's `biplot`, points are scores ÷ s and arrows are
+        eigenvectors × s. So 0 keeps the rows' distances, and 1 the variables' covariances.
+        None draws the scores and the loadings, as factoextra does.
+        """
+        fit, names = self._fit, self._named(components, 2)
+        points, arrows, scaling = self._biplot_coordinates(names, scale)
+        colors = self._coloring(color, canvas.GREY, fit.rows, names)
+        ink = canvas.RED if color is None else canvas.INK
+        arrow_colors = self._coloring(variable_color, ink, fit.variables, names)
+        chosen = self._chosen(names, min_cos2, top)
+        plane = self._map(ax, names)
+        plane.notes.append(scaling)
+        plane.ellipses(points, colors, ellipse, level)
+        stretch = plane.stretch(points, arrows, arrow_colors)
+        plane.arrows(arrows * stretch, arrow_colors, variable_labels, chosen)
+        plane.points(points, colors, labels)
+        return plane.finish()
+
+    def contributions(
+        self,
+        component: Components = 1,
+        *,
+        of: Literal["variables", "rows"] = "variables",
+        top: int = 20,
+        ax: Axes | None = None,
+    ) -> Axes:
+        """Draw the `top` contributions to a component, or to several weighted by eigenvalue."""
+        names = self._named(component)
+        values = self._contribution(self._tables(of), names)
+        ax = _ranked(ax, values, top, of, f"Contribution to {_joined(names)} (%)")
+        line = ax.axvline(100 / values.count(), **canvas.GUIDE, label="Equal shares")
+        canvas.legend(ax, [(line, "Equal shares")], "", 1.01)
+        return ax
+
+    def cos2(
+        self,
+        component: Components = 1,
+        *,
+        of: Literal["variables", "rows"] = "variables",
+        top: int = 20,
+        ax: Axes | None = None,
+    ) -> Axes:
+        """Draw the `top` values of cos2 on a component, or summed over several."""
+        names = self._named(component)
+        ax = _ranked(ax, _cos2(self._tables(of), names), top, of, f"cos² on {_joined(names)}")
+        ax.set_xlim(0, 1)
+        return ax
+
+    def loadings(
+        self,
+        components: Components | None = None,
+        *,
+        top: int = 40,
+        sort: bool = False,
+        ax: Axes | None = None,
+    ) -> Axes:
+        """Draw a heat map of the loadings, by default on the first 12 components; bars for one.
+
+        It has the `top` variables with the largest loadings. `sort` groups them by component.
+        """
+        return charts.loadings_chart(ax, self._fit.loadings, components, top, sort)
+
+    def _named(self, components: Components, count: int | None = None) -> list[str]:
+        return named(components, self._fit.eigenvalues.index, count)
+
+    def _map(self, ax: Axes | None, names: list[str]) -> Map:
+        return Map(ax, self._fit.variance["proportion"][names])
+
+    def _tables(self, of: str) -> RowTables | VariableTables:
+        by_row = choice("of", of, {"variables": False, "rows": True})
+        return self._fit.rows if by_row else self._fit.variables
+
+    def _contribution(self, tables: RowTables | VariableTables, names: list[str]) -> Series:
+        weights = self._fit.eigenvalues[names]
+        weights = weights[weights > 0]
+        if weights.empty:
+            raise InputError(f"nothing contributes to {_joined(names)}, which has no variance")
+        shares = tables.contributions[weights.index] @ (weights / weights.sum())
+        return shares.rename("Contribution (%)")
+
+    def _coloring(
+        self, color: Color, default: str, tables: RowTables | VariableTables, names: list[str]
+    ) -> Coloring:
+        measures = {
+            "cos2": lambda: _cos2(tables, names),
+            "contribution": lambda: self._contribution(tables, names),
+        }
+        noun = "row" if isinstance(tables, RowTables) else "variable"
+        return coloring(color, default, tables.coordinates.index, measures, noun)
+
+    def _chosen(self, names: list[str], min_cos2: float | None, top: int | None) -> Positions:
+        loadings = self._fit.loadings[names]
+        if min_cos2 is None:
+            return longest(loadings, top)
+        cos2 = _cos2(self._fit.variables, names)
+        allowed = cos2 >= real_number("min_cos2", min_cos2)
+        if not allowed.any():
+            raise InputError(f"no variable reaches {min_cos2=}: the largest is {cos2.max():.3f}")
+        return longest(loadings, top, allowed)
+
+    def _biplot_coordinates(
+        self, names: list[str], scale: float | None
+    ) -> tuple[pd.DataFrame, pd.DataFrame, str]:
+        fit = self._fit
+        scores = fit.scores[names]
+        if scale is None:
+            return scores, fit.loadings[names], "Points: scores. Arrows: loadings"
+        if not 0 <= (power := real_number("scale", scale)) <= 1:
+            raise InputError(f"scale must be from 0 to 1, or None, not {scale!r}")
+        s = (fit.variance["sd"][names] * np.sqrt(fit._model.n_obs)) ** power
+        if not s.all():
+            raise InputError(f"{s.idxmin()} has no variance to scale by; pass scale=0")
+        by = "sd·√n" if power == 1 else f"(sd·√n)^{power:g}"
+        words = (
+            f"scores ÷ {by}. Arrows: eigenvectors × {by}"
+            if power
+            else "scores. Arrows: eigenvectors"
+        )
+        return scores / s, fit.eigenvectors[names] * s, f"Scale {power:g}. Points: {words}"
+
+
+def _cos2(tables: RowTables | VariableTables, names: list[str]) -> Series:
+    return (tables.cos2[names] @ np.ones(len(names))).rename("cos²")
+
+
+def _joined(names: list[str]) -> str:
+    return " + ".join(names) if len(names) <= 5 else f"{len(names)} components"
+
+
+def _ranked(ax: Axes | None, values: Series, top: int, noun: str, xlabel: str) -> Axes:
+    best = values.iloc[leading(values.to_numpy(), whole_number("top", top, 1))]
+    ax = charts.bars(ax, best.to_numpy(), best.index, xlabel)
+    canvas.caption(ax, part(len(best), values.count(), noun))
+    return ax

@@ -1,0 +1,60 @@
+"""Which components, variables and rows a plot shows."""
+
+from collections.abc import Iterable, Sequence
+from typing import TypeAlias
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from loadstone._errors import InputError, listing
+from loadstone._options import whole_number
+from loadstone._types import Floats, Labels
+
+Component: TypeAlias = str | int
+"""A name, such as "PC2", or a number from 1."""
+Components: TypeAlias = Component | Sequence[Component]
+Positions: TypeAlias = NDArray[np.intp]
+
+
+def named(components: Components, known: Labels, count: int | None = None) -> list[str]:
+    """Check components, of which there must be `count` if that is given, and return their names."""
+    names = known.tolist()
+    has = f"the fit has {listing(names, 'factor' if names[0] == 'F1' else 'component')}"
+    if count and len(names) < count:
+        raise InputError(f"this plot needs {count} axes, and {has}")
+    several = isinstance(components, Iterable) and not isinstance(components, str)
+    found = []
+    for wanted in np.asarray(list(components) if several else [components], object):  # type: ignore[arg-type]
+        if isinstance(wanted, str) and wanted in names:
+            found.append(wanted)
+        elif np.issubdtype(type(wanted), np.integer) and 1 <= wanted <= len(names):
+            found.append(names[wanted - 1])
+        else:
+            raise InputError(f"cannot plot {wanted!r}: {has}, named so or numbered from 1")
+    if not found or len(set(found)) < len(found) or len(found) != (count or len(found)):
+        raise InputError(
+            f"this plot needs {count or 'one or more'} different components, not {components!r}"
+        )
+    return found
+
+
+def leading(importance: Floats, count: int) -> Positions:
+    """Return the positions of the `count` largest values, largest first, but none that is NaN."""
+    found = np.flatnonzero(~np.isnan(importance))
+    if 0 < count < len(found):
+        found = np.sort(found[np.argpartition(-importance[found], count - 1)[:count]])
+    return found[np.argsort(-importance[found], kind="stable")][:count]
+
+
+def leading_variables(loadings: pd.DataFrame, top: int, sort: bool) -> pd.DataFrame:
+    """Keep the variables with the largest loadings: in their order, or by their main factor."""
+    sizes = np.abs(loadings.to_numpy())
+    kept = leading(sizes.max(axis=1), whole_number("top", top, 1))
+    order = np.argsort(sizes[kept].argmax(axis=1) if sort else kept, kind="stable")
+    return loadings.iloc[kept[order]]
+
+
+def part(count: int, total: int, noun: str) -> str:
+    """Say that a plot leaves some out, if it does."""
+    return f"The leading {count:,} of {total:,} {noun}" if count < total else ""

@@ -1,0 +1,134 @@
+"""`Solution.plot` and `Rotation.plot`."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+
+from loadstone._factor.solution import Solution
+from loadstone._options import real_number
+from loadstone._plots import canvas, charts
+from loadstone._plots.coloring import Color, coloring
+from loadstone._plots.diagram import path_diagram
+from loadstone._plots.ellipses import EllipseKind
+from loadstone._plots.maps import Map, longest
+from loadstone._plots.selection import Components, leading_variables, named, part
+
+
+class LoadingPlots:
+    """The plot of rotated loadings. A call of this is `loadings`."""
+
+    def __init__(self, loadings: pd.DataFrame) -> None:
+        self._loadings = loadings
+
+    def loadings(
+        self,
+        components: Components | None = None,
+        *,
+        top: int = 40,
+        sort: bool = False,
+        ax: Axes | None = None,
+    ) -> Axes:
+        """Draw a heat map of the loadings, by default on the first 12 factors; bars for one.
+
+        It has the `top` variables with the largest loadings. `sort` groups them by factor.
+        """
+        return charts.loadings_chart(ax, self._loadings, components, top, sort)
+
+    __call__ = loadings
+
+
+class SolutionPlots(LoadingPlots):
+    """The plots of a solution. Each takes `ax=` and returns the Axes; a call of this is `loadings`.
+
+    Factors are given by name, or by number from 1. The options are those of a PCA's plots.
+    """
+
+    def __init__(self, solution: Solution) -> None:
+        super().__init__(solution.loadings)
+        self._solution = solution
+
+    def variables(
+        self,
+        components: Components = (1, 2),
+        *,
+        color: Color = None,
+        labels: int | None = None,
+        top: int | None = None,
+        ax: Axes | None = None,
+    ) -> Axes:
+        """Draw the loading plot: each variable's loadings on two factors, as an arrow."""
+        solution, names = self._solution, named(components, self._loadings.columns, 2)
+        loadings = self._loadings[names]
+        colors = coloring(color, canvas.BLUE, loadings.index, {}, "variable")
+        plane = self._map(ax, names)
+        variances = solution._unrotated.variances
+        # An oblique pattern holds no correlations, and may pass the circle.
+        if solution._rotated.orthogonal and np.allclose(variances[variances > 0], 1):
+            plane.unit_circle()
+        plane.arrows(loadings, colors, labels, longest(loadings, top))
+        return plane.finish()
+
+    def biplot(
+        self,
+        components: Components = (1, 2),
+        *,
+        color: Color = None,
+        variable_color: Color = None,
+        ellipse: EllipseKind | None = None,
+        level: float = 0.95,
+        labels: int | None = None,
+        variable_labels: int | None = None,
+        top: int | None = None,
+        ax: Axes | None = None,
+    ) -> Axes:
+        """Draw the scores, and over them the loadings, which are read on the top and right axes."""
+        names = named(components, self._loadings.columns, 2)
+        scores, loadings = self._solution.scores[names], self._loadings[names]
+        colors = coloring(color, canvas.GREY, scores.index, {}, "row")
+        ink = canvas.RED if color is None else canvas.INK
+        arrow_colors = coloring(variable_color, ink, loadings.index, {}, "variable")
+        plane = self._map(ax, names)
+        plane.notes.append("Points: scores. Arrows: loadings")
+        plane.ellipses(scores, colors, ellipse, level)
+        stretch = plane.stretch(scores, loadings, arrow_colors)
+        plane.arrows(loadings * stretch, arrow_colors, variable_labels, longest(loadings, top))
+        plane.points(scores, colors, labels)
+        return plane.finish()
+
+    def diagram(
+        self,
+        *,
+        cutoff: float = 0.3,
+        min_correlation: float = 0.2,
+        top: int = 40,
+        ax: Axes | None = None,
+    ) -> Axes:
+        """Draw the path diagram of the `top` variables with the largest loadings.
+
+        A loading gets an arrow if its magnitude reaches `cutoff`, and a correlation between factors
+        gets an arc if it reaches `min_correlation`. Negative ones are red and dashed.
+        """
+        cutoff = real_number("cutoff", cutoff)
+        least = real_number("min_correlation", min_correlation)
+        loadings = leading_variables(self._loadings, top, sort=True)
+        phi = self._solution.factor_correlations
+        are_causes = self._solution._unrotated.kind == "factors"
+        ax = path_diagram(
+            ax,
+            loadings.where(loadings.abs() >= cutoff, 0),
+            phi.where(phi.abs() >= least, 0).to_numpy(),
+            are_causes,
+        )
+        limits = f"Loadings from ±{cutoff:g}"
+        if not self._solution._rotated.orthogonal:
+            limits += f", correlations from ±{least:g}"
+        notes = limits, part(len(loadings), len(self._loadings), "variables")
+        canvas.caption(ax, *notes)
+        return ax
+
+    def _map(self, ax: Axes | None, names: list[str]) -> Map:
+        plane = Map(ax, self._solution.variance["proportion"][names])
+        if not self._solution._rotated.orthogonal:
+            r = self._solution.factor_correlations[names[0]][names[1]]
+            plane.notes.append(f"Oblique axes, drawn at right angles: r = {canvas.number(r)}")
+        return plane
