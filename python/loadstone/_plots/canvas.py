@@ -19,7 +19,7 @@ INK, GREY, FAINT = "#262626", "#8C8C8C", "#D9D9D9"
 
 LITERAL: dict[str, Any] = {"parse_math": False, "usetex": False}
 """Properties of a Text that shows a user's label as it is."""
-GUIDE: dict[str, Any] = {"color": GREY, "linewidth": 0.8, "linestyle": "--"}
+GUIDE: dict[str, Any] = {"color": INK, "linewidth": 0.9, "linestyle": "--"}
 """Properties of a reference line."""
 
 _LONGEST_LABEL = 28
@@ -51,21 +51,23 @@ def shown(label: object) -> str:
 
 def number(value: float) -> str:
     """Write a loading or a covariance in few characters."""
-    return (
-        f"{value:z.2f}".replace("-", "−") if abs(value) < 10 else f"{value:.3g}".replace("-", "−")
-    )
+    text = f"{value:z.2f}" if abs(value) < 10 else f"{value:.3g}"
+    return text.replace("-", "−")
 
 
 def cell_size(ax: Axes, columns: int, rows: int) -> tuple[float, float]:
     """Return the width and height, in points, of a cell of such a grid over the Axes."""
-    width, height = ax.bbox.size * 72 / ax.figure.dpi
-    return width / columns, height / rows
+    points = 72 / ax.figure.dpi
+    return points * ax.bbox.width / columns, points * ax.bbox.height / rows
 
 
-def name_ticks(ax: Axes, side: Literal["x", "y"], labels: Labels) -> None:
-    """Label the positions 0, 1, …; only every few where all would overlap."""
+def name_ticks(ax: Axes, side: Literal["x", "y"], labels: Labels, taken: float = 0) -> None:
+    """Label the positions 0, 1, …; only every few where all would overlap.
+
+    `taken` is the share of the axis that other labels will take when the figure is laid out.
+    """
     count = len(labels)
-    room = cell_size(ax, count, count)[side == "y"]
+    room = cell_size(ax, count, count)[side == "y"] * (1 - taken)
     step = int(np.ceil(7.5 / room))
     texts = [shown(label) for label in labels[::step]]
     size = min(9, 0.8 * room * step)

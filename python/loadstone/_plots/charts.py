@@ -7,7 +7,7 @@ from matplotlib.ticker import MaxNLocator
 
 from loadstone._options import switch
 from loadstone._plots import canvas
-from loadstone._plots.selection import Components, leading_variables, named, part
+from loadstone._plots.selection import Components, leading_variables, named, noun_for, part
 from loadstone._types import Floats, Labels
 
 _MOST_COLUMNS = 12
@@ -56,11 +56,13 @@ def heat_map(ax: Axes, values: Floats, rows: Labels, columns: Labels, title: str
     )
     ax.grid(False)
     ax.spines[:].set_visible(False)
-    canvas.name_ticks(ax, "x", columns)
-    canvas.name_ticks(ax, "y", rows)
+    width, height = canvas.cell_size(ax, 1, 1)
+    across, down = _label_share(rows, width), _label_share(columns, height)
+    canvas.name_ticks(ax, "x", columns, across)
+    canvas.name_ticks(ax, "y", rows, down)
     canvas.color_bar(ax, image, title)
-    width, height = canvas.cell_size(ax, len(columns), len(rows))
-    if (size := min(8.5, 0.8 * height, width / (4 if limit < 10 else 6))) >= 5.5:
+    width, height = width * (1 - across) / len(columns), height * (1 - down) / len(rows)
+    if (size := min(8.5, 0.8 * height, width / (3.6 if 0.1 <= limit < 10 else 5.5))) >= 5.5:
         for (row, column), value in np.ndenumerate(values):
             ink = "white" if abs(value) > 0.6 * limit else canvas.INK
             text = canvas.number(value) if limit >= 0.1 else f"{value:.1g}"
@@ -86,9 +88,15 @@ def loadings_chart(
         )
     notes = [part(len(table), len(loadings), "variables")]
     if components is None:
-        notes.append(part(len(names), len(known), "columns"))
+        notes.append(part(len(names), len(known), f"{noun_for(known)}s"))
     canvas.caption(ax, *notes)
     return ax
+
+
+def _label_share(labels: Labels, length: float) -> float:
+    """Estimate the share of a length in points that these labels take, beyond the usual margin."""
+    letters = max(len(canvas.shown(label)) for label in labels[:_MOST_PIXELS])
+    return min(0.6, 5 * max(letters - 4, 0) / length)
 
 
 def _block_means(values: Floats) -> Floats:

@@ -20,11 +20,11 @@ Measures: TypeAlias = Mapping[str, Callable[[], Series]]
 """What `color=` may name, each computed only if it is named."""
 
 # Ten markers against seven colours: no two of the groups that are told apart share both.
-_MARKERS = "os^DvPX<*>"
+_MARKERS = "os^DvPX<d>"
 _MOST_GROUPS = 30
 _MOST_CODES = 10
 # Viridis without its palest end, in which text cannot be read on white.
-_SCALE = ListedColormap(colormaps["viridis"](np.linspace(0.8, 0, 256))).with_extremes(bad=GREY)
+_SCALE = ListedColormap(colormaps["viridis"](np.linspace(0.74, 0, 256))).with_extremes(bad=GREY)
 
 
 class Group(NamedTuple):

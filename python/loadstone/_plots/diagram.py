@@ -84,8 +84,8 @@ class _Numbers:
 
     def write(self, value: float, places: Floats) -> None:
         """Use the first of these places that is free, if any is."""
-        clashes = (np.abs(places[:, np.newaxis] - self._taken) < self._extent).all(axis=2)
-        for x, y in places[~clashes.any(axis=1)][:1]:
+        near = np.abs(places[:, np.newaxis] - self._taken) < self._extent
+        for x, y in places[~np.any(np.all(near, axis=2), axis=1)][:1]:
             self._taken = np.vstack([self._taken, (x, y)])
             backing = {"facecolor": "white", "linewidth": 0, "pad": 0.6}
             text = canvas.number(value)

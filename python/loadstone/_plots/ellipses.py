@@ -6,6 +6,7 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 from matplotlib.colors import to_rgba
 from matplotlib.patches import Ellipse
+from matplotlib.patheffects import withStroke
 from scipy.special import fdtri
 
 from loadstone._types import Floats
@@ -30,13 +31,15 @@ def ellipse_of(points: Floats, rule: SquaredRadius, level: float, color: Any) ->
         return None
     variances, directions = np.linalg.eigh(np.cov(points.T))
     minor, major = 2 * np.sqrt(np.maximum(variances, 0) * rule(len(points), level))
+    over_crowd = len(points) > 1000  # where it would be lost among points of its own colour
     return Ellipse(
         tuple(points.mean(axis=0)),
         major,
         minor,
         angle=np.degrees(np.arctan2(directions[1, 1], directions[0, 1])),
         edgecolor=color,
-        facecolor=to_rgba(color, 0.07),
+        facecolor=to_rgba(color, 0.05),
         linewidth=1.1,
+        path_effects=[withStroke(linewidth=3, foreground="white")] * over_crowd,
         zorder=2.2,
     )

@@ -9,13 +9,14 @@ from matplotlib.backend_bases import RendererBase
 from matplotlib.collections import LineCollection
 from matplotlib.text import Annotation
 from matplotlib.transforms import IdentityTransform
-from mpl_toolkits.mplot3d import proj3d
+from mpl_toolkits.mplot3d import proj3d  # type: ignore[import-untyped]
 from textalloc.non_overlapping_boxes import get_non_overlapping_boxes
 
 from loadstone._plots.canvas import GREY, LITERAL, shown
 from loadstone._types import Floats
 
-_MOST_OBSTACLES = 300
+# Each candidate place is tested against each obstacle.
+_MOST_POINTS, _MOST_ARROWS = 300, 60
 
 
 class Labeller(Artist):
@@ -37,7 +38,9 @@ class Labeller(Artist):
         self.set_in_layout(False)
         ax.add_artist(self)
 
-    def add(self, anchor: Floats, label: object, color: Any, **font: Any) -> None:
+    def add(
+        self, anchor: Floats, label: object, color: Any, size: float, style: str = "normal"
+    ) -> None:
         """Label a point, in data coordinates."""
         text = self._ax.annotate(
             shown(label),
@@ -47,36 +50,39 @@ class Labeller(Artist):
             color=color,
             ha="left",
             va="bottom",
+            bbox={"facecolor": self._ax.get_facecolor(), "alpha": 0.65, "linewidth": 0, "pad": 0},
             zorder=10,
             in_layout=False,
             annotation_clip=False,
-            **{"fontsize": 8} | font | LITERAL,
+            fontsize=size,
+            fontstyle=style,
+            **LITERAL,
         )
         self._texts.append(text)
         self._anchors.append(anchor)
 
     def avoid_points(self, points: Floats) -> None:
         """Keep labels off these points; of many, off an even sample."""
-        self._points.extend(points[:: 1 + len(points) // _MOST_OBSTACLES])
+        self._points.extend(points[:: 1 + len(points) // _MOST_POINTS])
 
-    def avoid_arrows(self, tips: Floats) -> None:
-        """Keep labels off the lines from the origin to these tips."""
-        self._tips.extend(tips[:_MOST_OBSTACLES])
+    def avoid_arrow(self, tip: Floats) -> None:
+        """Keep labels off the line from the origin to this tip."""
+        self._tips.append(tip)
 
     def draw(self, renderer: RendererBase) -> None:
         """Move the texts, and draw a line to each that lies far from its point."""
         if not self._texts:
             return
-        to_pixels, point = self._ax.transData.transform, renderer.points_to_pixels(1.0)
+        point: Any = renderer.points_to_pixels(1.0)
         flat = self._flat(self._anchors)
-        anchors, sizes = to_pixels(flat), []
+        anchors, sizes = self._ax.transData.transform(flat), []
         for text, xy in zip(self._texts, flat, strict=True):
             text.xy = tuple(xy)
             text.set_visible(True)
             sizes.append(text.get_window_extent(renderer).size)
             text.set_visible(False)
         leaders = []
-        for x, y, width, height, _, i in self._allocate(anchors, np.array(sizes), point):
+        for i, (x, y, width, height) in self._allocate(anchors, np.array(sizes), point):
             corner = np.array([x, y])
             self._texts[i].set(position=tuple((corner - anchors[i]) / point), visible=True)
             nearest = np.clip(anchors[i], corner, corner + np.array([width, height]))
@@ -93,11 +99,12 @@ class Labeller(Artist):
             return values
         return np.column_stack(proj3d.proj_transform(*values.T, self._ax.get_proj())[:2])  # type: ignore[attr-defined]
 
-    def _allocate(self, anchors: Floats, sizes: Floats, point: Any) -> list[Any]:
-        """Return each placed label's x, y, width and height in pixels, a spare, and its number."""
+    def _allocate(self, anchors: Floats, sizes: Floats, point: float) -> list[tuple[int, Any]]:
+        """Return the number of each label that has room, and its x, y, width and height."""
         box, to_pixels = self._ax.bbox, self._ax.transData.transform
         points = to_pixels(self._flat(self._points + self._anchors))
-        arrows = to_pixels(np.insert(np.reshape(self._tips, (-1, 1, 2)), 0, 0, 1).reshape(-1, 2))
+        origin = to_pixels((0, 0))
+        arrows = np.array([[*origin, *to_pixels(tip)] for tip in self._tips[:_MOST_ARROWS]])
         inside = [i for i, anchor in enumerate(anchors) if box.contains(*anchor)]
         unit = point / box.width  # textalloc's distances are shares of the width
         options: dict[str, Any] = {
@@ -111,7 +118,7 @@ class Labeller(Artist):
             "nbr_candidates": 400,
             "draw_all": True,  # failing all else, cover a point or an arrow, but never a label
             "scatter_xy": points,
-            "lines_xyxy": arrows.reshape(-1, 4) if self._tips else None,
+            "lines_xyxy": arrows if self._tips else None,
         }
         options |= dict.fromkeys(
             ["scatter_sizes", "scatter_plot_bbs", "text_scatter_sizes", "direction"]
@@ -121,4 +128,4 @@ class Labeller(Artist):
             False,
         )
         placed, _ = get_non_overlapping_boxes(priority_strategy=None, **options)  # type: ignore[arg-type]
-        return [(*found[:5], inside[found[5]]) for found in placed]
+        return [(inside[found[5]], found[:4]) for found in placed]

@@ -1,6 +1,6 @@
 """Maps of a few components: rows as points, and variables as arrows."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -22,9 +22,19 @@ _FEW = 60
 """So many can all have a label, or an arrow."""
 _LEADING = 10
 _MOST_LABELS = 500
+_CROWD = 500
+"""More points than this are paler."""
 _MOST_VECTOR_POINTS = 2000
 _MOST_POINTS = 50_000
 _GRID_CELLS = 160_000
+
+
+class Layer(NamedTuple):
+    """The coordinates of rows or of variables, their colours, and how many to label."""
+
+    table: pd.DataFrame
+    colors: Coloring
+    labels: int | None
 
 
 class Map:
@@ -37,64 +47,67 @@ class Map:
         self._labeller = Labeller(ax)
         self._entries: list[tuple[Artist, str]] = []
         self._colorings: list[Coloring] = []
-        self._keys_left = 1.03 if self._is_flat else 1.12
+        self._keys_left = 1.03 if self._is_flat else 1.08
         for side, (name, share) in zip("xyz", shares.items(), strict=False):
             ax.set(**{f"{side}label": f"{name} ({share:.1%})"})
         if self._is_flat:
             ax.axhline(0, color=canvas.FAINT, linewidth=0.8, zorder=0)
             ax.axvline(0, color=canvas.FAINT, linewidth=0.8, zorder=0)
+        else:
+            ax.locator_params(nbins=4)
 
-    def points(self, table: pd.DataFrame, colors: Coloring, labels: int | None) -> None:
-        """Draw rows, and label those that lie farthest out."""
-        values = table.to_numpy()
+    def rows(self, layer: Layer, fade: float = 1) -> None:
+        """Draw rows as points, and label those that lie farthest out."""
+        values = layer.table.to_numpy()
         lengths = (values**2).sum(axis=1)
         present = np.flatnonzero(~np.isnan(lengths))
-        self._dots(values, present, colors)
-        labelled = leading(lengths, _label_count(labels, len(present)))
+        self._dots(values, present, layer.colors, fade)
+        labelled = leading(lengths, _label_count(layer.labels, len(present)))
+        if len(present) > _MOST_VECTOR_POINTS:  # too small to tell which a label belongs to
+            self.ax.plot(*values[labelled].T, "o", ms=3.5, mfc="none", mew=0.6, color=canvas.INK)
         for i in labelled:
-            self._labeller.add(values[i], table.index[i], canvas.INK, fontsize=7.5)
-        self._key(colors, present, with_markers=True)
+            self._labeller.add(values[i], layer.table.index[i], canvas.INK, size=7.5)
+        self._key(layer.colors, present, with_markers=True)
 
-    def ellipses(
-        self, table: pd.DataFrame, colors: Coloring, kind: EllipseKind | None, level: float
-    ) -> None:
+    def ellipses(self, layer: Layer, kind: EllipseKind | None, level: float) -> None:
         """Draw an ellipse for each group of rows."""
         level = probability("level", level)
         if kind is None:
             return
-        rule, values = choice("ellipse", kind, SQUARED_RADII), table.to_numpy()
-        present = np.flatnonzero(~np.isnan(values[:, 0]))
-        for group, members in colors.members(present):
+        rule, values = choice("ellipse", kind, SQUARED_RADII), layer.table.to_numpy()
+        for group, members in layer.colors.members(np.flatnonzero(~np.isnan(values[:, 0]))):
             patch = ellipse_of(values[members], rule, level, group.color)
             if patch and not group.is_remainder:
                 self.ax.add_patch(patch)
         self.notes.append(f"{100 * level:g}% {kind} ellipses")
 
-    def arrows(
-        self, table: pd.DataFrame, colors: Coloring, labels: int | None, chosen: Positions
-    ) -> None:
-        """Draw the chosen variables, which come longest first. Of many, the rest are dots."""
-        values = table.to_numpy()
-        labelled = chosen[: _label_count(labels, len(chosen))]
-        drawn = chosen if len(chosen) <= _FEW else chosen[: max(len(labelled), _LEADING)]
+    def variables(self, layer: Layer, chosen: Positions) -> None:
+        """Draw the chosen variables, which come longest first. Of many, most are only dots."""
+        table, colors, labels = layer
+        values, drawn = table.to_numpy(), _with_arrows(chosen, labels)
+        labelled = _label_count(labels, len(chosen))
         self._dots(values, chosen[len(drawn) :], colors, fade=0.5)
         for rank, (i, color) in enumerate(zip(drawn, colors.colors(drawn), strict=True)):
             self._arrow(values[i], color, "-")
-            if rank < len(labelled):
-                self._labeller.add(values[i], table.index[i], color, fontsize=8.5)
+            if rank < labelled:
+                self._labeller.add(values[i], table.index[i], color, size=8.5)
         self._key(colors, chosen, with_markers=False)
         self.notes.append(part(len(chosen), len(table), "variables"))
 
-    def stretch(self, rows: pd.DataFrame, variables: pd.DataFrame, colors: Coloring) -> float:
-        """Find the factor that takes arrows as far out as the rows, and give them their own axes."""
-        reach, length = np.nanmax(np.abs(rows.to_numpy())), np.abs(variables.to_numpy()).max()
-        factor = float(0.85 * reach / length) if reach and length else 1.0
+    def biplot(self, rows: Layer, variables: Layer, chosen: Positions) -> None:
+        """Draw both, with the arrows stretched as far out as the rows, on axes of their own."""
+        chosen = _with_arrows(chosen, variables.labels)  # dots would be taken for rows
+        reach = np.nanmax(np.abs(rows.table.to_numpy()))
+        length = np.abs(variables.table.to_numpy()[chosen]).max()
+        stretch = float(0.85 * reach / length) if reach and length else 1.0
+        colors = variables.colors
         is_plain = len(colors.groups) == 1 and colors.scale is None
         ink = colors.groups[0].color if is_plain else canvas.INK
-        canvas.second_scale(self.ax, "top", 1 / factor, ink)
-        canvas.second_scale(self.ax, "right", 1 / factor, ink)
-        self._keys_left = 1.12
-        return factor
+        canvas.second_scale(self.ax, "top", 1 / stretch, ink)
+        canvas.second_scale(self.ax, "right", 1 / stretch, ink)
+        self._keys_left = 1.14
+        self.variables(variables._replace(table=variables.table * stretch), chosen)
+        self.rows(rows, fade=1 if len(rows.table) <= _CROWD else 0.55)
 
     def unit_circle(self) -> None:
         """Draw the bound on the arrows of standardised variables."""
@@ -108,10 +121,13 @@ class Map:
             ax.update_datalim(ax.dataLim.expanded(1.08, 1.08).get_points())  # room for labels
             ax.margins(0.02)
             ax.autoscale_view()
+        else:
+            ax.set_box_aspect((1, 1, 0.85), zoom=0.9)  # type: ignore[arg-type, call-arg]
         # Axes that share both limits can only change their shape.
         shared = ax.get_shared_x_axes().get_siblings(ax), ax.get_shared_y_axes().get_siblings(ax)
-        is_free = self._is_flat and min(map(len, shared)) == 1
-        ax.set_aspect("equal", adjustable="datalim" if is_free else "box")
+        ax.set_aspect("equal", adjustable="datalim" if min(map(len, shared)) == 1 else "box")
+        if self._entries or any(colors.scale for colors in self._colorings):
+            ax.set_anchor("E")  # else constrained layout leaves a square box's keys too little room
         canvas.caption(ax, *self.notes)
         left = self._keys_left
         if self._entries:
@@ -125,15 +141,16 @@ class Map:
 
     def _dots(self, values: Floats, items: Positions, colors: Coloring, fade: float = 1) -> None:
         count = len(items)
+        scatter: Any = self.ax.scatter  # it takes two coordinates, or three
         if count > _MOST_POINTS:
             items = items[_one_per_cell(values[items])]
         for group, members in colors.members(items):
-            self.ax.scatter(
+            scatter(
                 *values[members].T,
                 color=group.color if colors.scale is None else colors.colors(members),
                 marker=group.marker,
                 s=np.clip(400 / np.sqrt(count), 2, 30),
-                alpha=fade * (0.9 if count <= 500 else 0.6),
+                alpha=fade * (0.9 if count <= _CROWD else 0.6),
                 linewidths=0,
                 rasterized=count > _MOST_VECTOR_POINTS,
                 **{} if self._is_flat else {"depthshade": False},
@@ -156,7 +173,7 @@ class Map:
         )
         self.ax.add_artist(arrow)
         self.ax.update_datalim([tuple(tip)])
-        self._labeller.avoid_arrows(tip[np.newaxis])
+        self._labeller.avoid_arrow(tip)
 
     def _key(self, colors: Coloring, items: Positions, with_markers: bool) -> None:
         self._colorings.append(colors)
@@ -180,6 +197,12 @@ def _label_count(labels: int | None, total: int) -> int:
     if labels is None:
         return total if total <= _FEW else _LEADING
     return whole_number("labels", labels, 0, _MOST_LABELS)
+
+
+def _with_arrows(chosen: Positions, labels: int | None) -> Positions:
+    if len(chosen) <= _FEW:
+        return chosen
+    return chosen[: max(_label_count(labels, len(chosen)), _LEADING)]
 
 
 def _one_per_cell(points: Floats) -> Positions:

@@ -13,7 +13,7 @@ from loadstone._pca.result import PCAResult
 from loadstone._plots import canvas, charts
 from loadstone._plots.coloring import Color, Coloring, coloring
 from loadstone._plots.ellipses import EllipseKind
-from loadstone._plots.maps import Map, longest
+from loadstone._plots.maps import Layer, Map, longest
 from loadstone._plots.selection import Components, Positions, leading, named, part
 from loadstone._types import Series
 
@@ -34,7 +34,7 @@ class PCAPlots:
         ax = charts.numbered_axes(ax, len(table), "Component", "Eigenvalue")
         bars = ax.bar(range(1, len(table) + 1), table["eigenvalue"], 0.72, color=canvas.BLUE)
         mean = fit.total_variance / len(fit.scale)
-        line = ax.axhline(mean, **canvas.GUIDE, label="Mean eigenvalue", zorder=0.9)
+        line = ax.axhline(mean, **canvas.GUIDE, label="Mean eigenvalue")
         if (size := min(8.5, canvas.cell_size(ax, len(table), 1)[0] / 3.8)) >= 6:
             shares = [f"{share:.1%}" for share in table["proportion"]]
             backing = {"facecolor": ax.get_facecolor(), "linewidth": 0, "pad": 0.5}
@@ -89,7 +89,7 @@ class PCAPlots:
         spread = fit._model.spread
         if np.allclose(spread[spread > 0], 1):
             plane.unit_circle()
-        plane.arrows(fit.loadings[names], colors, labels, chosen)
+        plane.variables(Layer(fit.loadings[names], colors, labels), chosen)
         return plane.finish()
 
     def rows(
@@ -118,9 +118,9 @@ class PCAPlots:
         """
         names = self._named(components, 2)
         colors = self._coloring(color, canvas.BLUE, self._fit.rows, names)
-        plane, scores = self._map(ax, names), self._fit.scores[names]
-        plane.ellipses(scores, colors, ellipse, level)
-        plane.points(scores, colors, labels)
+        plane, rows = self._map(ax, names), Layer(self._fit.scores[names], colors, labels)
+        plane.ellipses(rows, ellipse, level)
+        plane.rows(rows)
         return plane.finish()
 
     def rows_3d(
@@ -135,7 +135,7 @@ class PCAPlots:
         names = self._named(components, 3)
         colors = self._coloring(color, canvas.BLUE, self._fit.rows, names)
         space = self._map(ax, names)
-        space.points(self._fit.scores[names], colors, labels)
+        space.rows(Layer(self._fit.scores[names], colors, labels))
         return space.finish()
 
     def biplot(
@@ -167,10 +167,9 @@ class PCAPlots:
         chosen = self._chosen(names, min_cos2, top)
         plane = self._map(ax, names)
         plane.notes.append(scaling)
-        plane.ellipses(points, colors, ellipse, level)
-        stretch = plane.stretch(points, arrows, arrow_colors)
-        plane.arrows(arrows * stretch, arrow_colors, variable_labels, chosen)
-        plane.points(points, colors, labels)
+        rows = Layer(points, colors, labels)
+        plane.ellipses(rows, ellipse, level)
+        plane.biplot(rows, Layer(arrows, arrow_colors, variable_labels), chosen)
         return plane.finish()
 
     def contributions(
@@ -184,9 +183,9 @@ class PCAPlots:
         """Draw the `top` contributions to a component, or to several weighted by eigenvalue."""
         names = self._named(component)
         values = self._contribution(self._tables(of), names)
-        ax = _ranked(ax, values, top, of, f"Contribution to {_joined(names)} (%)")
-        line = ax.axvline(100 / values.count(), **canvas.GUIDE, label="Equal shares")
-        canvas.legend(ax, [(line, "Equal shares")], "", 1.01)
+        xlabel = f"Contribution to {_joined(names)} (%)"
+        ax = _ranked(ax, values, top, of, xlabel, f"Dashed: if all {of} contributed equally")
+        ax.axvline(100 / values.count(), **canvas.GUIDE)
         return ax
 
     def cos2(
@@ -267,7 +266,7 @@ class PCAPlots:
         s = (fit.variance["sd"][names] * np.sqrt(fit._model.n_obs)) ** power
         if not s.all():
             raise InputError(f"{s.idxmin()} has no variance to scale by; pass scale=0")
-        by = "sd·√n" if power == 1 else f"(sd·√n)^{power:g}"
+        by = "(sd·√n)" if power == 1 else f"(sd·√n)^{power:g}"
         words = (
             f"scores ÷ {by}. Arrows: eigenvectors × {by}"
             if power
@@ -284,8 +283,10 @@ def _joined(names: list[str]) -> str:
     return " + ".join(names) if len(names) <= 5 else f"{len(names)} components"
 
 
-def _ranked(ax: Axes | None, values: Series, top: int, noun: str, xlabel: str) -> Axes:
+def _ranked(
+    ax: Axes | None, values: Series, top: int, noun: str, xlabel: str, note: str = ""
+) -> Axes:
     best = values.iloc[leading(values.to_numpy(), whole_number("top", top, 1))]
     ax = charts.bars(ax, best.to_numpy(), best.index, xlabel)
-    canvas.caption(ax, part(len(best), values.count(), noun))
+    canvas.caption(ax, part(len(best), values.count(), noun), note)
     return ax

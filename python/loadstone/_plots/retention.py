@@ -60,7 +60,7 @@ class VSSPlots:
             "map": ("MAP", table["map"] * stretch, "^--", canvas.RED),
         }
         for name, (label, values, style, color) in curves.items():
-            if (k := best[name]) in values.index:
+            if (k := best[name]) and k in values.index:
                 ax.plot(values, style, color=color, ms=4.5, label=f"{label}: best at {k}")
                 ax.plot(k, values[k], "o", color=color, mfc="none", ms=12)
         ax.set_ylim(min(0, table[["vss1", "vss2"]].min().min()), 1.04)

@@ -1,11 +1,12 @@
 """Which components, variables and rows a plot shows."""
 
-from collections.abc import Iterable, Sequence
-from typing import TypeAlias
+from collections.abc import Sequence
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from pandas.api.types import is_list_like
 
 from loadstone._errors import InputError, listing
 from loadstone._options import whole_number
@@ -17,15 +18,19 @@ Components: TypeAlias = Component | Sequence[Component]
 Positions: TypeAlias = NDArray[np.intp]
 
 
-def named(components: Components, known: Labels, count: int | None = None) -> list[str]:
+def noun_for(known: Labels) -> str:
+    """Say what the axes with these names are."""
+    return "factor" if known[0] == "F1" else "component"
+
+
+def named(components: Any, known: Labels, count: int | None = None) -> list[str]:
     """Check components, of which there must be `count` if that is given, and return their names."""
     names = known.tolist()
-    has = f"the fit has {listing(names, 'factor' if names[0] == 'F1' else 'component')}"
+    has = f"the fit has {listing(names, noun_for(known))}"
     if count and len(names) < count:
         raise InputError(f"this plot needs {count} axes, and {has}")
-    several = isinstance(components, Iterable) and not isinstance(components, str)
     found = []
-    for wanted in np.asarray(list(components) if several else [components], object):  # type: ignore[arg-type]
+    for wanted in list(components) if is_list_like(components) else [components]:
         if isinstance(wanted, str) and wanted in names:
             found.append(wanted)
         elif np.issubdtype(type(wanted), np.integer) and 1 <= wanted <= len(names):

@@ -10,7 +10,7 @@ from loadstone._plots import canvas, charts
 from loadstone._plots.coloring import Color, coloring
 from loadstone._plots.diagram import path_diagram
 from loadstone._plots.ellipses import EllipseKind
-from loadstone._plots.maps import Map, longest
+from loadstone._plots.maps import Layer, Map, longest
 from loadstone._plots.selection import Components, leading_variables, named, part
 
 
@@ -65,7 +65,7 @@ class SolutionPlots(LoadingPlots):
         # An oblique pattern holds no correlations, and may pass the circle.
         if solution._rotated.orthogonal and np.allclose(variances[variances > 0], 1):
             plane.unit_circle()
-        plane.arrows(loadings, colors, labels, longest(loadings, top))
+        plane.variables(Layer(loadings, colors, labels), longest(loadings, top))
         return plane.finish()
 
     def biplot(
@@ -89,10 +89,9 @@ class SolutionPlots(LoadingPlots):
         arrow_colors = coloring(variable_color, ink, loadings.index, {}, "variable")
         plane = self._map(ax, names)
         plane.notes.append("Points: scores. Arrows: loadings")
-        plane.ellipses(scores, colors, ellipse, level)
-        stretch = plane.stretch(scores, loadings, arrow_colors)
-        plane.arrows(loadings * stretch, arrow_colors, variable_labels, longest(loadings, top))
-        plane.points(scores, colors, labels)
+        rows = Layer(scores, colors, labels)
+        plane.ellipses(rows, ellipse, level)
+        plane.biplot(rows, Layer(loadings, arrow_colors, variable_labels), longest(loadings, top))
         return plane.finish()
 
     def diagram(
@@ -119,9 +118,9 @@ class SolutionPlots(LoadingPlots):
             phi.where(phi.abs() >= least, 0).to_numpy(),
             are_causes,
         )
-        limits = f"Loadings from ±{cutoff:g}"
+        limits = f"Shown: |loading| ≥ {cutoff:g}"
         if not self._solution._rotated.orthogonal:
-            limits += f", correlations from ±{least:g}"
+            limits += f", |correlation| ≥ {least:g}"
         notes = limits, part(len(loadings), len(self._loadings), "variables")
         canvas.caption(ax, *notes)
         return ax
