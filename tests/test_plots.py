@@ -407,3 +407,28 @@ assert fit.plot.rows_3d().figure.number == 1
     run = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert run.returncode == 0, run.stderr
     assert "pip install matplotlib textalloc" in run.stdout
+
+
+def test_supplementary_data_is_drawn_apart():
+    data = ARRESTS.assign(copy=ARRESTS["Rape"], half=["first"] * 25 + ["second"] * 25)
+    fit = ls.pca(data, supplementary_rows=["Texas"], supplementary_columns=["copy", "half"])
+    ax = draw(fit.plot.variables)
+    assert [arrow.get_linestyle() for arrow in arrows(ax)] == [*"----", "--"]
+    assert_allclose(tips(ax)[-1], fit.loadings.loc["Rape"][:2], atol=0.01)
+    assert "copy" not in labels(draw(fit.plot.variables, supplementary=False))
+
+    ax = draw(fit.plot.rows, color="half")
+    assert legend(ax) == ["first", "second", "Category centre", "Supplementary row"]
+    centers, row = (line.get_xydata() for line in ax.lines[-2:])
+    assert_allclose(centers, longest_first(fit.scores.groupby(data["half"]).mean().iloc[:, :2]))
+    assert_allclose(row, fit.transform(ARRESTS.loc[["Texas"]]).iloc[:, :2])
+    assert {"first", "second", "Texas"} <= set(labels(ax))
+    assert_apart(ax.texts)
+
+
+def test_weighted_columns_stay_within_the_circle():
+    fit = ls.pca(ARRESTS, column_weights=[9, 1, 1, 4])
+    ax = draw(fit.plot.variables)
+    assert any(isinstance(patch, Circle) for patch in ax.patches)
+    expected = np.corrcoef(Z.T, fit.scores.T)[:4, 4:6]
+    assert_allclose(tips(ax), longest_first(expected), atol=0.01)

@@ -43,7 +43,8 @@ def axes(ax: Axes | None, size: tuple[float, float] = (6.4, 4.2), kind: str | No
 
 def shown(label: object) -> str:
     """Put a label on one line. A long one loses its middle, as labels often differ at the end."""
-    whole = ", ".join(map(str, label)) if isinstance(label, tuple) else str(label)
+    parts = label if isinstance(label, tuple) else [label]
+    whole = ", ".join(f"{part:.15g}" if isinstance(part, float) else str(part) for part in parts)
     if len(whole) > _LONGEST_LABEL:
         whole = f"{whole[: _LONGEST_LABEL - 10]}…{whole[-9:]}"
     return "".join(letter if letter.isprintable() else " " for letter in whole)

@@ -1,6 +1,6 @@
 """What `color=` means: one colour, a colour for each group, or a scale of numbers."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -15,8 +15,8 @@ from loadstone._plots.canvas import GREY, PALETTE, shown
 from loadstone._plots.selection import Positions, leading
 from loadstone._types import Floats, Labels, Series
 
-Color: TypeAlias = str | ArrayLike | Series | None
-Measures: TypeAlias = Mapping[str, Callable[[], Series]]
+Color: TypeAlias = str | int | ArrayLike | Series | None
+Measures: TypeAlias = Mapping[Hashable, Callable[[], Series]]
 """What `color=` may name, each computed only if it is named."""
 
 # Ten markers against seven colours: no two of the groups that are told apart share both.
@@ -63,7 +63,7 @@ def coloring(color: Any, default: str, index: Labels, measures: Measures, noun: 
     """Read `color=` for the rows or variables with these labels."""
     together = np.zeros(len(index), np.intp)
     color = default if color is None else color
-    is_named = isinstance(color, str) and color in measures
+    is_named = isinstance(color, (str, int)) and color in measures
     if not is_named and isinstance(color, (str, tuple)) and is_color_like(color):
         return Coloring([Group("", to_rgba(color))], together)
     if not is_named and not pd.api.types.is_list_like(color):
@@ -112,7 +112,7 @@ def _grouped(values: Series) -> tuple[list[Group], Positions]:
     kept = np.sort(leading(sizes.astype(float), _MOST_GROUPS))
     groups = [
         Group(
-            f"{name:.15g}" if isinstance(name, float) else shown(name),
+            shown(name),
             PALETTE[i % len(PALETTE)],
             _MARKERS[i % len(_MARKERS)],
         )

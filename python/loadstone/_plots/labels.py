@@ -12,7 +12,7 @@ from matplotlib.transforms import IdentityTransform
 from mpl_toolkits.mplot3d import proj3d  # type: ignore[import-untyped]
 from textalloc.non_overlapping_boxes import get_non_overlapping_boxes
 
-from loadstone._plots.canvas import GREY, LITERAL, shown
+from loadstone._plots.canvas import INK, LITERAL, shown
 from loadstone._types import Floats
 
 # Each candidate place is tested against each obstacle.
@@ -39,9 +39,9 @@ class Labeller(Artist):
         ax.add_artist(self)
 
     def add(
-        self, anchor: Floats, label: object, color: Any, size: float, style: str = "normal"
+        self, anchor: Floats, label: object, color: Any, size: float, stands_out: bool = False
     ) -> None:
-        """Label a point, in data coordinates."""
+        """Label a point, in data coordinates. One that stands out is italic, and chooses first."""
         text = self._ax.annotate(
             shown(label),
             (anchor[0], anchor[1]),
@@ -55,11 +55,12 @@ class Labeller(Artist):
             in_layout=False,
             annotation_clip=False,
             fontsize=size,
-            fontstyle=style,
+            fontstyle="italic" if stands_out else "normal",
             **LITERAL,
         )
-        self._texts.append(text)
-        self._anchors.append(anchor)
+        place = 0 if stands_out else len(self._texts)
+        self._texts.insert(place, text)
+        self._anchors.insert(place, anchor)
 
     def avoid_points(self, points: Floats) -> None:
         """Keep labels off these points; of many, off an even sample."""
@@ -88,7 +89,7 @@ class Labeller(Artist):
             nearest = np.clip(anchors[i], corner, corner + np.array([width, height]))
             if np.hypot(*(nearest - anchors[i])) > 6 * point:
                 leaders.append([anchors[i], nearest])
-        lines = LineCollection(leaders, colors=GREY, linewidths=0.5, transform=IdentityTransform())
+        lines = LineCollection(leaders, colors=INK, linewidths=0.35, transform=IdentityTransform())
         lines.set_figure(self._ax.figure)
         lines.draw(renderer)
 

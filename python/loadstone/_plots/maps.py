@@ -9,13 +9,12 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.patches import Circle, FancyArrowPatch
 
-from loadstone._options import choice, whole_number
+from loadstone._options import choice, probability, whole_number
 from loadstone._plots import canvas
 from loadstone._plots.coloring import Coloring
 from loadstone._plots.ellipses import SQUARED_RADII, EllipseKind, ellipse_of
 from loadstone._plots.labels import Labeller
-from loadstone._plots.selection import Positions, leading, part
-from loadstone._resampling.draws import probability
+from loadstone._plots.selection import Positions, leading, one_per_cell, part
 from loadstone._types import Floats, Series
 
 _FEW = 60
@@ -26,7 +25,6 @@ _CROWD = 500
 """More points than this are paler."""
 _MOST_VECTOR_POINTS = 2000
 _MOST_POINTS = 50_000
-_GRID_CELLS = 160_000
 
 
 class Layer(NamedTuple):
@@ -56,15 +54,17 @@ class Map:
         else:
             ax.locator_params(nbins=4)
 
-    def rows(self, layer: Layer, fade: float = 1) -> None:
-        """Draw rows as points, and label those that lie farthest out."""
+    def rows(self, layer: Layer, is_backdrop: bool = False) -> None:
+        """Draw rows as points, and label those farthest out. A crowded backdrop is paler."""
         values = layer.table.to_numpy()
         lengths = (values**2).sum(axis=1)
         present = np.flatnonzero(~np.isnan(lengths))
-        self._dots(values, present, layer.colors, fade)
+        self._dots(
+            values, present, layer.colors, 0.5 if is_backdrop and len(present) > _CROWD else 1
+        )
         labelled = leading(lengths, _label_count(layer.labels, len(present)))
-        if len(present) > _MOST_VECTOR_POINTS:  # too small to tell which a label belongs to
-            self.ax.plot(*values[labelled].T, "o", ms=3.5, mfc="none", mew=0.6, color=canvas.INK)
+        if len(present) > _CROWD and len(labelled):  # again, large enough to find by their labels
+            self._dots(values, labelled, layer.colors)
         for i in labelled:
             self._labeller.add(values[i], layer.table.index[i], canvas.INK, size=7.5)
         self._key(layer.colors, present, with_markers=True)
@@ -107,7 +107,35 @@ class Map:
         canvas.second_scale(self.ax, "right", 1 / stretch, ink)
         self._keys_left = 1.14
         self.variables(variables._replace(table=variables.table * stretch), chosen)
-        self.rows(rows, fade=1 if len(rows.table) <= _CROWD else 0.55)
+        self.rows(rows, is_backdrop=True)
+
+    def supplementary_variables(self, table: pd.DataFrame, labels: int | None) -> None:
+        """Draw the longest as dashed arrows."""
+        values, chosen = table.to_numpy(), longest(table, None)
+        drawn = _with_arrows(chosen, labels)
+        for i in drawn:
+            self._arrow(values[i], canvas.INK, "--")
+        self._label_supplementary(table, chosen[: _label_count(labels, len(chosen))])
+        self._entry("Supplementary", color=canvas.INK, linestyle="--", linewidth=1)
+        self.notes.append(part(len(drawn), len(chosen), "supplementary variables"))
+
+    def supplementary_points(
+        self, table: pd.DataFrame, name: str, marker: str, labels: int | None
+    ) -> None:
+        """Draw rows or the centres of categories with a hollow marker, which active rows lack."""
+        chosen = longest(table, None)
+        values = table.to_numpy()[chosen]
+        look: dict[str, Any] = {"marker": marker, "mfc": "none", "ls": ""}
+        self.ax.plot(
+            *values.T,
+            color=canvas.INK,
+            markersize=7 if len(values) <= _FEW else 3,
+            rasterized=len(values) > _MOST_VECTOR_POINTS,
+            **look,
+        )
+        self._labeller.avoid_points(values)
+        self._label_supplementary(table, chosen[: _label_count(labels, len(chosen))])
+        self._entry(name, color=canvas.INK, **look)
 
     def unit_circle(self) -> None:
         """Draw the bound on the arrows of standardised variables."""
@@ -143,7 +171,7 @@ class Map:
         count = len(items)
         scatter: Any = self.ax.scatter  # it takes two coordinates, or three
         if count > _MOST_POINTS:
-            items = items[_one_per_cell(values[items])]
+            items = items[one_per_cell(values[items])]
         for group, members in colors.members(items):
             scatter(
                 *values[members].T,
@@ -175,6 +203,10 @@ class Map:
         self.ax.update_datalim([tuple(tip)])
         self._labeller.avoid_arrow(tip)
 
+    def _label_supplementary(self, table: pd.DataFrame, items: Positions) -> None:
+        for label, anchor in zip(table.index[items], table.to_numpy()[items], strict=True):
+            self._labeller.add(anchor, label, canvas.INK, size=8.5, stands_out=True)
+
     def _key(self, colors: Coloring, items: Positions, with_markers: bool) -> None:
         self._colorings.append(colors)
         if len(colors.groups) > 1:
@@ -203,17 +235,3 @@ def _with_arrows(chosen: Positions, labels: int | None) -> Positions:
     if len(chosen) <= _FEW:
         return chosen
     return chosen[: max(_label_count(labels, len(chosen)), _LEADING)]
-
-
-def _one_per_cell(points: Floats) -> Positions:
-    """Pick a point at random from each cell of a grid that is about as fine as a dot.
-
-    The others would be hidden, so outliers and the mix of colours stay as they were.
-    """
-    side = int(_GRID_CELLS ** (1 / points.shape[1]))
-    cells = np.zeros(len(points), np.intp)
-    for along in points.T:
-        steps = (along - along.min()) * ((side - 1) / (np.ptp(along) or 1))
-        cells = cells * side + steps.astype(np.intp)
-    order = np.random.default_rng(0).permutation(len(points))
-    return order[~pd.Index(cells[order]).duplicated()]

@@ -1,5 +1,6 @@
 """`PCAResult.plot`."""
 
+from collections.abc import Callable, Hashable
 from typing import Literal
 
 import numpy as np
@@ -7,7 +8,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from loadstone._errors import InputError
-from loadstone._options import choice, real_number, whole_number
+from loadstone._options import choice, real_number, switch, whole_number
 from loadstone._pca.geometry import RowTables, VariableTables
 from loadstone._pca.result import PCAResult
 from loadstone._plots import canvas, charts
@@ -66,6 +67,7 @@ class PCAPlots:
         labels: int | None = None,
         min_cos2: float | None = None,
         top: int | None = None,
+        supplementary: bool = True,
         ax: Axes | None = None,
     ) -> Axes:
         """Draw the loadings as arrows, within the correlation circle if the fit is standardised.
@@ -79,17 +81,21 @@ class PCAPlots:
         min_cos2 : float, optional
             Draw only the variables whose cos2 on these components sums to at least this.
         top : int, optional
-            Draw only so many, which contribute most.
+            Draw only so many, which have the longest arrows.
+        supplementary : bool, default True
+            Add any supplementary variables, dashed.
         ax : Axes, optional
         """
         fit, names = self._fit, self._named(components, 2)
         colors = self._coloring(color, canvas.BLUE, fit.variables, names)
         chosen = self._chosen(names, min_cos2, top)
         plane = self._map(ax, names)
-        spread = fit._model.spread
+        spread = fit._model.spread / fit._model.emphasis
         if np.allclose(spread[spread > 0], 1):
             plane.unit_circle()
-        plane.variables(Layer(fit.loadings[names], colors, labels), chosen)
+        plane.variables(Layer(fit.variables.coordinates[names], colors, labels), chosen)
+        if switch("supplementary", supplementary) and hasattr(fit.supplementary, "variables"):
+            plane.supplementary_variables(fit.supplementary.variables.coordinates[names], labels)
         return plane.finish()
 
     def rows(
@@ -100,6 +106,7 @@ class PCAPlots:
         ellipse: EllipseKind | None = None,
         level: float = 0.95,
         labels: int | None = None,
+        supplementary: bool = True,
         ax: Axes | None = None,
     ) -> Axes:
         """Draw the rows' scores.
@@ -114,13 +121,20 @@ class PCAPlots:
         level : float, default 0.95
         labels : int, optional
             How many of the outermost rows to label. By default all of up to 60, and else 10.
+        supplementary : bool, default True
+            Add any supplementary rows, and the centres of supplementary categories.
         ax : Axes, optional
         """
         names = self._named(components, 2)
         colors = self._coloring(color, canvas.BLUE, self._fit.rows, names)
         plane, rows = self._map(ax, names), Layer(self._fit.scores[names], colors, labels)
         plane.ellipses(rows, ellipse, level)
-        plane.rows(rows)
+        has_more = switch("supplementary", supplementary) and any(
+            hasattr(self._fit.supplementary, kind) for kind in ("rows", "categories")
+        )
+        plane.rows(rows, is_backdrop=has_more)
+        if has_more:
+            self._add_supplementary_points(plane, names, labels)
         return plane.finish()
 
     def rows_3d(
@@ -237,15 +251,32 @@ class PCAPlots:
     def _coloring(
         self, color: Color, default: str, tables: RowTables | VariableTables, names: list[str]
     ) -> Coloring:
-        measures = {
+        measures: dict[Hashable, Callable[[], Series]] = {
             "cos2": lambda: _cos2(tables, names),
             "contribution": lambda: self._contribution(tables, names),
         }
+        extra = self._fit.supplementary
+        if isinstance(tables, RowTables) and hasattr(extra, "categories"):
+            groups = extra.categories.membership
+            measures = {name: groups[name].copy for name in groups} | measures
         noun = "row" if isinstance(tables, RowTables) else "variable"
         return coloring(color, default, tables.coordinates.index, measures, noun)
 
+    def _add_supplementary_points(self, plane: Map, names: list[str], labels: int | None) -> None:
+        extra = self._fit.supplementary
+        if hasattr(extra, "categories"):
+            centers = extra.categories.coordinates[names]
+            categories = centers.index.get_level_values(1)
+            if categories.is_unique and all(isinstance(name, str) for name in categories):
+                centers.index = categories  # they say enough without their variable
+            plane.supplementary_points(centers, "Category centre", "s", None)
+        if hasattr(extra, "rows"):
+            plane.supplementary_points(
+                extra.rows.coordinates[names], "Supplementary row", "o", labels
+            )
+
     def _chosen(self, names: list[str], min_cos2: float | None, top: int | None) -> Positions:
-        loadings = self._fit.loadings[names]
+        loadings = self._fit.variables.coordinates[names]
         if min_cos2 is None:
             return longest(loadings, top)
         cos2 = _cos2(self._fit.variables, names)
@@ -260,7 +291,7 @@ class PCAPlots:
         fit = self._fit
         scores = fit.scores[names]
         if scale is None:
-            return scores, fit.loadings[names], "Points: scores. Arrows: loadings"
+            return scores, fit.variables.coordinates[names], "Points: scores. Arrows: loadings"
         if not 0 <= (power := real_number("scale", scale)) <= 1:
             raise InputError(f"scale must be from 0 to 1, or None, not {scale!r}")
         s = (fit.variance["sd"][names] * np.sqrt(fit._model.n_obs)) ** power

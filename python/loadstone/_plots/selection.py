@@ -17,6 +17,8 @@ Component: TypeAlias = str | int
 Components: TypeAlias = Component | Sequence[Component]
 Positions: TypeAlias = NDArray[np.intp]
 
+_GRID_CELLS = 160_000
+
 
 def noun_for(known: Labels) -> str:
     """Say what the axes with these names are."""
@@ -58,6 +60,20 @@ def leading_variables(loadings: pd.DataFrame, top: int, sort: bool) -> pd.DataFr
     kept = leading(sizes.max(axis=1), whole_number("top", top, 1))
     order = np.argsort(sizes[kept].argmax(axis=1) if sort else kept, kind="stable")
     return loadings.iloc[kept[order]]
+
+
+def one_per_cell(points: Floats) -> Positions:
+    """Pick a point at random from each cell of a grid that is about as fine as a dot.
+
+    The others would be hidden, so outliers and the mix of colours stay as they were.
+    """
+    side = int(_GRID_CELLS ** (1 / points.shape[1]))
+    cells = np.zeros(len(points), np.intp)
+    for along in points.T:
+        steps = (along - along.min()) * ((side - 1) / (np.ptp(along) or 1))
+        cells = cells * side + steps.astype(np.intp)
+    order = np.random.default_rng(0).permutation(len(points))
+    return order[~pd.Index(cells[order]).duplicated()]
 
 
 def part(count: int, total: int, noun: str) -> str:
