@@ -1,0 +1,1 @@
+"""Workbooks, delimited tables and the HTML report."""
