@@ -10,6 +10,7 @@ import pandas as pd
 import loadstone
 from loadstone._checks.suitability import KMO, Sphericity
 from loadstone._export import settings
+from loadstone._export.figures import plots_of
 from loadstone._export.parts import Contents, Table
 from loadstone._factor.solution import Solution
 from loadstone._input.matrices import Correlation, Covariance
@@ -20,6 +21,7 @@ from loadstone._retention.retention import Retention
 from loadstone._retention.vss import VSS
 from loadstone._rotation.rotate import Rotation
 from loadstone._summary import Printable
+from loadstone._types import Series
 
 # The report shows only a table's first rows, which past this are not worth building it for.
 _MOST_ROWS_FOR_DETAIL = 10_000
@@ -44,10 +46,12 @@ def contents_of(result: Printable, color: Any) -> Contents:
             notes.append(line)
     stated["Software"] = f"loadstone {loadstone.__version__}"
     tables = _tables(result) or [
-        Table(name[:1].upper() + name[1:] or "Table", table.copy)
+        Table(name[:1].upper() + name[1:] or "Table", partial(pd.DataFrame, table))
         for name, table in summary._tables.items()
     ]
-    return Contents(title, stated, [*notes, *summary._notes], tables)
+    return Contents(
+        title, stated, [*notes, *summary._notes], tables, partial(plots_of, result, color)
+    )
 
 
 def _tables(result: Printable) -> list[Table]:
@@ -150,6 +154,10 @@ def _of_solution(solution: Solution, table: Callable[..., Table]) -> list[Table]
         parts = solution.communalities, solution.uniquenesses, solution.complexity
         return pd.DataFrame({part.name: part for part in parts})
 
+    def statistics() -> Series:
+        values = solution.statistics.to_dict() | {"dof": int(solution.statistics["dof"])}
+        return pd.Series(values, name="value", dtype=object)
+
     rotated, basis = solution._rotated, solution._unrotated.basis
     tables = [
         table("Loadings", "loadings", "The pattern matrix."),
@@ -161,7 +169,7 @@ def _of_solution(solution: Solution, table: Callable[..., Table]) -> list[Table]
             table("Factor correlations", "factor_correlations"),
             table("Structure", "structure", "The loadings times the factor correlations."),
         ]
-    tables.append(Table("Fit", lambda: solution.statistics.rename("value")))
+    tables.append(Table("Fit", statistics))
     if rotated.description:
         meaning = "The unrotated loadings times this are the loadings."
         tables.append(table("Rotation matrix", "rotation_matrix", meaning))

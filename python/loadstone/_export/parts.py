@@ -1,7 +1,7 @@
 """What an export is made of, whatever its format."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -42,7 +42,8 @@ class Contents:
     settings: dict[str, str | float]
     notes: list[str]
     tables: list[Table]
-    plots: list[Plot] = field(default_factory=list)
+    plots: Callable[[], list[Plot]]
+    """Called only for a report, since it needs matplotlib."""
 
     def settings_table(self) -> Table:
         """Lay out the title, the settings and the notes as a table."""

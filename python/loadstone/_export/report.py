@@ -11,8 +11,8 @@ from loadstone._export.parts import Contents, Plot, Table
 from loadstone._extras import needing
 from loadstone._summary import formatted, what_is_shown
 
-# A table is shown whole up to this many rows. Of a longer one, the first few are enough.
-_WHOLE, _FIRST_ROWS, _MOST_COLUMNS = 100, 20, 12
+# Rows and columns: a table is shown whole up to the first, and is otherwise cut to the second.
+_WHOLE, _CUT = (100, 20), (20, 12)
 _DOTS_PER_INCH = 180
 
 
@@ -20,6 +20,8 @@ def write_report(contents: Contents, path: Path) -> None:
     """Draw the plots, and fill in the template, which escapes all text."""
     with needing("export"):
         from jinja2 import Environment, StrictUndefined
+
+        plots = contents.plots()
 
     environment = Environment(
         autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
@@ -29,7 +31,7 @@ def write_report(contents: Contents, path: Path) -> None:
         title=contents.title,
         settings=contents.settings,
         notes=contents.notes,
-        figures=[_figure(plot) for plot in contents.plots],
+        figures=[_figure(plot) for plot in plots],
         tables=[_table(table) for table in contents.tables if table.in_report],
         left_out=[table.name for table in contents.tables if not table.in_report],
     )
@@ -49,12 +51,18 @@ def _figure(plot: Plot) -> dict[str, Any]:
 
 def _table(table: Table) -> dict[str, Any]:
     frame = table.build()
-    most = _WHOLE if len(frame) <= _WHOLE else _FIRST_ROWS, _MOST_COLUMNS
-    shown = formatted(frame.iloc[: most[0], : most[1]])
+    height, width = (
+        size if size <= whole else cut
+        for size, whole, cut in zip(frame.shape, _WHOLE, _CUT, strict=True)
+    )
+    part = frame.iloc[:height, :width]
+    # In a list of statistics, such as a count and a p-value, each needs its own format.
+    is_mixed = part.dtypes.tolist() == [object]
+    shown = formatted(part.T.infer_objects()).T if is_mixed else formatted(part)
     return {
         "name": table.name,
         "meaning": table.meaning,
-        "cut": what_is_shown(frame, most),
+        "cut": what_is_shown(frame, (height, width)),
         "n_labels": frame.index.nlevels,
         "headings": headings(shown),
         "rows": list(rows(shown)),
