@@ -85,7 +85,11 @@ def _tables(result: Printable) -> list[Table]:
         case ParallelAnalysis():
             return [table("Eigenvalues", "table", "Observed, and the draws' mean and quantile.")]
         case VSS():
-            return [table("Criteria", "table", "A row for each number of factors.")]
+            (printed,) = result.summary()._tables.values()
+            return [
+                table("All criteria", "table")._replace(in_report=False),  # too wide for a page
+                Table("Main criteria", printed.copy, "A row for each number of factors."),
+            ]
         case Retention():
             return [table("Suggestions", "suggestions", "How many each rule would keep.")]
         case KMO():
