@@ -18,6 +18,10 @@ from loadstone._export import grid
 
 ARRESTS, CARS = ls.datasets.usarrests(), ls.datasets.mtcars()
 FIT = ls.pca(ARRESTS)
+CLASSED = CARS.astype({"cyl": "category"}).assign(am=np.where(CARS["am"], "manual", "=auto"))
+EXTENDED = ls.pca(
+    CLASSED, 3, supplementary_rows=["Valiant"], supplementary_columns=["cyl", "am", "mpg"]
+)
 SUFFIXES = [".xlsx", ".csv", ".tsv", ".html"]
 FORMULAS = ["=1+1", "+A1", "-A1", "@SUM(A1)", "\t=1+1", "\r=1+1", " =1+1", "-1+1"]
 HARMLESS = ["https://example.org", "{=1+1}", "<r><t>&</t></r>", 'a,"b"\n=c', "-1.5", "naïve χ²"]
@@ -29,6 +33,11 @@ RESULTS = {
     "pca of a matrix": (lambda: ls.pca(ls.Correlation(ARRESTS.corr())), lambda r: r.loadings),
     "variables": (lambda: FIT.variables, lambda r: r.coordinates),
     "rows": (lambda: FIT.rows, lambda r: r.coordinates),
+    "pca with supplements": (lambda: EXTENDED, lambda r: r.loadings),
+    "supplements": (lambda: EXTENDED.supplementary, lambda r: r.rows.coordinates),
+    "categories": (lambda: EXTENDED.supplementary.categories, lambda r: r.coordinates),
+    "dimension": (lambda: EXTENDED.describe_dimension(), lambda r: r.variables),
+    "empty dimension": (lambda: FIT.describe_dimension("PC4", 1e-9), lambda r: r.variables),
     "rotated": (lambda: ls.pca(CARS, 2, scores=False).rotate(), lambda r: r.loadings),
     "fa": (lambda: ls.fa(CARS, 2), lambda r: r.loadings),
     "one factor": (lambda: ls.fa(CARS, 1, score_method=None), lambda r: r.loadings),
@@ -106,6 +115,18 @@ def test_the_other_tables_go_beside_the_first(tmp_path, monkeypatch):
         path = tmp_path / f"a.b-{name}.TSV"
         found = pd.read_csv(path, sep="\t", index_col=0, dtype=object).map(float)
         pd.testing.assert_frame_equal(found, expected, check_exact=True)
+
+
+def test_a_fit_exports_its_supplementary_data(tmp_path):
+    EXTENDED.export(tmp_path / "out.csv")
+    rows, variables, categories = (
+        read_lines(tmp_path / f"out-{name}.csv")[1:]
+        for name in ("suppl-row-coordinates", "suppl-variable-correlations", "category-v_test")
+    )
+    assert [line[0] for line in rows + variables] == ["Valiant", "mpg"]
+    assert [line[:2] for line in categories[-2:]] == [["am", "'=auto"], ["am", "manual"]]
+    values = [[float(cell) for cell in line[2:]] for line in categories]
+    np.testing.assert_array_equal(values, EXTENDED.supplementary.categories.v_test)
 
 
 def test_the_settings_are_those_of_the_call(tmp_path):

@@ -109,6 +109,15 @@ def test_color_changes_only_the_plots_of_rows(tmp_path):
     assert (tmp_path / "report.html").read_text("utf-8") == page
 
 
+def test_rows_take_the_colours_of_the_first_supplementary_categories(tmp_path):
+    urban = np.where(ARRESTS["UrbanPop"] > 65, "urban", "rural")
+    data = ARRESTS.assign(kind=urban, half=["a", "b"] * 25)
+    fit = ls.pca(data, 2, supplementary_columns=["kind", "half"])
+    by_default = images(report(fit, tmp_path))
+    assert by_default == images(report(fit, tmp_path, color=data["kind"]))
+    assert by_default != images(report(fit, tmp_path, color="half"))
+
+
 def test_a_component_without_variance_gets_no_plane(tmp_path):
     page = report(ls.pca(ARRESTS[["Murder"]].assign(twice=2 * ARRESTS["Murder"])), tmp_path)
     assert "Scree plot" in page

@@ -69,6 +69,7 @@ def _of_pca(fit: PCAResult, color: Any) -> list[Plot]:
     if len(names) == 2:
         plots.append(Plot(f"The variables' loadings on {plane}.", plot.variables, _SQUARE))
         if hasattr(fit, "rows"):
+            color = _groups(fit, color)
             rows = partial(plot.rows, color=color, ellipse=_ellipse(color))
             biplot = partial(plot.biplot, color=color)
             plots += [
@@ -104,6 +105,16 @@ def _of_solution(solution: Solution, color: Any) -> list[Plot]:
             biplot = partial(plot.biplot, color=color, ellipse=_ellipse(color))
             plots.append(Plot(f"Biplot of scores and loadings on {plane}.", biplot, _SQUARE))
     return plots
+
+
+def _groups(fit: PCAResult, color: Any) -> Any:
+    """Look up the supplementary categorical column that `color` names; by default, the first."""
+    if not hasattr(fit.supplementary, "categories"):
+        return color
+    membership = fit.supplementary.categories.membership
+    if color is None:
+        return membership.iloc[:, 0]
+    return membership[color] if isinstance(color, str) and color in membership else color
 
 
 def _listing(variables: Sized) -> tuple[float, float]:
