@@ -1,0 +1,201 @@
+"""Gives each column of a table its role, and makes the data to analyse."""
+
+from argparse import Namespace
+from collections.abc import Sequence
+from difflib import get_close_matches
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from loadstone._cli import margins
+from loadstone._cli.spelling import is_number, to_number
+from loadstone._cli.table import Table
+from loadstone._errors import InputError, listing
+from loadstone._input.matrices import Correlation, Covariance
+from loadstone._types import Series
+
+MATRICES: dict[str, type[Correlation | Covariance]] = {
+    "correlation": Correlation,
+    "covariance": Covariance,
+}
+
+
+class Data(NamedTuple):
+    """What to analyse, what goes with its rows, and what became of the other columns."""
+
+    active: pd.DataFrame | Correlation | Covariance
+    notes: list[str]
+    group: Series | None = None
+    weights: Series | None = None
+    supplementary: pd.DataFrame | None = None
+
+
+def data_of(table: Table, options: Namespace) -> Data:
+    """Read the table as rows of data, or as the matrix that the options say it is."""
+    return _matrix(table, options) if options.matrix else _rows(table, options)
+
+
+def _rows(table: Table, options: Namespace) -> Data:
+    margins.drop_notes(table)
+    if not options.fill:
+        margins.refuse_short_rows(table)
+    names = table.cells.columns.tolist()
+    group, weights, extra = (
+        _find(option, getattr(options, option), names)
+        for option in ("group", "weights", "supplementary")
+    )
+    chosen = _chosen(names, options)
+    asked_for = [*group, *weights, *extra, *(chosen if options.columns else ())]
+    labels = _find("labels", options.labels, names)
+    if not labels and names[0] not in asked_for and _holds_labels(table, options):
+        labels = names[:1]
+    aside = {*labels, *group, *weights, *extra}
+    candidates = [name for name in chosen if name not in aside]
+    numbers = _numbers(table, candidates, options, insist=bool(options.columns))
+    has_values = numbers.count() > [len(numbers) / 2 * (name in table.unnamed) for name in numbers]
+    used = aside.union(chosen)
+    reasons = {
+        "not numbers": [name for name in candidates if name not in numbers.columns],
+        "empty, or sparse with no heading": numbers.columns[~has_values].tolist(),
+        "not selected": [name for name in names if name not in used],
+    }
+    notes = [f"Row labels: column {name!r}." for name in labels if name not in table.unnamed]
+    notes += [f"Left out ({why}): {_all(left)}." for why, left in reasons.items() if left]
+    numbers = numbers.loc[:, has_values]
+    if numbers.empty:
+        raise InputError(" ".join(["no column of numbers is left to analyse.", *notes]))
+    _refuse_triangle(numbers)
+    if not options.keep_totals and (row := margins.totals_row(table, numbers)):
+        table.cells, numbers = table.cells.drop(index=row), numbers.drop(index=row)
+    if not options.columns and _seems_to_number_rows(numbers.iloc[:, 0]):
+        name = numbers.columns[0]
+        notes.append(f"Column {name!r} was analysed; if it numbers the rows, see --labels.")
+
+    index = pd.RangeIndex(1, len(numbers) + 1)
+    if labels:
+        named = None if labels[0] in table.unnamed else labels[0]
+        index = pd.Index(table.text(labels[0]).array, name=named)  # type: ignore[assignment]
+    passive = _numbers(table, extra, options, insist=False)
+    passive = passive.assign(
+        **{name: _categories(table, name, options) for name in extra if name not in passive}
+    )
+    return Data(
+        numbers.set_axis(index),
+        notes,
+        _categories(table, group[0], options).set_axis(index) if group else None,
+        _numbers(table, weights, options, True).iloc[:, 0].set_axis(index) if weights else None,
+        passive.set_axis(index),
+    )
+
+
+def _matrix(table: Table, options: Namespace) -> Data:
+    names = table.cells.columns.tolist()
+    labels = _find("labels", options.labels, names)
+    if not labels and (names[0] in table.unnamed or _holds_labels(table, options)):
+        labels = names[:1]
+    variables = [name for name in names if name not in labels]
+    if len(table.cells) > len(variables):
+        margins.drop_notes(table)
+    values = _numbers(table, variables, options, insist=True)
+    if (p := len(variables)) != len(values):
+        raise InputError(f"a matrix is square, and this has {len(values)} rows and {p} columns")
+    rows = table.text(labels[0]).tolist() if labels else variables
+    if set(rows) != set(variables) and all(is_number(name.lstrip("V")) for name in variables):
+        variables = rows  # the columns are only numbered
+    cells = values.to_numpy(np.float64, copy=True)
+    upper = np.triu(np.ones((p, p), bool))
+    if ((filled := ~np.isnan(cells)) == upper[:, ::-1]).all():  # an upper triangle, flush left
+        cells[upper], cells[~upper] = cells[filled], np.nan
+    kind, chosen = MATRICES[options.matrix], _chosen(variables, options)
+    matrix = kind(pd.DataFrame(cells, rows, variables), options.n_obs)
+    if chosen == variables:
+        return Data(matrix, [])
+    left = [name for name in variables if name not in chosen]
+    notes = [f"Left out (not selected): {_all(left)}."] if left else []
+    return Data(kind(matrix.matrix.loc[chosen, chosen], options.n_obs), notes)
+
+
+def _holds_labels(table: Table, options: Namespace) -> bool:
+    """Say whether the first column has no heading, or is unique text. Codes like 007 are text."""
+    name = table.cells.columns[0]
+    if name in table.unnamed:
+        return True
+    if table.cells[name].dtype.kind in "biuf":
+        return False
+    labels = table.text(name)
+    if not labels[labels != ""].is_unique:
+        return False
+    sample = labels.head(1000)
+    words = [text for text in sample if text not in ("", *options.na) and not is_number(text)]
+    return len(words) > (sample != "").sum() / 2 or bool(sample.str.fullmatch(r"0\d+").any())
+
+
+def _seems_to_number_rows(column: Series) -> bool:
+    rises = len(column) > 9 and column.is_monotonic_increasing and column.is_unique
+    return rises and bool((column % 1 == 0).all())
+
+
+def _numbers(table: Table, names: list[str], options: Namespace, insist: bool) -> pd.DataFrame:
+    """Read these columns as numbers, less those that are text."""
+    frame = table.cells[names]
+    read = {
+        name: table.numbers(name, options.na, insist)
+        for name, dtype in zip(names, frame.dtypes, strict=True)
+        if dtype.kind not in "biuf"
+    }
+    if read:
+        parts = [
+            frame.drop(columns=list(read)),
+            *(part for part in read.values() if part is not None),
+        ]
+        frame = pd.concat(parts, axis="columns")
+        frame = frame[[name for name in names if name in frame.columns]]
+    codes = [to_number(word, table.decimal) for word in options.na]
+    if codes := [code for code in codes if code is not None]:
+        frame = frame.astype(np.float64).mask(frame.isin(codes))
+    return frame
+
+
+def _categories(table: Table, name: str, options: Namespace) -> Series:
+    text = table.text(name)
+    return text.mask(text.isin(["", *options.na])).astype("category")
+
+
+def _refuse_triangle(numbers: pd.DataFrame) -> None:
+    """Refuse what pairwise deletion would take for data. The library refuses a full matrix."""
+    if len(numbers) == numbers.shape[1] > 2:
+        gaps = numbers.isna().to_numpy()
+        if any(side[np.triu_indices(len(gaps), 1)].all() for side in (gaps, gaps.T)):
+            raise InputError("the table is one triangle of a matrix; say so with --matrix")
+
+
+def _chosen(names: list[str], options: Namespace) -> list[str]:
+    excluded = set(_find("exclude", options.exclude, names))
+    wanted = _find("columns", options.columns, names) or names
+    return [name for name in wanted if name not in excluded]
+
+
+def _find(option: str, given: str | Sequence[str] | None, names: list[str]) -> list[str]:
+    """Look up names, lists such as a,b,c and ranges such as a:c. A single role takes one name."""
+    found, is_single = [], isinstance(given, str)
+    for entry in [given] if isinstance(given, str) else given or ():
+        for name in [entry] if is_single or entry in names else map(str.strip, entry.split(",")):
+            first, _, last = name.partition(":")
+            if name in names:
+                found.append(name)
+            elif len(alike := [n for n in names if n.casefold() == name.casefold()]) == 1:
+                found += alike
+            elif not is_single and first in names and last in names:
+                low, high = sorted((names.index(first), names.index(last)))
+                found += names[low : high + 1]
+            else:
+                close = get_close_matches(name, names, 1)
+                hint = f"did you mean {close[0]!r}?" if close else f"it has {listing(names)}"
+                raise InputError(f"--{option}: the file has no column {name!r}; {hint}")
+    return list(dict.fromkeys(found))
+
+
+def _all(names: list[str], most: int = 50) -> str:
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(map(repr, names[:most])) + more

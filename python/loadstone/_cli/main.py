@@ -1,0 +1,95 @@
+"""Runs a command, and turns whatever goes wrong into one line and an exit status."""
+
+import io
+import os
+import sys
+import warnings
+from argparse import Namespace
+from collections.abc import Sequence
+from pathlib import Path
+
+from loadstone._cli.arguments import UsageError, parse
+from loadstone._cli.commands import COMMANDS
+from loadstone._cli.data import data_of
+from loadstone._cli.files import read_table
+from loadstone._cli.wording import respelled
+from loadstone._errors import FitWarning, InputError
+from loadstone._export.export import SUFFIXES
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run `loadstone`, and return its exit status."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # not every terminal has χ²
+    try:
+        _run(parse(arguments))
+    except UsageError as error:
+        return _fail(str(error), 2)
+    except InputError as error:
+        return _fail(respelled(str(error)))
+    except ImportError as error:
+        return _fail(str(error))
+    except BrokenPipeError:
+        # Python flushes once more as it exits, and would report the same error then.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return _fail("the output was closed before it was all written", 141)
+    except OSError as error:
+        return _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+    except MemoryError:
+        return _fail("there is not enough memory; try fewer --columns, or a smaller -k")
+    except KeyboardInterrupt:
+        return _fail("interrupted", 130)
+    except Exception as error:
+        return _fail(f"unexpected {type(error).__name__}: {error}")
+    return 0
+
+
+def _run(options: Namespace) -> None:
+    if options.out:
+        _check_out(options.out, options.file)
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("ignore", DeprecationWarning)  # which are for programmers
+        warnings.simplefilter("always", FitWarning)
+        table = read_table(options)
+        data = data_of(table, options)
+        layout = table.notes
+        del table  # a large file's cells need not stay in memory twice
+        result, summaries, choices = COMMANDS[options.command](data, options)
+        notes = [*data.notes, *choices]
+        text = "\n\n".join(filter(None, ["\n".join(notes), *map(respelled, summaries)]))
+        try:
+            print(text, flush=True)
+        finally:  # a pager that was closed early does not cost the export
+            if options.out:
+                settings = [f"Data: {options.file.name}", *layout, *notes]
+                paths = result.export(
+                    options.out, color=data.group, notes=settings, keep=[options.file]
+                )
+    if options.out:
+        print("\nWrote", *paths, sep="\n  " if len(paths) > 1 else " ", flush=True)
+    for note in layout:
+        _say("note", note)
+    for doubt in dict.fromkeys(respelled(str(warning.message)) for warning in caught):
+        if doubt not in text:
+            _say("warning", doubt)
+
+
+def _check_out(out: Path, file: Path) -> None:
+    """Refuse now what the export would refuse after a long analysis."""
+    if out.suffix.lower() not in SUFFIXES:
+        raise InputError(f"--out {out}: the suffix must be one of {', '.join(SUFFIXES)}")
+    if not out.parent.is_dir():
+        raise InputError(f"--out {out}: there is no folder {out.parent}")
+    if out.is_dir() or not os.access(out.parent, os.W_OK):
+        raise InputError(f"--out {out}: a file cannot be written there")
+    if out.exists() and file.exists() and out.samefile(file):
+        raise InputError(f"--out {out} would overwrite the input; choose another name")
+
+
+def _say(kind: str, message: str) -> None:
+    print(f"loadstone: {kind}: {' '.join(message.splitlines())}", file=sys.stderr)
+
+
+def _fail(message: str, status: int = 1) -> int:
+    _say("error", message)
+    return status
