@@ -147,6 +147,13 @@ def test_decimals_or_thousands(read, cell, comma, point):
     assert read(content, "--decimal", ".").active.iloc[0, 0] == point
 
 
+def test_a_decimal_mark_that_shows_only_far_down(read):
+    start = "a;b\n" + "1;2\n" * 200
+    assert read(start + "1,5;3\n").active["a"].iloc[-1] == 1.5
+    with pytest.raises(ls.InputError, match=r"column 'a': '1,500'.*--decimal"):
+        read(start + "1,500;3\n")
+
+
 def test_a_first_row_of_numbers_is_never_guessed(read):
     content = "2001,2002\n1,5\n2,3\n4,4\n"
     with pytest.raises(ls.InputError, match=r"--no-header.*--header-row 1"):

@@ -1,6 +1,5 @@
 """The commands and their options. An option that is not given keeps the Python call's default."""
 
-import codecs
 import re
 from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
 from collections.abc import Sequence
@@ -165,7 +164,7 @@ def _delimiter(text: str) -> str:
 
 def _encoding(text: str) -> str:
     try:
-        codecs.lookup(text)
+        "".encode(text)
     except LookupError:
         raise ArgumentTypeError(f"unknown encoding {text!r}") from None
     return text

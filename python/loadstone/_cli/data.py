@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from loadstone._cli import margins
-from loadstone._cli.spelling import is_number, to_number
+from loadstone._cli.spelling import MISSING, is_number, to_number
 from loadstone._cli.table import Table
 from loadstone._errors import InputError, listing
 from loadstone._input.matrices import Correlation, Covariance
@@ -127,8 +127,9 @@ def _holds_labels(table: Table, options: Namespace) -> bool:
     if not labels[labels != ""].is_unique:
         return False
     sample = labels.head(1000)
-    words = [text for text in sample if text not in ("", *options.na) and not is_number(text)]
-    return len(words) > (sample != "").sum() / 2 or bool(sample.str.fullmatch(r"0\d+").any())
+    sample = sample[~sample.isin([*MISSING, *options.na])]
+    words = sum(to_number(text, ".") is None and not is_number(text) for text in sample)
+    return words > len(sample) / 2 or bool(sample.str.fullmatch(r"0\d+").any())
 
 
 def _seems_to_number_rows(column: Series) -> bool:
@@ -151,7 +152,7 @@ def _numbers(table: Table, names: list[str], options: Namespace, insist: bool) -
         ]
         frame = pd.concat(parts, axis="columns")
         frame = frame[[name for name in names if name in frame.columns]]
-    codes = [to_number(word, table.decimal) for word in options.na]
+    codes = [to_number(word, table.decimal or ".") for word in options.na]
     if codes := [code for code in codes if code is not None]:
         frame = frame.astype(np.float64).mask(frame.isin(codes))
     return frame

@@ -6,7 +6,6 @@ from itertools import islice
 import pandas as pd
 
 from loadstone._cli.header import HEAD_ROWS, find_header
-from loadstone._cli.spelling import decimal_mark
 from loadstone._cli.table import Table
 from loadstone._cli.text_files import read_text
 from loadstone._errors import InputError, listing
@@ -61,8 +60,7 @@ def _read_sheet(options: Namespace) -> Table:
         header.notes.append(f"Read the first of the {listing(sheets, 'sheet')}; see --sheet.")
     cells = cells.loc[header.start :]
     cells = cells.mask(cells == "").infer_objects()
-    decimal = options.decimal or _decimal_mark(cells)
-    return Table.under(header.names, cells, options, _place, decimal, header.notes)
+    return Table.under(header.names, cells, options, _place, options.decimal, header.notes)
 
 
 def _read_parquet(options: Namespace) -> Table:
@@ -78,17 +76,4 @@ def _read_parquet(options: Namespace) -> Table:
         headings = ["", *headings]
         cells = pd.concat([cells.index.to_flat_index().to_series(index=cells.index), cells], axis=1)
     cells.index, cells.columns = pd.RangeIndex(1, len(cells) + 1), pd.RangeIndex(len(headings))
-    decimal = options.decimal or _decimal_mark(cells)
-    return Table.under(headings, cells, options, _place, decimal, [])
-
-
-def _decimal_mark(cells: pd.DataFrame) -> str:
-    """Find the mark of any numbers that are stored as text."""
-    sample = cells.head(HEAD_ROWS).select_dtypes(exclude="number")
-    texts = (
-        (_place(row), cell.strip())
-        for row, values in zip(sample.index, sample.to_numpy(), strict=True)
-        for cell in values
-        if isinstance(cell, str)
-    )
-    return decimal_mark(texts, ",")
+    return Table.under(headings, cells, options, _place, options.decimal, [])

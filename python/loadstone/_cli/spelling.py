@@ -44,8 +44,8 @@ def units(cells: Iterable[str]) -> set[str]:
     return set(_UNIT.findall("".join(cells)))
 
 
-def decimal_mark(cells: Iterable[tuple[str, str]], doubtful: Collection[str]) -> str:
-    """Take the mark that most cells need. Each cell comes after the name of its place.
+def decimal_mark(cells: Iterable[tuple[str, str]], doubtful: Collection[str]) -> str | None:
+    """Take the mark that most cells need, if any does. Each cell comes after its place's name.
 
     1,234 and 1.234 can be read either way. Such a cell is refused if nothing else decides and its
     mark is among the `doubtful`.
@@ -63,4 +63,4 @@ def decimal_mark(cells: Iterable[tuple[str, str]], doubtful: Collection[str]) ->
             f"{place}: {text!r} could have decimals or thousands; "
             "name the decimal mark with --decimal . or --decimal ,"
         )
-    return max(votes, key=votes.__getitem__)
+    return max(votes, key=votes.__getitem__) if any(votes.values()) else None

@@ -9,7 +9,7 @@ from numbers import Real
 import numpy as np
 import pandas as pd
 
-from loadstone._cli.spelling import MISSING, to_number, units
+from loadstone._cli.spelling import MISSING, decimal_mark, to_number, units
 from loadstone._errors import InputError
 from loadstone._types import Series
 
@@ -26,7 +26,8 @@ class Table:
     """The columns whose heading is blank."""
     place: Callable[[int], str]
     """Names a row for a message."""
-    decimal: str
+    decimal: str | None
+    """The decimal mark, if it is known for the whole file."""
     notes: list[str]
     short_rows: Sequence[int] = ()
     """The rows of a text file that have too few fields."""
@@ -38,7 +39,7 @@ class Table:
         cells: pd.DataFrame,
         options: Namespace,
         place: Callable[[int], str],
-        decimal: str,
+        decimal: str | None,
         notes: list[str],
     ) -> "Table":
         """Give each column a name of its own, and drop the empty rows and unnamed empty columns."""
@@ -81,21 +82,23 @@ class Table:
         A column that is mostly numbers must be so throughout.
         """
         column, blank = self.cells[name], MISSING | set(missing_words)
+        codes, distinct = pd.factorize(column)  # each distinct cell is read once
+        cells = distinct.tolist()
+        texts = [cell.strip() for cell in cells if isinstance(cell, str)]
+        decimal = self.decimal or decimal_mark(((f"column {name!r}", t) for t in texts), ",") or "."
 
         def read(cell: object) -> float | None:
             if isinstance(cell, Real):
                 return float(cell)
             text = str(cell).strip()
-            return np.nan if text in blank else to_number(text, self.decimal)
+            return np.nan if text in blank else to_number(text, decimal)
 
-        codes, distinct = pd.factorize(column)  # each distinct cell is read once
-        cells = distinct.tolist()
         values = [read(cell) for cell in cells]
         # Code −1, an empty cell, takes the entry that is appended.
         is_word = np.array([value is None for value in values] + [False])
         numbers = np.array([*values, np.nan], np.float64)
         if not is_word.any():
-            if len(signs := units(cell for cell in cells if isinstance(cell, str))) > 1:
+            if len(signs := units(texts)) > 1:
                 raise InputError(f"column {name!r} mixes the units {' and '.join(sorted(signs))}")
             return pd.Series(numbers[codes], column.index, name=name)
         found, words = ~np.isnan(numbers), is_word[codes]
@@ -104,7 +107,7 @@ class Table:
         row = column.index[int(words.argmax())]
         word = str(column[row]).strip()
         remedy = f"pass --na {word!r} if it means missing"
-        if to_number(word, other := "," if self.decimal == "." else ".") is not None:
+        if to_number(word, other := "," if decimal == "." else ".") is not None:
             remedy = f"pass --decimal {other} if that is the file's decimal mark"
         raise InputError(
             f"{self.place(row)}, column {name!r}: {word!r:.60} is not a number; correct it, "

@@ -128,7 +128,7 @@ class _TextFile:
                 short.append(row)
         return short
 
-    def parse(self, header: Header, body: Head, width: int, decimal: str) -> pd.DataFrame:
+    def parse(self, header: Header, body: Head, width: int, decimal: str | None) -> pd.DataFrame:
         labels = self.label_columns(header, body)
         missing: dict[Any, list[str]] = {
             j: [""] if j in labels else [*MISSING] for j in range(width)
@@ -146,7 +146,7 @@ class _TextFile:
                 index_col=False,
                 skip_blank_lines=False,
                 skipinitialspace=True,
-                decimal=decimal,
+                decimal=decimal or ".",
                 keep_default_na=False,
                 na_values=missing,
                 dtype=dict.fromkeys(labels, str),
