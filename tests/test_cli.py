@@ -67,6 +67,15 @@ CALLS = {
         CARS[["mpg", "disp", "hp", "wt"]]
     ),
     "pca gaps.csv --missing mean": lambda: ls.pca(ARRESTS.mask(ARRESTS == 10), missing="mean"),
+    "pca cars.csv --weights carb": lambda: ls.pca(CARS.drop(columns="carb"), row_weights=CARS.carb),
+    "pca cars.csv --supplementary mpg": lambda: (
+        ls.pca(CARS, supplementary_columns=["mpg"]).supplementary.variables
+    ),
+    "pca cars.csv --group cyl": lambda: (
+        ls.pca(
+            CARS.astype({"cyl": "category"}), supplementary_columns=["cyl"]
+        ).supplementary.categories
+    ),
     "pca s.csv --matrix covariance": lambda: ls.pca(ls.Covariance(CARS.cov())),
     "fa cars.csv -k 2 --extraction ml --rotation none --scores bartlett": lambda: ls.fa(
         CARS, 2, extraction="ml", rotation=None, score_method="bartlett"
@@ -97,6 +106,12 @@ def test_names_the_columns_left_out(run):
     assert "Left out (not selected): 'Rape'." in out
 
 
+def test_a_group_takes_no_part_in_the_fit_also_with_repeated_labels(run):
+    ARRESTS.assign(g=[1, 2] * 25).set_axis(["a", "b"] * 25).to_csv("repeats.csv")
+    out = run("pca repeats.csv --group g --out out.html")
+    assert "PC1 2.480" in " ".join(out.split())
+
+
 def test_a_warning_appears_once(run):
     out = run("pca constant.csv")
     assert out.count("constant in column 'one'") == 1
@@ -119,6 +134,8 @@ def test_a_warning_appears_once(run):
         ("pca absent.csv", "there is no file absent.csv"),
         ("pca .", "is not a file"),
         ("pca gaps.csv", "pass --missing listwise"),
+        ("pca cars.csv --weights wt --correlation spearman", "--weights needs --correlation"),
+        ("pca gaps.csv --weights Murder", "--weights is negative, infinite or missing"),
         ("pca r.csv", "--matrix correlation or --matrix covariance"),
         ("fa triangle.csv -k 2", "say so with --matrix"),
         ("pca s.csv --matrix correlation", "use --matrix covariance"),

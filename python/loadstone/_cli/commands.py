@@ -4,6 +4,8 @@ from argparse import Namespace
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+import pandas as pd
+
 import loadstone as ls
 from loadstone._cli.data import Data
 from loadstone._retention.parallel import RetentionModel
@@ -31,12 +33,23 @@ def _pca(data: Data, options: Namespace) -> Outcome:
     if k is None and options.rotation not in (None, "none"):
         k, notes = _by_parallel_analysis(data, options, "components")
     table, settings = data.active, _given(options, f"scale ddof {_SHARED}")
-    fit = ls.pca(table, k, scores=options.out is not None, **settings)
+    passive = data.supplementary
+    if isinstance(table, pd.DataFrame) and passive is not None and passive.shape[1]:
+        table = pd.concat([table, passive], axis="columns")
+        settings["supplementary_columns"] = passive.columns.tolist()
+    fit = ls.pca(table, k, scores=bool(options.out), row_weights=data.weights, **settings)
+    placed = [
+        getattr(fit.supplementary, kind).summary()
+        for kind in ("variables", "categories")
+        if hasattr(fit.supplementary, kind)
+    ]
     if options.rotation is None:
-        return Outcome(fit, [fit.summary()], notes)
+        return Outcome(fit, [fit.summary(), *placed], notes)
+    if placed:
+        notes.append("Supplementary columns are placed on the unrotated components.")
     rotation = _given(options, "rotation normalize convention seed threads")
     solution = fit.rotate(rotation.pop("rotation"), **rotation)
-    return Outcome(solution, [solution.summary(**_given(options, "sort cutoff"))], notes)
+    return Outcome(solution, [solution.summary(**_given(options, "sort cutoff")), *placed], notes)
 
 
 def _fa(data: Data, options: Namespace) -> Outcome:

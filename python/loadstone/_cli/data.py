@@ -29,6 +29,7 @@ class Data(NamedTuple):
     group: Series | None = None
     weights: Series | None = None
     supplementary: pd.DataFrame | None = None
+    """With the group among its columns."""
 
 
 def data_of(table: Table, options: Namespace) -> Data:
@@ -61,6 +62,8 @@ def _rows(table: Table, options: Namespace) -> Data:
         "not selected": [name for name in names if name not in used],
     }
     notes = [f"Row labels: column {name!r}." for name in labels if name not in table.unnamed]
+    notes += [f"Groups: column {name!r}." for name in group]
+    notes += [f"Weights: column {name!r}." for name in weights]
     notes += [f"Left out ({why}): {_all(left)}." for why, left in reasons.items() if left]
     numbers = numbers.loc[:, has_values]
     if numbers.empty:
@@ -76,16 +79,17 @@ def _rows(table: Table, options: Namespace) -> Data:
     if labels:
         named = None if labels[0] in table.unnamed else labels[0]
         index = pd.Index(table.text(labels[0]).array, name=named)  # type: ignore[assignment]
-    passive = _numbers(table, extra, options, insist=False)
-    passive = passive.assign(
-        **{name: _categories(table, name, options) for name in extra if name not in passive}
-    )
+    passive = _numbers(table, [name for name in extra if name not in group], options, insist=False)
+    for name in (*extra, *group):
+        if name not in passive:
+            passive[name] = _categories(table, name, options)
+    passive = passive.set_axis(index)
     return Data(
         numbers.set_axis(index),
         notes,
-        _categories(table, group[0], options).set_axis(index) if group else None,
+        passive[group[0]] if group else None,
         _numbers(table, weights, options, True).iloc[:, 0].set_axis(index) if weights else None,
-        passive.set_axis(index),
+        passive,
     )
 
 
