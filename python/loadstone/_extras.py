@@ -16,9 +16,7 @@ def needing(extra: str) -> Iterator[None]:
     """Turn a failed import within into an error that gives the install command."""
     try:
         yield
-    except ImportError as error:
-        if (error.name or "").startswith("loadstone"):
-            raise
+    except ModuleNotFoundError as error:
         purpose, packages = _EXTRAS[extra]
         raise ImportError(
             f"{purpose} need the extra loadstone[{extra}]; run: pip install {packages}"
