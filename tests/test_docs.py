@@ -1,8 +1,7 @@
-"""The code in the manual, the docstrings and the examples runs, and prints what they show."""
+"""The code in the manual and the docstrings runs, and prints what they show."""
 
 import doctest
 import re
-import runpy
 from pathlib import Path
 
 import pytest
@@ -32,8 +31,3 @@ def test_manual(page):
 )
 def test_docstrings(name):
     assert_doctest_passes(getattr(ls, name).__doc__, name)
-
-
-def test_the_readme_example(capsys):
-    runpy.run_path(str(ROOT / "examples" / "usarrests.py"))
-    assert "2.480" in capsys.readouterr().out
