@@ -98,6 +98,13 @@ def test_grades_variables_as_factominer(grades):
     assert_printed(grades.variables.contributions, contributions, 5)
 
 
+def test_grades_first_dimension_as_dimdesc(grades):
+    found = grades.describe_dimension("PC1").variables
+    assert list(found.index) == ["Economics", "Biostatistics"]
+    assert_printed(found["correlation"], [0.8660254, -0.8660254], 7)
+    assert_printed(found["p_value"], [0.02572142, 0.02572142], 8)
+
+
 def test_grades_rows_as_factominer(grades):
     coordinates = [
         [0, 0, 0],
