@@ -1,30 +1,22 @@
-"""Maps of a few components: rows as points, and variables as arrows."""
+"""The layers of a map: rows as points, and variables as arrows."""
 
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from matplotlib.artist import Artist
-from matplotlib.axes import Axes
-from matplotlib.lines import Line2D
-from matplotlib.patches import Circle, FancyArrowPatch
+from matplotlib.patches import Circle
 
 from loadstone._options import choice, probability, whole_number
 from loadstone._plots import canvas
 from loadstone._plots.coloring import Coloring
 from loadstone._plots.ellipses import SQUARED_RADII, EllipseKind, ellipse_of
-from loadstone._plots.labels import Labeller
-from loadstone._plots.selection import Positions, leading, one_per_cell, part
-from loadstone._types import Floats, Series
+from loadstone._plots.plane import CROWD, MOST_VECTOR_POINTS, Plane
+from loadstone._plots.selection import Positions, leading, part
 
 _FEW = 60
 """So many can all have a label, or an arrow."""
 _LEADING = 10
 _MOST_LABELS = 500
-_CROWD = 500
-"""More points than this are paler."""
-_MOST_VECTOR_POINTS = 2000
-_MOST_POINTS = 50_000
 
 
 class Layer(NamedTuple):
@@ -35,24 +27,8 @@ class Layer(NamedTuple):
     labels: int | None
 
 
-class Map:
-    """Layers over the components whose shares of variance are given. `finish` draws the keys."""
-
-    def __init__(self, ax: Axes | None, shares: Series) -> None:
-        self._is_flat = len(shares) == 2
-        self.ax = ax = canvas.axes(ax, (7, 5.8), None if self._is_flat else "3d")
-        self.notes: list[str] = []
-        self._labeller = Labeller(ax)
-        self._entries: list[tuple[Artist, str]] = []
-        self._colorings: list[Coloring] = []
-        self._keys_left = 1.03 if self._is_flat else 1.08
-        for side, (name, share) in zip("xyz", shares.items(), strict=False):
-            ax.set(**{f"{side}label": f"{name} ({share:.1%})"})
-        if self._is_flat:
-            ax.axhline(0, color=canvas.FAINT, linewidth=0.8, zorder=0)
-            ax.axvline(0, color=canvas.FAINT, linewidth=0.8, zorder=0)
-        else:
-            ax.locator_params(nbins=4)
+class Map(Plane):
+    """Chooses what of each layer is drawn and labelled."""
 
     def rows(self, layer: Layer, is_backdrop: bool = False) -> None:
         """Draw rows as points, and label those farthest out. A crowded backdrop is paler."""
@@ -60,10 +36,10 @@ class Map:
         lengths = (values**2).sum(axis=1)
         present = np.flatnonzero(~np.isnan(lengths))
         self._dots(
-            values, present, layer.colors, 0.5 if is_backdrop and len(present) > _CROWD else 1
+            values, present, layer.colors, 0.5 if is_backdrop and len(present) > CROWD else 1
         )
         labelled = leading(lengths, _label_count(layer.labels, len(present)))
-        if len(present) > _CROWD and len(labelled):  # again, large enough to find by their labels
+        if len(present) > CROWD and len(labelled):  # again, large enough to find by their labels
             self._dots(values, labelled, layer.colors)
         for i in labelled:
             self._labeller.add(values[i], layer.table.index[i], canvas.INK, size=7.5)
@@ -130,7 +106,7 @@ class Map:
             *values.T,
             color=canvas.INK,
             markersize=7 if len(values) <= _FEW else 3,
-            rasterized=len(values) > _MOST_VECTOR_POINTS,
+            rasterized=len(values) > MOST_VECTOR_POINTS,
             **look,
         )
         self._labeller.avoid_points(values)
@@ -141,82 +117,9 @@ class Map:
         """Draw the bound on the arrows of standardised variables."""
         self.ax.add_patch(Circle((0, 0), 1, fill=False, color=canvas.GREY, linewidth=0.8))
 
-    def finish(self) -> Axes:
-        """Give all axes one scale, and add the caption, legend and colour bars."""
-        ax = self.ax
-        if self._is_flat:
-            ax.update_datalim([(0, 0)])
-            ax.update_datalim(ax.dataLim.expanded(1.08, 1.08).get_points())  # room for labels
-            ax.margins(0.02)
-            ax.autoscale_view()
-        else:
-            ax.set_box_aspect((1, 1, 0.85), zoom=0.9)  # type: ignore[arg-type, call-arg]
-        # Axes that share both limits can only change their shape.
-        shared = ax.get_shared_x_axes().get_siblings(ax), ax.get_shared_y_axes().get_siblings(ax)
-        ax.set_aspect("equal", adjustable="datalim" if min(map(len, shared)) == 1 else "box")
-        if self._entries or any(colors.scale for colors in self._colorings):
-            ax.set_anchor("E")  # else constrained layout leaves a square box's keys too little room
-        canvas.caption(ax, *self.notes)
-        left = self._keys_left
-        if self._entries:
-            titles = [colors.title for colors in self._colorings if len(colors.groups) > 1]
-            canvas.legend(ax, self._entries, ", ".join(filter(None, titles)), left)
-        for colors in self._colorings:
-            if colors.scale is not None:
-                canvas.color_bar(ax, colors.scale, colors.title, left, 0.4 if self._entries else 1)
-                left += 0.2
-        return ax
-
-    def _dots(self, values: Floats, items: Positions, colors: Coloring, fade: float = 1) -> None:
-        count = len(items)
-        scatter: Any = self.ax.scatter  # it takes two coordinates, or three
-        if count > _MOST_POINTS:
-            items = items[one_per_cell(values[items])]
-        for group, members in colors.members(items):
-            scatter(
-                *values[members].T,
-                color=group.color if colors.scale is None else colors.colors(members),
-                marker=group.marker,
-                s=np.clip(400 / np.sqrt(count), 2, 30),
-                alpha=fade * (0.9 if count <= _CROWD else 0.6),
-                linewidths=0,
-                rasterized=count > _MOST_VECTOR_POINTS,
-                **{} if self._is_flat else {"depthshade": False},
-            )
-        self._labeller.avoid_points(values[items])
-
-    def _arrow(self, tip: Floats, color: Any, style: Any) -> None:
-        arrow = FancyArrowPatch(
-            (0, 0),
-            tuple(tip),
-            arrowstyle="-|>",
-            mutation_scale=9,
-            shrinkA=0,
-            shrinkB=0,
-            color=color,
-            linestyle=style,
-            linewidth=1,
-            zorder=2.4,
-            in_layout=False,
-        )
-        self.ax.add_artist(arrow)
-        self.ax.update_datalim([tuple(tip)])
-        self._labeller.avoid_arrow(tip)
-
     def _label_supplementary(self, table: pd.DataFrame, items: Positions) -> None:
         for label, anchor in zip(table.index[items], table.to_numpy()[items], strict=True):
             self._labeller.add(anchor, label, canvas.INK, size=8.5, stands_out=True)
-
-    def _key(self, colors: Coloring, items: Positions, with_markers: bool) -> None:
-        self._colorings.append(colors)
-        if len(colors.groups) > 1:
-            groups = [group for group, _ in colors.members(items)]
-            for group in sorted(groups, key=lambda group: group.is_remainder):
-                look = {"marker": group.marker, "ls": "", "mew": 0} if with_markers else {}
-                self._entry(group.name, color=group.color, **look)
-
-    def _entry(self, name: str, **look: Any) -> None:
-        self._entries.append((Line2D([], [], **look), name))
 
 
 def longest(table: pd.DataFrame, top: int | None, allowed: Any = True) -> Positions:
