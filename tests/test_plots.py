@@ -432,3 +432,30 @@ def test_weighted_columns_stay_within_the_circle():
     assert any(isinstance(patch, Circle) for patch in ax.patches)
     expected = np.corrcoef(Z.T, fit.scores.T)[:4, 4:6]
     assert_allclose(tips(ax), longest_first(expected), atol=0.01)
+
+
+def test_the_mean_line_crosses_no_label_of_the_scree():
+    for fit in FIT, ls.pca(WINE, 8):
+        ax = draw(fit.plot.scree, size=(6, 4))
+        y = ax.transData.transform((0, 1))[1]
+        assert ax.texts
+        assert not any(text.get_window_extent().containsy(y) for text in ax.texts)
+        assert legend(ax) == ["Mean eigenvalue: 1"]
+
+
+def test_a_long_legend_leaves_the_map_its_width_and_clears_the_colour_bar():
+    groups = [f"a rather long name {i % 20}" for i in range(50)]
+    assert draw(FIT.plot.rows, color=groups).get_position().width > 0.85
+    most = [f"{'long ' * 9}{i}" for i in range(50)]
+    assert draw(FIT.plot.biplot, color=most, size=(6, 6)).get_position().height > 0.35
+    ax = draw(FIT.plot.biplot, color=groups, variable_color="cos2")
+    box = ax.get_legend().get_window_extent()
+    assert box.y0 >= 0
+    assert not box.overlaps(ax.child_axes[-1].get_tightbbox())
+    assert not box.overlaps(ax.xaxis.label.get_window_extent())
+
+
+def test_every_factor_has_variables_among_the_leading_ones():
+    loadings = np.kron(np.diag([0.9, 0.6]), np.linspace(1, 0.8, 50)[:, np.newaxis])
+    ax = draw(ls.rotate(loadings, "varimax").plot.loadings, top=4)
+    assert [tick.get_text() for tick in ax.get_yticklabels()] == ["0", "1", "50", "51"]

@@ -17,9 +17,11 @@ from loadstone._retention.vss import VSS
 from loadstone._rotation.rotate import Rotation
 from loadstone._summary import Printable
 
-_SQUARE = 6, 5.6
+_SQUARE = 6, 6
 _MOST_INTERVAL_PLOTS = 5
 _MOST_ELLIPSES = 7
+_MOST_LISTED = 40
+"""The variables that a plot of loadings shows by default."""
 
 
 def plots_of(result: Printable, color: Any) -> list[Plot]:
@@ -59,7 +61,7 @@ def plots_of(result: Printable, color: Any) -> list[Plot]:
 def _of_pca(fit: PCAResult, color: Any) -> list[Plot]:
     plot, variance = fit.plot, fit.eigenvalues.iloc[:2]
     names = variance.index[variance > 0].tolist()
-    plane, listing = " and ".join(names), _listing(fit.loadings)
+    plane = " and ".join(names)
     plots = [
         Plot("Scree plot: the variance of each component.", plot.scree, (6, 4)),
         Plot(
@@ -79,7 +81,7 @@ def _of_pca(fit: PCAResult, color: Any) -> list[Plot]:
     ranked = _listing(fit.loadings.iloc[:20])
     return [
         *plots,
-        Plot("The loadings.", plot.loadings, listing),
+        _loadings(fit),
         *(
             Plot(
                 f"The variables' contributions to {name}.",
@@ -95,8 +97,8 @@ def _of_pca(fit: PCAResult, color: Any) -> list[Plot]:
 def _of_solution(solution: Solution, color: Any) -> list[Plot]:
     plot, loadings = solution.plot, solution.loadings
     plots = [
-        Plot("The loadings.", plot.loadings, _listing(loadings)),
-        Plot("Path diagram. Negative loadings are dashed.", plot.diagram, _listing(loadings)),
+        _loadings(solution),
+        Plot("Path diagram. Negative loadings are dashed.", plot.diagram, _listing(loadings, 0.22)),
     ]
     if loadings.shape[1] > 1:
         plane = " and ".join(loadings.columns[:2])
@@ -105,6 +107,12 @@ def _of_solution(solution: Solution, color: Any) -> list[Plot]:
             biplot = partial(plot.biplot, color=color, ellipse=_ellipse(color))
             plots.append(Plot(f"Biplot of scores and loadings on {plane}.", biplot, _SQUARE))
     return plots
+
+
+def _loadings(result: PCAResult | Solution) -> Plot:
+    """Group the variables by component if only some are shown, when their order says little."""
+    draw = partial(result.plot.loadings, sort=len(result.loadings) > _MOST_LISTED)
+    return Plot("The loadings.", draw, _listing(result.loadings))
 
 
 def _groups(fit: PCAResult, color: Any) -> Any:
@@ -117,9 +125,9 @@ def _groups(fit: PCAResult, color: Any) -> Any:
     return membership[color] if isinstance(color, str) and color in membership else color
 
 
-def _listing(variables: Sized) -> tuple[float, float]:
-    """Size a figure that gives a line to each variable, up to the 40 that such plots show."""
-    return 6, max(3, 1.2 + 0.16 * min(len(variables), 40))
+def _listing(variables: Sized, line: float = 0.16) -> tuple[float, float]:
+    """Size a figure that gives a line to each variable that it shows."""
+    return 6, max(3, 1.2 + line * min(len(variables), _MOST_LISTED))
 
 
 def _ellipse(color: Any) -> Literal["concentration"] | None:

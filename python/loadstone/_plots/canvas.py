@@ -8,6 +8,7 @@ import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
+from matplotlib.transforms import offset_copy
 
 from loadstone._errors import InputError
 from loadstone._types import Labels
@@ -83,20 +84,26 @@ def caption(ax: Axes, *notes: str) -> None:
     ax.set_title("\n".join(filter(None, notes)), loc="left", fontsize=9, color=INK)
 
 
-def legend(ax: Axes, entries: Sequence[tuple[Artist, str]], title: str, left: float) -> None:
-    """Put a legend beside the Axes, from `left` in their own coordinates."""
+def legend(ax: Axes, entries: Sequence[tuple[Artist, str]], title: str) -> None:
+    """Put a legend below the Axes. A map needs its width, along which the variance is largest."""
+    column = 30 + 5 * max(len(label) for _, label in entries)  # these lengths are in points
+    drop = 22 + float(ax.xaxis.label.get_fontsize())
+    below = offset_copy(ax.transAxes, ax.figure, y=-drop, units="points")  # type: ignore[arg-type]
     box = ax.legend(
         [handle for handle, _ in entries],
         [" "] * len(entries),  # matplotlib drops an entry that is given a leading underscore
-        loc="upper left",
-        bbox_to_anchor=(left, 1),
+        loc="upper center",
+        bbox_to_anchor=(0.5, 0),
+        bbox_transform=below,
         borderaxespad=0,
         frameon=False,
         fontsize=8,
         title_fontsize=9,
-        alignment="left",
-        handletextpad=0.4,
-        ncols=1 + len(entries) // 22,
+        handlelength=1.6,
+        handletextpad=0.3,
+        columnspacing=1,
+        labelspacing=0.3,
+        ncols=max(1 + len(entries) // 17, int(cell_size(ax, 1, 1)[0] / column)),
     )
     box.set_title(title)
     box.get_title().set(**LITERAL)
@@ -104,11 +111,9 @@ def legend(ax: Axes, entries: Sequence[tuple[Artist, str]], title: str, left: fl
         text.set(text=label, **LITERAL)
 
 
-def color_bar(
-    ax: Axes, scale: ScalarMappable, title: str, left: float = 1.03, height: float = 1
-) -> None:
+def color_bar(ax: Axes, scale: ScalarMappable, title: str, left: float = 1.03) -> None:
     """Put a colour bar beside the Axes. As their child, it takes no room from other Axes."""
-    bar = ax.figure.colorbar(scale, cax=ax.inset_axes((left, 0, 0.03, height)))
+    bar = ax.figure.colorbar(scale, cax=ax.inset_axes((left, 0, 0.03, 1)))
     bar.set_label(title, fontsize=9, **LITERAL)
     bar.ax.tick_params(labelsize=8)
     bar.ax.spines[:].set_visible(False)

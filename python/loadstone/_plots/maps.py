@@ -81,7 +81,7 @@ class Map(Plane):
         ink = colors.groups[0].color if is_plain else canvas.INK
         canvas.second_scale(self.ax, "top", 1 / stretch, ink)
         canvas.second_scale(self.ax, "right", 1 / stretch, ink)
-        self._keys_left = 1.14
+        self._bars_left = 1.14
         self.variables(variables._replace(table=variables.table * stretch), chosen)
         self.rows(rows, is_backdrop=True)
 

@@ -24,14 +24,26 @@ class PCAPlots(PCAMaps):
         fit = self._fit
         table = fit.variance.iloc[: whole_number("top", top, 1)]
         ax = charts.numbered_axes(ax, len(table), "Component", "Eigenvalue")
-        bars = ax.bar(range(1, len(table) + 1), table["eigenvalue"], 0.72, color=canvas.BLUE)
+        values = table["eigenvalue"].to_numpy()
+        ax.bar(range(1, len(table) + 1), values, 0.72, color=canvas.BLUE)
         mean = fit.total_variance / len(fit.scale)
-        line = ax.axhline(mean, **canvas.GUIDE, label="Mean eigenvalue")
-        if (size := min(8.5, canvas.cell_size(ax, len(table), 1)[0] / 3.8)) >= 6:
-            shares = [f"{share:.1%}" for share in table["proportion"]]
-            backing = {"facecolor": ax.get_facecolor(), "linewidth": 0, "pad": 0.5}
-            ax.bar_label(bars, shares, padding=2.5, fontsize=size, bbox=backing)
+        # Its value is named, as with many variables the line cannot be told from the axis.
+        line = ax.axhline(mean, **canvas.GUIDE, label=f"Mean eigenvalue: {mean:.4g}")
         ax.margins(y=0.1)
+        width, height = canvas.cell_size(ax, len(table), 1)
+        if (size := min(8.5, width / 3.8)) >= 6:
+            taken = (size + 4) / height * ax.get_ylim()[1]  # by a label, in eigenvalues
+            for x, (value, share) in enumerate(zip(values, table["proportion"], strict=True), 1):
+                y = mean if value < mean < value + taken else value  # clear of the line
+                ax.annotate(
+                    f"{share:.1%}",
+                    (x, y),
+                    (0, 2),
+                    textcoords="offset points",
+                    ha="center",
+                    va="bottom",
+                    size=size,
+                )
         ax.legend(handles=[line], loc="upper right", frameon=False, fontsize=9)
         canvas.second_scale(ax, "right", 100 / fit.total_variance).set_ylabel("Variance (%)")
         canvas.caption(ax, part(len(table), fit.n_components, "components"))

@@ -25,12 +25,12 @@ class Plane:
 
     def __init__(self, ax: Axes | None, shares: Series) -> None:
         self._is_flat = len(shares) == 2
-        self.ax = ax = canvas.axes(ax, (7, 5.8), None if self._is_flat else "3d")
+        self.ax = ax = canvas.axes(ax, (7, 6.2), None if self._is_flat else "3d")
         self.notes: list[str] = []
         self._labeller = Labeller(ax)
         self._entries: list[tuple[Artist, str]] = []
         self._colorings: list[Coloring] = []
-        self._keys_left = 1.03 if self._is_flat else 1.08
+        self._bars_left = 1.03 if self._is_flat else 1.08
         for side, (name, share) in zip("xyz", shares.items(), strict=False):
             ax.set(**{f"{side}label": f"{name} ({share:.1%})"})
         if self._is_flat:
@@ -52,16 +52,16 @@ class Plane:
         # Axes that share both limits can only change their shape.
         shared = ax.get_shared_x_axes().get_siblings(ax), ax.get_shared_y_axes().get_siblings(ax)
         ax.set_aspect("equal", adjustable="datalim" if min(map(len, shared)) == 1 else "box")
-        if self._entries or any(colors.scale for colors in self._colorings):
-            ax.set_anchor("E")  # else constrained layout leaves a square box's keys too little room
+        if any(colors.scale for colors in self._colorings):
+            ax.set_anchor("E")  # else constrained layout leaves a square box's bars too little room
         canvas.caption(ax, *self.notes)
-        left = self._keys_left
         if self._entries:
             titles = [colors.title for colors in self._colorings if len(colors.groups) > 1]
-            canvas.legend(ax, self._entries, ", ".join(filter(None, titles)), left)
+            canvas.legend(ax, self._entries, ", ".join(filter(None, titles)))
+        left = self._bars_left
         for colors in self._colorings:
             if colors.scale is not None:
-                canvas.color_bar(ax, colors.scale, colors.title, left, 0.4 if self._entries else 1)
+                canvas.color_bar(ax, colors.scale, colors.title, left)
                 left += 0.2
         return ax
 

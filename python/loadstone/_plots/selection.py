@@ -55,10 +55,15 @@ def leading(importance: Floats, count: int) -> Positions:
 
 
 def leading_variables(loadings: pd.DataFrame, top: int, sort: bool) -> pd.DataFrame:
-    """Keep the variables with the largest loadings: in their order, or by their main factor."""
+    """Keep the variables with the largest loadings: in their order, or by their main factor.
+
+    The factors take turns to choose, or the first would often have every place.
+    """
     sizes = np.abs(loadings.to_numpy())
-    kept = leading(sizes.max(axis=1), whole_number("top", top, 1))
-    order = np.argsort(sizes[kept].argmax(axis=1) if sort else kept, kind="stable")
+    main, largest = sizes.argmax(axis=1), sizes.max(axis=1)
+    turn = pd.Series(largest).groupby(main).rank(method="first", ascending=False)
+    kept = np.lexsort((-largest, turn))[: whole_number("top", top, 1)]
+    order = np.argsort(main[kept] if sort else kept, kind="stable")
     return loadings.iloc[kept[order]]
 
 
