@@ -221,3 +221,23 @@ def test_version(capsys):
     with pytest.raises(SystemExit):
         main(["--version"])
     assert capsys.readouterr().out == f"loadstone {ls.__version__}\n"
+
+
+def test_the_factors_of_very_many_variables_are_counted_by_components(run):
+    rng = np.random.default_rng(0)
+    data = rng.normal(size=(30, 2)) @ rng.normal(size=(2, 701)) + rng.normal(size=(30, 701))
+    pd.DataFrame(data).add_prefix("x").to_csv("wide.csv")
+    assert "factors: 2, chosen by parallel analysis of components, as" in run("fa wide.csv")
+
+
+def test_no_rotation_is_the_default_of_pca(run):
+    ARRESTS.assign(copy=ARRESTS["Rape"]).to_csv("copy.csv")
+    assert run("pca copy.csv --rotation none") == run("pca copy.csv")
+
+
+def test_a_column_beside_a_matrix_can_be_excluded_as_its_error_advises(run, fail):
+    CARS.corr().assign(Remarks="checked").to_csv("remarks.csv")
+    assert "--exclude 'Remarks'" in fail("pca remarks.csv --matrix correlation")
+    out = run("pca remarks.csv --matrix correlation --exclude Remarks mpg")
+    assert str(ls.pca(ls.Correlation(CARS.drop(columns="mpg").corr()))) in out
+    assert "Left out (not selected): 'mpg', 'Remarks'." in out

@@ -202,11 +202,13 @@ def test_workbooks(read):
     assert_same(read(write, "--sheet", "Data", name="a.xlsx").active, ARRESTS)
     with pytest.raises(ls.InputError, match=r"sheets 'About' and 'Data'.*--sheet"):
         read(write, name="a.xlsx")
-    dirty = ARRESTS.astype(object).replace({44.5: "?"})
+    dirty = ARRESTS.astype(object)
+    dirty.loc["Alaska", "Rape"] = "?"
     with pytest.raises(ls.InputError, match=r"row 5, column 'Rape': '\?'"):
         read(lambda path: write(path, dirty), "--sheet", "Data", name="a.xlsx")
 
 
+@pytest.mark.filterwarnings("ignore:Passing a BlockManager")  # as pyarrow 14 does
 def test_parquet(read):
     frame = ARRESTS.assign(day=pd.Timestamp("2024-01-02")).astype({"UrbanPop": "Int64"})
     data = read(frame.to_parquet, name="a.PARQUET")

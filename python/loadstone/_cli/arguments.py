@@ -52,6 +52,8 @@ def parse(arguments: Sequence[str] | None) -> Namespace:
         _add_columns(command, name)
         _add_layout(command)
     options = parser.parse_args(arguments)
+    if options.command == "pca" and options.rotation == "none":
+        options.rotation = None  # its default
     _check_together(options)
     return options
 

@@ -80,10 +80,10 @@ def _rows(table: Table, options: Namespace) -> Data:
         named = None if labels[0] in table.unnamed else labels[0]
         index = pd.Index(table.text(labels[0]).array, name=named)  # type: ignore[assignment]
     passive = _numbers(table, [name for name in extra if name not in group], options, insist=False)
-    for name in (*extra, *group):
-        if name not in passive:
-            passive[name] = _categories(table, name, options)
-    passive = passive.set_axis(index)
+    words = {n: _categories(table, n, options) for n in (*extra, *group) if n not in passive}
+    passive = pd.concat([passive, pd.DataFrame(words, passive.index)], axis="columns").set_axis(
+        index
+    )
     return Data(
         numbers.set_axis(index),
         notes,
@@ -99,6 +99,11 @@ def _matrix(table: Table, options: Namespace) -> Data:
     if not labels and (names[0] in table.unnamed or _holds_labels(table, options)):
         labels = names[:1]
     variables = [name for name in names if name not in labels]
+    beside = []
+    if len(variables) > len(table.cells):  # such as remarks, which must be excluded
+        wanted, known = _chosen(names, options), table.text(labels[0]).tolist() if labels else []
+        beside = [name for name in variables if name not in wanted and name not in known]
+        variables = [name for name in variables if name not in beside]
     if len(table.cells) > len(variables):
         margins.drop_notes(table)
     values = _numbers(table, variables, options, insist=True)
@@ -111,13 +116,13 @@ def _matrix(table: Table, options: Namespace) -> Data:
     upper = np.triu(np.ones((p, p), bool))
     if ((filled := ~np.isnan(cells)) == upper[:, ::-1]).all():  # an upper triangle, flush left
         cells[upper], cells[~upper] = cells[filled], np.nan
-    kind, chosen = MATRICES[options.matrix], _chosen(variables, options)
+    kind = MATRICES[options.matrix]
+    chosen = [name for name in _chosen([*variables, *beside], options) if name not in beside]
     matrix = kind(pd.DataFrame(cells, rows, variables), options.n_obs)
-    if chosen == variables:
-        return Data(matrix, [])
-    left = [name for name in variables if name not in chosen]
-    notes = [f"Left out (not selected): {_all(left)}."] if left else []
-    return Data(kind(matrix.matrix.loc[chosen, chosen], options.n_obs), notes)
+    if chosen != variables:
+        matrix = kind(matrix.matrix.loc[chosen, chosen], options.n_obs)
+    left = [name for name in (*variables, *beside) if name not in chosen]
+    return Data(matrix, [f"Left out (not selected): {_all(left)}."] if left else [])
 
 
 def _holds_labels(table: Table, options: Namespace) -> bool:
