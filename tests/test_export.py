@@ -307,3 +307,12 @@ def test_permissions_and_links_survive(tmp_path):
     assert link.is_symlink()
     assert "Scores" in openpyxl.load_workbook(shared)
     assert [stat.S_IMODE(path.stat().st_mode) for path in (shared, new)] == [0o660, 0o640]
+
+
+def test_a_workbook_of_many_rows_says_which_tables_only_csv_has(tmp_path):
+    fit = ls.pca(np.random.default_rng(0).normal(size=(10_001, 2)), 1)
+    sheets = pd.read_excel(fit.export(tmp_path / "a.xlsx")[0], None, engine="openpyxl")
+    assert len(sheets["Scores"]) == len(sheets["Row distances"]) == 10_001
+    assert not {"Row cos2", "Row contributions"} & set(sheets)
+    assert "Row cos2, Row contributions" in sheets["Settings"]["value"].iloc[-1]
+    assert tmp_path / "a-row-cos2.csv" in fit.export(tmp_path / "a.csv")

@@ -17,6 +17,7 @@ class Table(NamedTuple):
     source: Callable[[], pd.DataFrame | Series]
     meaning: str = ""
     in_report: bool = True
+    in_workbook: bool = True
 
     def build(self) -> pd.DataFrame:
         """Make the table, with one line of headings."""

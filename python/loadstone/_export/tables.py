@@ -22,7 +22,8 @@ from loadstone._rotation.rotate import Rotation
 from loadstone._summary import Printable
 from loadstone._types import Series
 
-# The report shows only a table's first rows, which past this are not worth building it for.
+# Past this, tables that follow from the scores would take most of a workbook's time and size,
+# and are not worth building for the few rows that the report shows.
 _MOST_ROWS_FOR_DETAIL = 10_000
 
 
@@ -121,11 +122,12 @@ def _of_pca(fit: PCAResult, table: Callable[..., Table]) -> list[Table]:
                 "rows.contributions",
                 "Each row's share in a component, in percent.",
             ),
-            table("Row distances", "rows.distance", "From the centre, over all variables."),
         ]
         few = fit._model.n_rows <= _MOST_ROWS_FOR_DETAIL
         tables.append(table("Scores", "scores", "The rows' coordinates."))
-        tables += [detail._replace(in_report=few) for detail in details]
+        tables += [detail._replace(in_report=few, in_workbook=few) for detail in details]
+        distances = table("Row distances", "rows.distance", "From the centre, over all variables.")
+        tables.append(distances._replace(in_report=few))
     return tables + _of_supplement(fit.supplementary)
 
 

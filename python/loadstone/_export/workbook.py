@@ -1,6 +1,7 @@
 """An Excel workbook: a sheet for each table."""
 
 import math
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -21,10 +22,14 @@ _WIDEST = 100
 
 def write_workbook(contents: Contents, path: Path) -> None:
     """Write the tables, and then the settings."""
+    if left_out := [table.name for table in contents.tables if not table.in_workbook]:
+        note = f"Left out for their size: {', '.join(left_out)}. An export to CSV has them."
+        contents = replace(contents, notes=[*contents.notes, note])
     # A table that is too large is met before any that would be derived from it is built.
     tables = {
         table.name: _fitting_a_sheet(table)
         for table in (*contents.tables, contents.settings_table())
+        if table.in_workbook
     }
     with needing("export"):
         from xlsxwriter import Workbook  # type: ignore[import-untyped]
