@@ -51,7 +51,7 @@ def assert_keeps_promises(fit, z, single=False, eigenvalues=None):
     np.testing.assert_allclose(vectors.T @ vectors, np.eye(k), rtol=0, atol=1e-10)
     assert_signs(vectors)
 
-    errors = np.linalg.norm(fit.scores.to_numpy() - scores, axis=0) / np.sqrt(divisor)
+    errors = np.linalg.norm(fit.rows.coordinates.to_numpy() - scores, axis=0) / np.sqrt(divisor)
     allowed = relative * np.sqrt(values) + 10 * absolute * np.sqrt(exact[0])
     np.testing.assert_array_less(errors[promised], allowed[promised])
     total = np.einsum("ij,ij->", z, z) / divisor

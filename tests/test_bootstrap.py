@@ -15,7 +15,7 @@ from scipy.optimize import linear_sum_assignment
 from threadpoolctl import threadpool_info
 
 import loadstone as ls
-from loadstone._resampling import draws
+from loadstone import _progress
 
 pytestmark = pytest.mark.filterwarnings("ignore:Heywood")
 
@@ -139,7 +139,7 @@ def test_a_bar_shows_only_in_a_terminal(monkeypatch, terminal, progress):
             return terminal
 
     monkeypatch.setattr(sys, "stderr", Stream())
-    monkeypatch.setattr(draws, "_PATIENCE", 0)
+    monkeypatch.setattr(_progress, "_PATIENCE", 0)
     ls.parallel_analysis(
         ls.Correlation(np.eye(300), 1000), iterations=400, progress=progress, threads=1
     )

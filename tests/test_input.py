@@ -6,7 +6,6 @@ from decimal import Decimal
 import numpy as np
 import pandas as pd
 import pytest
-import scipy.sparse
 from numpy.testing import assert_allclose
 
 import loadstone as ls
@@ -146,7 +145,7 @@ def test_a_row_at_the_centroid(arrests, mean):
         (lambda d: d.to_numpy().astype(str), "text"),
         (lambda d: d.to_numpy() * 1j, "complex"),
         (lambda d: [[1, 2], [3]], "rectangular"),
-        (lambda d: scipy.sparse.csr_array(d), "dense array, not csr_array"),
+        (lambda d: set(d), "an array, not set"),
         (lambda d: "data.csv", "not str"),
         (lambda d: None, "not NoneType"),
     ],

@@ -138,6 +138,8 @@ def test_a_column_of_weight_two_is_the_column_twice():
         {"scale": False, "row_weights": np.arange(50)},
         {"missing": "mean"},
         {"missing": "listwise"},
+        {"missing": "pairwise", "scale": False},
+        {"missing": "listwise", "correlation": "spearman"},
     ],
     ids=str,
 )
@@ -172,7 +174,7 @@ def test_supplementary_data_has_no_influence(options, labelled):
     assert fit.loadings.index.tolist() == [0, 1, 3, 4, 5, 6]
     extra = np.delete(x[[3, 9]], 2, axis=1)
     assert_allclose(fit.supplementary.rows.coordinates, alone.transform(extra))
-    if options["missing"] != "mean":
+    if options["missing"] == "listwise":
         column = pd.Series(x[:, 2])
         assert_allclose(
             fit.supplementary.variables.correlations.loc[2], fit.scores.corrwith(column)

@@ -19,7 +19,9 @@ def test_the_statistics():
     assert_allclose(
         found["q"], (((new - fit.inverse_transform(scores)) / fit.scale) ** 2).sum(axis=1)
     )
-    assert found["q_outlier"].equals(found["q"] > found["q_limit"])
+    assert (found["q_outlier"] == (found["q"] > found["q_limit"])).all()
+    unscored = fit.outliers(new[:1].assign(Ash=np.nan), missing="listwise")
+    assert unscored["q_outlier"].isna().all()
     # A row's verdict does not depend on the rows that it came with.
     assert_allclose(fit.outliers(new.iloc[5]).astype(float), found.iloc[[5]].astype(float))
 

@@ -4,56 +4,58 @@
 #include <pybind11/numpy.h>
 
 #include <memory>
-#include <optional>
 #include <span>
 
 #include "loadstone/matrix.hpp"
-#include "loadstone/source.hpp"
 #include "loadstone/standardization.hpp"
 
 namespace loadstone::python {
 
 namespace py = pybind11;
 
+/// The shape of a two-dimensional array, and its strides in cells.
+struct Layout {
+  Index rows, cols, row_stride, col_stride;
+
+  explicit Layout(const py::array& array) {
+    if (array.ndim() != 2 || !(array.flags() & py::detail::npy_api::NPY_ARRAY_ALIGNED_))
+      throw py::type_error("expected an aligned two-dimensional array");
+    rows = array.shape(0), row_stride = array.strides(0) / array.itemsize();
+    cols = array.shape(1), col_stride = array.strides(1) / array.itemsize();
+    // NumPy gives an axis of length one any stride.
+    if (cols == 1) col_stride = row_stride == 1 ? rows : 1;
+    if (rows == 1) row_stride = col_stride == 1 ? cols : 1;
+  }
+};
+
 /// A view of a two-dimensional array, whose type and alignment are checked.
 template <class T>
 View<T> view_of(py::array array) {
-  using Cell = std::remove_const_t<T>;
-  constexpr Index size = sizeof(Cell);
-  if (array.ndim() != 2 || !py::array_t<Cell>::check_(array) ||
-      !(array.flags() & py::detail::npy_api::NPY_ARRAY_ALIGNED_))
-    throw py::type_error("expected an aligned two-dimensional array of floats");
-  View<T> view{nullptr, array.shape(0), array.shape(1), array.strides(0) / size,
-               array.strides(1) / size};
+  if (!py::array_t<std::remove_const_t<T>>::check_(array)) throw py::type_error("expected floats");
+  const auto [rows, cols, row_stride, col_stride] = Layout(array);
   if constexpr (std::is_const_v<T>)
-    view.data = static_cast<T*>(array.data());
+    return {static_cast<T*>(array.data()), rows, cols, row_stride, col_stride};
   else
-    view.data = static_cast<T*>(array.mutable_data());
-  // NumPy gives an axis of length one any stride.
-  if (view.cols == 1) view.col_stride = view.row_stride == 1 ? view.rows : 1;
-  if (view.rows == 1) view.row_stride = view.col_stride == 1 ? view.cols : 1;
-  return view;
+    return {static_cast<T*>(array.mutable_data()), rows, cols, row_stride, col_stride};
 }
 
-/// `panels` holds float32 or float64 arrays, which the caller keeps alive.
-inline DenseSource source_of(const py::tuple& panels, std::optional<double> missing_value) {
-  std::vector<Cells> views;
-  views.reserve(panels.size());
-  for (py::handle item : panels) {
-    if (!py::isinstance<py::array>(item)) throw py::type_error("expected arrays");
-    const auto panel = py::reinterpret_borrow<py::array>(item);
-    if (panel.itemsize() == sizeof(float))
-      views.emplace_back(view_of<const float>(panel));
-    else
-      views.emplace_back(view_of<const double>(panel));
-  }
-  return DenseSource(std::move(views), missing_value);
-}
-
-using Doubles = py::array_t<double, py::array::c_style | py::array::forcecast>;
+// These convert an argument if they must: an array that came over a network may not be aligned.
+inline constexpr int converted =
+    int{py::array::forcecast} | py::detail::npy_api::NPY_ARRAY_ALIGNED_;
+using Table = py::array_t<double, converted>;
+using Doubles = py::array_t<double, py::array::c_style | converted>;
 
 inline Vector vector_of(const Doubles& array) {
   return {array.data(), array.data() + array.size()};
+}
+
+/// From a tuple of its four vectors.
+inline Standardization standardization_of(const py::tuple& given) {
+  const auto part = [&](int i) { return vector_of(given[i].cast<Doubles>()); };
+  Standardization z{part(0), part(1), part(2), part(3)};
+  for (const Vector* values : {&z.multiplier, &z.offset, &z.fill})
+    if (values->size() != z.center.size()) throw py::value_error("expected vectors of one length");
+  return z;
 }
 
 template <class T, int Flags>

@@ -9,6 +9,7 @@
 #include "linalg/multiply.hpp"
 #include "options.hpp"
 #include "parallel/blas_threads.hpp"
+#include "sources.hpp"
 
 namespace loadstone::python {
 namespace {
@@ -24,10 +25,10 @@ py::tuple of_matrix(const py::array& matrix, const py::tuple& given) {
 
 py::tuple of_rows(const py::tuple& panels, std::optional<double> missing_value, int missing,
                   const py::tuple& given) {
-  const DenseSource source = source_of(panels, missing_value);
+  const auto source = source_of(panels, missing_value);
   const FactorOptions options = factor_options(given);
-  const Exported<Factors> found(
-      without_gil([&] { return factor_analysis(source, static_cast<Missing>(missing), options); }));
+  const Exported<Factors> found(without_gil(
+      [&] { return factor_analysis(*source, static_cast<Missing>(missing), options); }));
   return py::make_tuple(found.array(found->loadings), found->converged, found->heywood,
                         found.arrays(found->standardization), found->rows_used,
                         found.array(found->multiplied), found->sum_of_squares);

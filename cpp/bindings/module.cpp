@@ -4,6 +4,8 @@
 PYBIND11_MODULE(_core, module) {
   module.doc() = "loadstone's numerical core. Its interface is private.";
   loadstone::python::bind_runtime(module);
+  loadstone::python::bind_sources(module);
+  loadstone::python::bind_slabs(module);
   loadstone::python::bind_pca(module);
   loadstone::python::bind_correlation(module);
   loadstone::python::bind_factor(module);

@@ -6,6 +6,7 @@
 #include "arrays.hpp"
 #include "bindings.hpp"
 #include "options.hpp"
+#include "sources.hpp"
 
 namespace loadstone::python {
 namespace {
@@ -46,9 +47,9 @@ py::array eigenvalues_of_matrix(const py::array& matrix, Index ranks) {
 
 py::array eigenvalues_of_rows(const py::tuple& panels, std::optional<double> missing_value,
                               int missing, Index ranks, int threads) {
-  const DenseSource source = source_of(panels, missing_value);
+  const auto source = source_of(panels, missing_value);
   return array_from(
-      [&] { return factor_eigenvalues(source, static_cast<Missing>(missing), ranks, threads); });
+      [&] { return factor_eigenvalues(*source, static_cast<Missing>(missing), ranks, threads); });
 }
 
 py::array discrepancies(const py::tuple& of_data, const py::array& population, const py::tuple& fit,
@@ -64,7 +65,7 @@ py::array replicates(const py::tuple& panels, std::optional<double> missing_valu
                      const py::tuple& fit, int method, int missing,
                      const std::optional<py::tuple>& rotation, const py::array& reference,
                      const py::tuple& given) {
-  const DenseSource source = source_of(panels, missing_value);
+  const auto source = source_of(panels, missing_value);
   Recipe recipe{{}, static_cast<CorrelationMethod>(method), static_cast<Missing>(missing)};
   if (factors)
     recipe.fit = factor_options(fit);
@@ -73,7 +74,7 @@ py::array replicates(const py::tuple& panels, std::optional<double> missing_valu
   if (rotation) recipe.rotation = rotation_options(*rotation);
   const View<const double> view = view_of<const double>(reference);
   const Draws draws = draws_of(given);
-  return array_from([&] { return bootstrap(source, recipe, view, draws); });
+  return array_from([&] { return bootstrap(*source, recipe, view, draws); });
 }
 
 }  // namespace

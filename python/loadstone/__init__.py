@@ -7,7 +7,8 @@ from loadstone._checks.suitability import kmo, sphericity
 from loadstone._errors import FitWarning, InputError
 from loadstone._factor.fit import fa
 from loadstone._factor.solution import Solution
-from loadstone._input.matrices import Correlation, Covariance
+from loadstone._input.covariance import Covariance
+from loadstone._input.matrices import Correlation
 from loadstone._input.rows import Observations
 from loadstone._moments import correlation, covariance
 from loadstone._pca.fit import pca

@@ -5,7 +5,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 _Floats: TypeAlias = NDArray[np.float64]
-_Panels: TypeAlias = tuple[NDArray[Any], ...]
+_Panels: TypeAlias = tuple[Any, ...]  # arrays side by side, a CSR or CSC matrix, or Slabs
 
 # center, scale, ddof, missing, components, variance share, scores, solver, threads, seed,
 # row weights, column weights
@@ -29,6 +29,7 @@ _Standardization: TypeAlias = tuple[_Floats, _Floats, _Floats, _Floats]
 _Pca: TypeAlias = tuple[
     _Floats, _Floats, float, _Floats, _Floats, _Floats, _Floats, _Floats, list[int], int,
     NDArray[np.intp] | None, _Floats | None, _Floats | None, int, _Floats | None, float, float,
+    tuple[int, bool, float],
 ]  # fmt: skip
 
 # count, seed, threads, progress
@@ -45,11 +46,9 @@ class CoreInputError(ValueError):
 class Scorer:
     def __init__(
         self,
-        center: _Floats,
-        multiplier: _Floats,
-        offset: _Floats,
-        fill: _Floats,
+        standardization: _Standardization,
         weights: _Floats,
+        row_model: tuple[_Floats, _Floats] | None,
         /,
     ) -> None: ...
     def score(
@@ -74,13 +73,31 @@ class Scorer:
         /,
     ) -> _Floats: ...
 
+class Slab:
+    def __init__(
+        self, panels: _Panels, missing_value: float | None, cloud: tuple[Any, ...], threads: int, /
+    ) -> None: ...
+    def gram(self, single: bool, /) -> _Floats: ...
+    def triangular_factor(self) -> _Floats: ...
+    def apply(self, x: _Floats, single: bool, /) -> _Floats: ...
+    def project(self, axes: _Floats, with_squares: bool, /) -> tuple[_Floats, _Floats]: ...
+
+def summarize(
+    panels: _Panels, missing_value: float | None, weights: _Floats, threads: int, /
+) -> _Floats: ...
+def gram_of_columns(
+    panels: _Panels, missing_value: float | None, options: PcaOptions, /
+) -> _Floats | None: ...
+def stacked_factors(a: _Floats, b: _Floats, /) -> _Floats: ...
+def is_canonical(matrix: Any, /) -> bool: ...
+def has_missing(panels: _Panels, missing_value: float | None, threads: int, /) -> bool: ...
 def install_lapack(capsules: dict[str, object], get_threads: int, set_threads: int, /) -> None: ...
 def kernels() -> str: ...
 def pca(panels: _Panels, missing_value: float | None, options: PcaOptions, /) -> _Pca: ...
 def pca_of_matrix(matrix: _Floats, n_obs: int, options: PcaOptions, /) -> _Pca: ...
 def covariance(
     panels: _Panels, missing_value: float | None, ddof: float, missing: int, threads: int, /
-) -> tuple[_Floats, _Floats, int]: ...
+) -> tuple[_Floats, _Floats, _Floats, int]: ...
 def correlation(
     panels: _Panels, missing_value: float | None, method: int, missing: int, threads: int, /
 ) -> tuple[_Floats, int, _Floats | None, list[list[float]], _Standardization]: ...

@@ -36,15 +36,16 @@ def name_columns(positions: Sequence[int], labels: Labels | None) -> str:
     return listing(positions if labels is None else labels.take(list(positions)).tolist())
 
 
-def explain(refusal: _core.CoreInputError, labels: Labels | None) -> InputError:
+def explain(
+    refusal: _core.CoreInputError, labels: Labels | None, can_fill: bool = True
+) -> InputError:
     """Put labels, and the choices that the caller has, into an error from the core."""
     message, positions, is_about_missing_cells = refusal.args
     if positions:
         message += f" in {name_columns(positions, labels)}"
     if is_about_missing_cells:
-        message += (
-            '; pass missing="listwise" to leave out the incomplete rows,'
-            ' or missing="mean" to fill in the column means'
-        )
+        message += '; pass missing="listwise" to leave out the incomplete rows'
+    if is_about_missing_cells and can_fill:
+        message += ', or missing="mean" to fill in the column means'
         message += ' (pca and fa also take "pairwise")'
     return InputError(message)

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 _EXTRAS = {
     "plot": ("Plots", "matplotlib textalloc"),
     "export": ("Workbooks and reports", "xlsxwriter jinja2 matplotlib textalloc"),
+    "dask": ("Dask collections", '"dask[array,dataframe,distributed]"'),
     "files": ("Excel and Parquet files", "python-calamine pyarrow"),
 }
 

@@ -4,8 +4,11 @@ import numpy as np
 
 from loadstone import _core
 from loadstone._errors import InputError, explain
-from loadstone._input.matrices import Correlation, Covariance, SymmetricMatrix
+from loadstone._input.covariance import Covariance
+from loadstone._input.intake import Intake
+from loadstone._input.matrices import Correlation, SymmetricMatrix
 from loadstone._input.rows import RowData, Rows, read_rows
+from loadstone._memory import require_matrix, require_memory
 from loadstone._options import (
     CORRELATION_METHODS,
     MISSING_RULES,
@@ -15,7 +18,6 @@ from loadstone._options import (
     real_number,
     thread_count,
 )
-from loadstone._scoring import Intake
 
 
 def covariance(
@@ -48,13 +50,14 @@ def covariance(
     """
     options = real_number("ddof", ddof), choice("missing", missing, MISSING_RULES)
     rows = read_rows(data)
+    require_matrix(rows.n_columns, copies=2)
     try:
-        matrix, means, n_obs = _core.covariance(
+        matrix, means, remainders, n_obs = _core.covariance(
             rows.panels, rows.missing_value, *options, thread_count(threads)
         )
     except _core.CoreInputError as refusal:
         raise explain(refusal, rows.columns) from None
-    intake = Intake.centering(means, rows.columns)._replace(
+    intake = Intake.centering(means, rows.columns, remainders)._replace(
         missing=missing, missing_value=rows.missing_value, categories=rows.categories
     )
     result = Covariance._computed(matrix, rows.columns, n_obs, intake)
@@ -106,6 +109,13 @@ def correlate(
         choice("correlation", method, CORRELATION_METHODS),
         choice("missing", missing, MISSING_RULES),
     )
+    require_matrix(rows.n_columns, copies=3)
+    if method != "pearson":
+        size = 16.0 * rows.n_rows * rows.n_columns
+        require_memory(size, f"the ranks behind {method} correlations", "take Pearson's")
+        rows = rows.loaded(f"correlation={method!r}")
+    elif missing == "pairwise" and rows.slabs and rows.has_gaps(threads):
+        rows = rows.loaded("pairwise deletion")
     try:
         matrix, n_obs, pair_counts, thresholds, standardization = _core.correlation(
             rows.panels, rows.missing_value, *options, threads
@@ -115,7 +125,7 @@ def correlate(
     intake = Intake(standardization, rows.columns, missing, rows.missing_value, rows.categories)
     result = Correlation._computed(matrix, rows.columns, n_obs, intake)
     result._method, result._pair_counts, result._thresholds = method, pair_counts, thresholds
-    if pair_counts is not None or missing == "mean":
+    if pair_counts is not None or (missing == "mean" and rows.has_gaps(threads)):
         gaps = rows.gaps()
         result._gaps = np.packbits(gaps.T, axis=1) if gaps.any() else None
     return result

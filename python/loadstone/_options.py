@@ -13,11 +13,13 @@ from loadstone._errors import InputError
 T = TypeVar("T")
 
 MissingRule: TypeAlias = Literal["error", "listwise", "mean", "pairwise"]
+PcaMissingRule: TypeAlias = MissingRule | Literal["iterative"]
 CorrelationMethod: TypeAlias = Literal["pearson", "spearman", "polychoric", "mixed"]
 Convention: TypeAlias = Literal["r", "spss"] | None
 
 # Numbered as the core's `Missing` and `CorrelationMethod`.
 MISSING_RULES = {"error": 0, "listwise": 1, "mean": 2, "pairwise": 3}
+PCA_MISSING_RULES = MISSING_RULES | {"iterative": 4}
 CORRELATION_METHODS = {"pearson": 0, "spearman": 1, "polychoric": 2, "mixed": 3}
 
 

@@ -1,111 +1,118 @@
 """Scores for rows, from any fitted model: standardise, then multiply by its weights."""
 
-from collections.abc import Hashable, Mapping
-from functools import cached_property
-from typing import Any, NamedTuple, overload
+from functools import cached_property, partial
+from typing import Any, Literal, TypeAlias, overload
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from loadstone import _core
-from loadstone._errors import InputError, NotAvailableError, explain
-from loadstone._input.cells import joined
-from loadstone._input.new_rows import NewRows
-from loadstone._input.rows import Observations, Rows
-from loadstone._options import MISSING_RULES, MissingRule, choice, thread_count
+from loadstone._errors import InputError, explain
+from loadstone._extras import needing
+from loadstone._input.intake import Intake, RowModel
+from loadstone._input.labels import positions_of
+from loadstone._input.rows import Observations, unwrapped
+from loadstone._options import PCA_MISSING_RULES, PcaMissingRule, choice, switch, thread_count
+from loadstone._storage.kinds import is_dask
 from loadstone._types import Floats, Labels
 
+ScoringRule: TypeAlias = PcaMissingRule | Literal["available"]
 
-class Intake(NamedTuple):
-    """How a fit read its rows, and so how it reads new ones."""
+_RULES = PCA_MISSING_RULES | {"available": PCA_MISSING_RULES["iterative"]}
 
-    standardization: tuple[Floats, Floats, Floats, Floats]
-    """The core's `Standardization`: center, multiplier, offset and fill."""
-    columns: Labels | None
-    missing: MissingRule
-    missing_value: float | None
-    categories: Mapping[Hashable, pd.CategoricalDtype]
 
-    @classmethod
-    def centering(cls, means: Floats, columns: Labels | None) -> "Intake":
-        """Make the intake that only subtracts these means."""
-        zeros = np.zeros_like(means)
-        return cls((means, zeros + 1, zeros, zeros), columns, "error", None, {})
+class Scoring:
+    """One way to score rows. It is small and pickles, so that it can go to a cluster's workers."""
 
-    def scaled(self, scale: Floats) -> "Intake":
-        """Make the intake that also divides by `scale`."""
-        center, multiplier, offset, fill = self.standardization
-        return self._replace(
-            standardization=(center, multiplier / scale, offset / scale, fill / scale)
-        )
+    def __init__(self, intake: Intake, weights: Floats, labels: Labels) -> None:
+        self.intake, self._weights, self.labels = intake, weights, labels
+        self._scorer = intake.scorer(weights)
 
-    @staticmethod
-    def required(intake: "Intake | None") -> "Intake":
-        """Return the intake of a fit, or say why a fit of a bare matrix has none."""
-        if intake is None:
-            raise NotAvailableError(
-                "this needs the variables' means, which the matrix came without; fit the rows of "
-                "data, ls.correlation(data), or an ls.Covariance(matrix, means=...)"
-            )
-        return intake
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Scoring, (self.intake, self._weights, self.labels)
 
-    def cross_products(self, data: Any, n_obs: int | None, weights: Floats | None) -> Floats:
-        """Return ZᵀZ for these rows, standardised and weighted as the fit's were."""
-        rows = NewRows(data, self.columns, self.missing_value, self.categories)
-        center, multiplier, offset, fill = self.standardization
-        cells = joined(rows.panels, rows.missing_value)
-        weights = np.ones(len(cells)) if weights is None else weights / weights.max()
-        if len(weights) != len(cells):
+    def __call__(self, new: Any, out: Floats | None, threads: int) -> Any:
+        """Answer rows with scores of the same kind."""
+        table, code = unwrapped(new)
+        if is_dask(table):
+            return self._lazily(table, code, out)
+        rows = self.intake.read(new)
+        scores = rows.output(len(self.labels), out)
+        rule = PCA_MISSING_RULES[self.intake.missing]
+        try:
+            self._scorer.score(rows.panels, rows.missing_value, rule, scores, threads, None)
+        except _core.CoreInputError as refusal:
+            raise explain(refusal, self.intake.columns) from None
+        answer = rows.answer(scores, self.labels)
+        return out if out is not None and isinstance(answer, np.ndarray) else answer
+
+    def lazy_frame(self, data: Observations) -> pd.DataFrame:
+        """Score a Dask collection, as a Dask DataFrame."""
+        from loadstone._storage.cluster import as_lazy_frame
+
+        return as_lazy_frame(self(data, None, 1), self.labels)
+
+    def _lazily(self, table: Any, code: float | None, out: Floats | None) -> Any:
+        with needing("dask"):
+            from loadstone._storage.cluster import map_rows
+        if out is not None:
+            raise InputError("the scores of Dask data are lazy, and cannot go into out")
+        columns, width = self.intake.columns, len(self._weights)
+        if columns is not None and hasattr(table, "columns"):
+            positions_of(columns, table.columns, "the new data")
+        elif table.shape[-1] != width:
             raise InputError(
-                f"the fit was given {len(weights)} rows, and this data has {len(cells)}"
+                f"the model was fitted to {width} columns, and the new data has {table.shape[-1]}"
             )
-        cells, weights = cells[weights > 0], weights[weights > 0]
-        if cells.shape[1] != len(center) or len(cells) < 2 or np.isinf(cells).any():
-            raise InputError(
-                f"the data must be the finite rows of the fit, with {len(center)} columns"
-            )
-        z = (cells - center) * multiplier + offset
-        z = np.where(np.isnan(z), fill, z) if self.missing == "mean" else z
-        z = (z * np.sqrt(weights)[:, np.newaxis])[~np.isnan(z).any(axis=1)]
-        if len(z) != n_obs:
-            raise InputError(f"the fit used {n_obs} rows, and this data has {len(z)}")
-        products: Floats = z.T @ z
-        return products
+        return map_rows(table, partial(self._score_block, code), self.labels)
 
-    def scores(
-        self,
-        rows: Rows | NewRows,
-        weights: Floats,
-        threads: int,
-        squared_distances: Floats | None = None,
-    ) -> Floats:
-        """Score rows that have been read. The core's refusals are for the caller to explain."""
-        scores = np.empty((rows.n_rows, weights.shape[1]))
-        rule = MISSING_RULES[self.missing]
-        scorer = _core.Scorer(*self.standardization, weights)
-        scorer.score(rows.panels, rows.missing_value, rule, scores, threads, squared_distances)
-        return scores
+    def _score_block(self, code: float | None, block: Any) -> Any:
+        return self(Observations(block, code), None, 1)
 
 
 class Transformer:
     """Gives a result its `transform`."""
 
-    def _scoring(self) -> tuple[Intake, Floats, Labels]:
+    def _score_weights(self) -> tuple[Intake, Floats, Labels]:
         """Return the intake, the p × k weights and the scores' labels, or say why not."""
         raise NotImplementedError
 
+    def _row_model(self) -> RowModel:
+        """Say what a row's missing cells are expected to be, given the rest."""
+        raise NotImplementedError
+
+    def _shrinkage(self) -> Floats:
+        """Return the spread of new rows' scores, as a share of that of the fitted rows."""
+        raise InputError("correct_shrinkage is for the components of a PCA, before rotation")
+
     @cached_property
-    def _scorer(self) -> tuple[_core.Scorer, Intake, Labels]:
-        intake, weights, labels = self._scoring()
-        return _core.Scorer(*intake.standardization, weights), intake, labels
+    def _scorings(self) -> dict[tuple[ScoringRule | None, bool], Scoring]:
+        return {}
+
+    def _scoring(self, missing: ScoringRule | None = None, corrected: bool = False) -> Scoring:
+        if missing is not None:
+            choice("missing", missing, _RULES)
+        key = missing, switch("correct_shrinkage", corrected)
+        if key not in self._scorings:
+            intake, weights, labels = self._score_weights()
+            if missing == "available":
+                intake = intake._replace(missing="iterative", row_model=self._row_model())
+            elif missing == "iterative" and intake.missing != missing:
+                raise InputError('the fit was not iterative; pass missing="available"')
+            elif missing is not None:
+                intake = intake._replace(missing=missing)
+            weights = weights / self._shrinkage() if corrected else weights
+            self._scorings[key] = Scoring(intake, weights, labels)
+        return self._scorings[key]
 
     @overload
     def transform(
         self,
         new: pd.DataFrame,
         *,
-        missing: MissingRule | None = None,
+        missing: ScoringRule | None = None,
+        correct_shrinkage: bool = False,
         out: Floats | None = None,
         threads: int | None = None,
     ) -> pd.DataFrame: ...
@@ -114,7 +121,8 @@ class Transformer:
         self,
         new: NDArray[Any],
         *,
-        missing: MissingRule | None = None,
+        missing: ScoringRule | None = None,
+        correct_shrinkage: bool = False,
         out: Floats | None = None,
         threads: int | None = None,
     ) -> Floats: ...
@@ -123,7 +131,8 @@ class Transformer:
         self,
         new: ArrayLike | Observations,
         *,
-        missing: MissingRule | None = None,
+        missing: ScoringRule | None = None,
+        correct_shrinkage: bool = False,
         out: Floats | None = None,
         threads: int | None = None,
     ) -> Any: ...
@@ -131,7 +140,8 @@ class Transformer:
         self,
         new: Any,
         *,
-        missing: MissingRule | None = None,
+        missing: ScoringRule | None = None,
+        correct_shrinkage: bool = False,
         out: Floats | None = None,
         threads: int | None = None,
     ) -> Any:
@@ -140,9 +150,14 @@ class Transformer:
         Parameters
         ----------
         new : DataFrame, Series, array of shape (m, p) or (p,), or Observations
-            Labelled columns are matched by name, and extra ones ignored.
-        missing : {"error", "listwise", "pairwise", "mean"}, optional
-            By default the fit's rule. Under deletion an incomplete row's scores are missing.
+            Or any other data that a fit takes. Labelled columns are matched by name, and extra
+            ones ignored.
+        missing : {"error", "listwise", "pairwise", "mean", "available"}, optional
+            By default the fit's rule. Under deletion an incomplete row's scores are missing;
+            "available" scores it from the cells that it has.
+        correct_shrinkage : bool, default False
+            With many more columns than rows, new rows fall nearer the centre than the fitted rows
+            did. This stretches each component of a PCA to undo that.
         out : float64 array of shape (m, k) or (k,), optional
             Takes the scores.
         threads : int, optional
@@ -150,15 +165,6 @@ class Transformer:
 
         Returns
         -------
-        DataFrame, Series or array, as `new` is.
+        DataFrame, Series or array, as `new` is. Dask data gives a lazy answer.
         """
-        scorer, intake, labels = self._scorer
-        rule = choice("missing", intake.missing if missing is None else missing, MISSING_RULES)
-        rows = NewRows(new, intake.columns, intake.missing_value, intake.categories)
-        scores = rows.output(len(labels), out)
-        try:
-            scorer.score(rows.panels, rows.missing_value, rule, scores, thread_count(threads), None)
-        except _core.CoreInputError as refusal:
-            raise explain(refusal, intake.columns) from None
-        answer = rows.answer(scores, labels)
-        return out if out is not None and isinstance(answer, np.ndarray) else answer
+        return self._scoring(missing, correct_shrinkage)(new, out, thread_count(threads))

@@ -113,6 +113,7 @@ def formatted(table: pd.DataFrame) -> pd.DataFrame:
     cells = np.empty(table.shape, dtype=object)
     for j, column in enumerate(table.to_numpy(np.float64, na_value=np.nan).T):
         style = "z.2e" if needs_exponents(column) else "z.3f"
+        style = "z.2e" if table.columns[j] == "p_value" and (column < 0.001).any() else style
         style = ".0f" if table.dtypes.iloc[j].kind in "biu" else style
         cells[:, j] = ["" if np.isnan(value) else format(value, style) for value in column]
     return pd.DataFrame(cells, table.index, table.columns)

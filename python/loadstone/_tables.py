@@ -57,6 +57,22 @@ def numbered(prefix: str, count: int) -> Labels:
     return pd.Index([f"{prefix}{number}" for number in range(1, count + 1)])
 
 
+def noun_for(known: Labels) -> str:
+    """Say what the axes with these names are."""
+    return "factor" if known[0] == "F1" else "component"
+
+
+def axis_of(wanted: Any, known: Labels, verb: str) -> int:
+    """Find a component or factor by its name, or by its number from 1."""
+    names = known.tolist()
+    if isinstance(wanted, str) and wanted in names:
+        return names.index(wanted)
+    if np.issubdtype(type(wanted), np.integer) and 1 <= wanted <= len(names):
+        return int(wanted) - 1
+    has = listing(names, noun_for(known))
+    raise InputError(f"cannot {verb} {wanted!r}: the fit has {has}, named so or numbered from 1")
+
+
 def flip_signs(names: Sequence[object], labels: Labels, noun: str) -> Floats:
     """Return −1 for each named axis, and 1 for the rest."""
     known = labels.tolist()

@@ -10,6 +10,7 @@ namespace loadstone {
 struct Covariance {
   Matrix<double> matrix;
   Vector means;
+  Vector mean_remainders;  ///< the exact means less `means`
   Index rows_used = 0;
 };
 

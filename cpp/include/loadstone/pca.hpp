@@ -55,6 +55,13 @@ struct Pca {
   double residual_inflation = 0;
 
   Solver solver = Solver::automatic;  ///< the route that gave the answer
+
+  /// Under `Missing::iterative`. A component fills cells by the share 1 − noise/eigenvalue.
+  struct Imputation {
+    int rounds = 0;
+    bool converged = true;
+    double noise = 0;
+  } imputation;
 };
 
 /// The components of rows of data. Throws InputError.

@@ -9,10 +9,18 @@
 
 namespace loadstone {
 
+/// A standardised row is loadings·u plus noise, for a standard normal u.
+struct RowModel {
+  Matrix<double> loadings;  ///< p × any number
+  Vector noise;             ///< each column's variance, which is positive
+};
+
 /// Standardises rows and multiplies them by p × k weights. Threads may share one.
 class Scorer {
  public:
-  Scorer(Standardization standardization, View<const double> weights);
+  /// `Missing::iterative` fills a row's gaps from its other cells, and needs the `model`.
+  /// Throws InputError if the sizes disagree.
+  Scorer(Standardization standardization, View<const double> weights, RowModel model = {});
 
   /// Writes n × k scores. Under deletion an incomplete row's are NaN. If asked, it also writes
   /// each standardised row's sum of squares.
@@ -26,11 +34,13 @@ class Scorer {
                             std::span<const double> weights, Index count, int threads = 0) const;
 
  private:
-  void require_width(const Source& data) const;
+  template <class Pass>
+  auto on_cloud(const Source& data, Missing missing, int threads, Pass pass) const;
 
   Standardization standardization_;
   Index components_;
   Matrix<double> weights_;  // may end in columns of zeros
+  RowModel model_;
 };
 
 }  // namespace loadstone

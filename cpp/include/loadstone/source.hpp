@@ -6,6 +6,7 @@
 #include <variant>
 #include <vector>
 
+#include "loadstone/cells.hpp"
 #include "loadstone/matrix.hpp"
 
 namespace loadstone {
@@ -22,6 +23,8 @@ struct Runs {
   Index stride = 0;
   const std::intptr_t* starts = nullptr;
 };
+
+class OwnPasses;
 
 /// A table whose rows are observations. Several threads read it at once.
 class Source {
@@ -45,14 +48,20 @@ class Source {
 
   /// Whether `fetch` always hands out the cells where they lie.
   virtual bool in_place() const { return false; }
+
+  /// The memory that the data takes, beside which a pass keeps its own small.
+  virtual double bytes() const { return (single_precision() ? 4.0 : 8.0) * rows() * cols(); }
+
+  /// Storage that dense blocks do not suit makes its own passes.
+  virtual const OwnPasses* own_passes() const { return nullptr; }
 };
 
-/// Data in memory, with any strides. It is read in place and must outlive the source.
+/// Data in memory, of any cell types and strides. It is read in place and must outlive the source.
 class DenseSource final : public Source {
  public:
   /// `panels` stand side by side, as the columns of a data frame do, and have equally many rows.
   /// Cells that equal `missing_value` count as missing.
-  explicit DenseSource(std::vector<Cells> panels, std::optional<double> missing_value = {});
+  explicit DenseSource(std::vector<Panel> panels, std::optional<double> missing_value = {});
 
   Index rows() const override { return rows_; }
   Index cols() const override { return panel_ends_.back(); }
@@ -61,21 +70,23 @@ class DenseSource final : public Source {
   Cells fetch(Range rows, Range cols, Buffer& scratch) const override;
   Runs locate(Range rows, Range cols) const override;
   bool in_place() const override { return panels_.size() == 1 && needs_no_copy(panels_[0]); }
+  double bytes() const override { return bytes_; }
 
  private:
   template <class T>
   View<const T> gather(Range rows, Range cols, Buffer& scratch) const;
-  bool needs_no_copy(const Cells& cells) const;
+  bool needs_no_copy(const Panel& panel) const;
   void list_column_starts();
-  Cells part_of(std::size_t panel, Range rows, Range cols) const;
+  Panel part_of(std::size_t panel, Range rows, Range cols) const;
   std::size_t panel_of(Index col) const;
   Index panel_begin(std::size_t panel) const { return panel == 0 ? 0 : panel_ends_[panel - 1]; }
 
-  std::vector<Cells> panels_;
+  std::vector<Panel> panels_;
   std::vector<Index> panel_ends_;
   std::vector<std::intptr_t> column_starts_;  // if several panels have contiguous columns
   std::optional<double> missing_value_;
   Index rows_ = 0;
+  double bytes_ = 0;
   Order order_ = Order::column_major;
   bool single_precision_ = true;
 };

@@ -7,10 +7,11 @@ namespace loadstone {
 
 /// What to do with missing cells.
 enum class Missing {
-  error,     ///< refuse them
-  listwise,  ///< leave out each row that has one
-  mean,      ///< put the column's mean in their place
-  pairwise,  ///< correlate each pair over the rows that have both; an incomplete row has no scores
+  error,      ///< refuse them
+  listwise,   ///< leave out each row that has one
+  mean,       ///< put the column's mean in their place
+  pairwise,   ///< correlate each pair over the rows that have both; an incomplete row has no scores
+  iterative,  ///< fill them from the components, which are fitted to the filled data
 };
 
 /// A centre or a scale for each column: none, the data's own, or given values.

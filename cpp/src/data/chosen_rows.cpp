@@ -1,41 +1,6 @@
 #include "data/chosen_rows.hpp"
 
-#include <cmath>
-
-#include "data/scan.hpp"
-
 namespace loadstone {
-namespace {
-
-template <class T>
-void mark_incomplete(View<const T> cells, Order order, int* incomplete) {
-  if (order == Order::row_major) {
-    for (Index i = 0; i < cells.rows; ++i) {
-      const T* row = &cells(i, 0);
-      int found = 0;
-      for (Index j = 0; j < cells.cols; ++j) found |= std::isnan(row[j]);
-      incomplete[i] |= found;
-    }
-    return;
-  }
-  for (Index j = 0; j < cells.cols; ++j) {
-    const T* column = &cells(0, j);
-    for (Index i = 0; i < cells.rows; ++i) incomplete[i] |= std::isnan(column[i]);
-  }
-}
-
-}  // namespace
-
-std::vector<int> incomplete_rows(const Source& all, int threads) {
-  std::vector<int> incomplete(all.rows());
-  const int workers = workers_for(cost_of_reading(all), all.rows(), threads);
-  parallel_for(workers, [&](int worker) {
-    scan(all, share(all.rows(), worker, workers), {0, all.cols()}, [&](auto cells, Range r, Range) {
-      mark_incomplete(cells, all.order(), &incomplete[r.begin]);
-    });
-  });
-  return incomplete;
-}
 
 Runs ChosenRows::locate(Range rows, Range cols) const {
   const Range stretch = stretch_of(rows);

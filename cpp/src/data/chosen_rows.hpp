@@ -12,12 +12,11 @@ class ChosenRows final : public Source {
   /// `kept` is ascending.
   ChosenRows(const Source& all, std::vector<Index> kept) : all_(all), kept_(std::move(kept)) {}
 
-  const std::vector<Index>& kept() const { return kept_; }
-
   Index rows() const override { return std::ssize(kept_); }
   Index cols() const override { return all_.cols(); }
   Order order() const override { return all_.order(); }
   bool single_precision() const override { return all_.single_precision(); }
+  double bytes() const override { return all_.bytes(); }
   Cells fetch(Range rows, Range cols, Buffer& scratch) const override;
   Runs locate(Range rows, Range cols) const override;
 
@@ -28,8 +27,5 @@ class ChosenRows final : public Source {
   const Source& all_;
   std::vector<Index> kept_;
 };
-
-/// 1 for each row that has a missing cell, and 0 for the rest.
-std::vector<int> incomplete_rows(const Source& source, int threads);
 
 }  // namespace loadstone

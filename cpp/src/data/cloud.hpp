@@ -31,7 +31,10 @@ class Cloud {
   Index dimension() const { return points_ == Points::rows ? source_.cols() : source_.rows(); }
   Index count() const { return points_ == Points::rows ? source_.rows() : source_.cols(); }
   double cells() const { return static_cast<double>(dimension()) * count(); }
-  double bytes() const { return cells() * (source_.single_precision() ? 4 : 8); }
+  /// The size that a pass measures its own memory against. Small data need not be frugal.
+  double bytes() const {
+    return std::max(source_.bytes(), std::min(cells() * (source_.single_precision() ? 4 : 8), 2e8));
+  }
   const Source& source() const { return source_; }
 
   /// Whether a point's coordinates lie side by side, so that blocks of A are column-major.

@@ -3,7 +3,9 @@
 #include <cmath>
 #include <limits>
 
+#include "data/own_passes.hpp"
 #include "data/scan.hpp"
+#include "data/tallies.hpp"
 #include "kernels/kernels.hpp"
 #include "loadstone/errors.hpp"
 
@@ -12,19 +14,17 @@ namespace {
 
 constexpr double infinity = std::numeric_limits<double>::infinity();
 
-// A tally has a row for each variable, and these columns; kernels::Tally explains them.
-enum Field { shift, multiplier, count, mass, sum, squares, low, high, fields };
+using enum Tallies::Field;
 
 void reset_totals(View<double> tally) {
-  for (Field field : {count, mass, sum, squares}) std::fill_n(&tally(0, field), tally.rows, 0.0);
-  std::fill_n(&tally(0, low), tally.rows, infinity);
-  std::fill_n(&tally(0, high), tally.rows, -infinity);
+  set_zero(tally.col_block({count, low}));
+  for (Index j = 0; j < tally.rows; ++j) tally(j, low) = infinity, tally(j, high) = -infinity;
 }
 
 void add_cells(const Source& source, const Vector& weights, Range rows, Range cols,
                View<double> tally) {
   scan(source, rows, cols, [&](auto cells, Range r, Range c) {
-    const auto at = [&](Field field) { return &tally(c.begin - cols.begin, field); };
+    const auto at = [&](Tallies::Field field) { return &tally(c.begin - cols.begin, field); };
     kernels::cells(cells).tally(
         cells, source.order(),
         {at(shift), at(multiplier), weights.empty() ? nullptr : &weights[r.begin], at(count),
@@ -39,18 +39,6 @@ void merge(View<const double> part, View<double> tally) {
     tally(j, low) = std::min(tally(j, low), part(j, low));
     tally(j, high) = std::max(tally(j, high), part(j, high));
   }
-}
-
-void take_tally(const Source& source, const Vector& weights, Range cols, View<double> tally,
-                int workers) {
-  reset_totals(tally);
-  if (workers == 1) return add_cells(source, weights, {0, source.rows()}, cols, tally);
-  std::vector<Matrix<double>> parts(workers);
-  parallel_for(workers, [&](int worker) {
-    copy(tally, parts[worker].reshape(tally.rows, fields));
-    add_cells(source, weights, share(source.rows(), worker, workers), cols, parts[worker].view());
-  });
-  for (const Matrix<double>& part : parts) merge(part.view(), tally);
 }
 
 /// Sets a better shift and multiplier if column j's sums have lost digits, and says whether it did.
@@ -72,7 +60,7 @@ bool retune(View<double> tally, Index j) {
 }
 
 ColumnSummary summary_of(View<const double> tally, Index j) {
-  ColumnSummary column{.observed = static_cast<Index>(tally(j, count))};
+  ColumnSummary column{.observed = static_cast<Index>(tally(j, count)), .weight = tally(j, mass)};
   if (column.observed == 0) return column;
   if (std::isinf(tally(j, low)) || std::isinf(tally(j, high))) {
     column.mean = infinity;
@@ -90,14 +78,24 @@ ColumnSummary summary_of(View<const double> tally, Index j) {
   return column;
 }
 
-/// `workers` share out the rows.
-void summarize_band(const Source& source, const Vector& weights, Range cols, int workers,
-                    ColumnSummary* summaries) {
-  auto storage = Matrix<double>::aligned(cols.size(), fields);
+}  // namespace
+
+void Tallies::add_in_parts(int workers, const std::function<void(int, Tallies)>& add_share) const {
+  if (workers == 1) return add_share(0, *this);
+  std::vector<Matrix<double>> parts(workers);
+  parallel_for(workers, [&](int worker) {
+    copy(View<double>(*this), parts[worker].reshape(rows, fields, order()));
+    add_share(worker, {parts[worker].view()});
+  });
+  for (const Matrix<double>& part : parts) merge(part.view(), *this);
+}
+
+void summarize_by(const Source& source, Range cols, Order order,
+                  const std::function<void(Tallies)>& add_cells, ColumnSummary* summaries) {
+  auto storage = Matrix<double>::aligned(cols.size(), fields, order);
   const View<double> tally = storage.view();
-  std::fill_n(&tally(0, multiplier), tally.rows, 1.0);
   // Each column is summed about one of its first cells.
-  std::fill_n(&tally(0, shift), tally.rows, 0.0);
+  for (Index j = 0; j < tally.rows; ++j) tally(j, shift) = 0, tally(j, multiplier) = 1;
   scan(source, {0, std::min<Index>(source.rows(), 2)}, cols, [&](auto cells, Range, Range c) {
     for (Index i = 0; i < cells.rows; ++i)
       for (Index j = 0; j < cells.cols; ++j)
@@ -106,24 +104,30 @@ void summarize_band(const Source& source, const Vector& weights, Range cols, int
 
   constexpr int most_passes = 3;  // one may follow to mend the unit, and one the shift
   for (int pass = 1, again = true; again; ++pass) {
-    take_tally(source, weights, cols, tally, workers);
+    reset_totals(tally);
+    add_cells({tally});
     again = false;
     for (Index j = 0; j < tally.rows && pass < most_passes; ++j) again |= retune(tally, j);
   }
   for (Index j = 0; j < tally.rows; ++j) summaries[j] = summary_of(tally, j);
 }
 
-}  // namespace
-
 std::vector<ColumnSummary> summarize_columns(const Source& source, int threads,
                                              const Vector& weights) {
+  if (const OwnPasses* own = source.own_passes()) return own->summarize(weights, threads);
   const Index n = source.rows(), p = source.cols();
   const int workers = workers_for(cost_of_reading(source) + 1000.0 * p, std::max(n, p), threads);
   const int across_columns = p > n ? workers : 1, across_rows = p > n ? 1 : workers;
   std::vector<ColumnSummary> columns(p);
   parallel_for(across_columns, [&](int worker) {
     for_each_piece(share(p, worker, across_columns), p > n ? 2048 : p, [&](Range band) {
-      summarize_band(source, weights, band, across_rows, &columns[band.begin]);
+      const auto add_share = [&](int part, Tallies own) {
+        add_cells(source, weights, share(n, part, across_rows), band, own);
+      };
+      summarize_by(
+          source, band, Order::column_major,
+          [&](Tallies all) { all.add_in_parts(across_rows, std::ref(add_share)); },
+          &columns[band.begin]);
     });
   });
   return columns;

@@ -11,6 +11,7 @@ namespace loadstone {
 /// Of the observed cells of one column.
 struct ColumnSummary {
   Index observed = 0;
+  double weight = 0;          ///< of those cells together
   double mean = 0;            ///< +∞ if a cell is infinite
   double mean_remainder = 0;  ///< the exact mean less `mean`
   double norm = 0;            ///< √Σw·(x − mean)²; exactly 0 if the cells are all equal

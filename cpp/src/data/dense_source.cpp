@@ -1,5 +1,7 @@
+#include <cmath>
 #include <limits>
 
+#include "kernels/kernels.hpp"
 #include "loadstone/errors.hpp"
 #include "loadstone/source.hpp"
 
@@ -9,45 +11,47 @@ namespace {
 /// Rows shorter than this do not fill the vector kernels, so they are read into columns.
 constexpr Index shortest_useful_row = 12;
 
-template <class T>
-void blank_out(View<T> block, T code) {
-  if (block.order() == Order::row_major) block = block.transposed();
-  for (Index j = 0; j < block.cols; ++j) {
-    T* run = &block(0, j);
-    for (Index i = 0; i < block.rows; ++i)
-      run[i] = run[i] == code ? std::numeric_limits<T>::quiet_NaN() : run[i];
-  }
-}
-
-template <class T>
-Runs runs_of(View<const T> block) {
-  constexpr Index size = sizeof(T);
+Runs runs_of(Panel block) {
+  const Index size = size_of(block.cells.type);
   if (block.row_stride != 1) block = block.transposed();
   if (block.row_stride != 1) return {};
-  if (block.col_stride == block.rows) block = {block.data, block.rows * block.cols, 1};
-  return {block.cols, block.rows * size, reinterpret_cast<std::intptr_t>(block.data),
-          block.col_stride * size};
+  const auto offset = reinterpret_cast<std::intptr_t>(block.cells.data);
+  if (block.col_stride == block.rows) return {1, block.rows * block.cols * size, offset};
+  return {block.cols, block.rows * size, offset, block.col_stride * size};
+}
+
+/// Copies cells into a column-major block, with NaN for the code.
+void convert(const Panel& from, double code, View<double> to) {
+  for (Index j = 0; j < from.cols; ++j)
+    kernels::active().widen(from.cells.at(j * from.col_stride), from.cells.type, from.rows,
+                            from.row_stride, code, &to(0, j));
+}
+
+void convert(const Panel& from, double code, View<float> to) {
+  copy(from.as<float>(), to);
+  const auto stored = static_cast<float>(code);
+  for (Index j = 0; j < to.cols && !std::isnan(code); ++j) {
+    float* run = &to(0, j);
+    for (Index i = 0; i < to.rows; ++i)
+      run[i] = run[i] == stored ? std::numeric_limits<float>::quiet_NaN() : run[i];
+  }
 }
 
 }  // namespace
 
-DenseSource::DenseSource(std::vector<Cells> panels, std::optional<double> missing_value)
+DenseSource::DenseSource(std::vector<Panel> panels, std::optional<double> missing_value)
     : panels_(std::move(panels)), missing_value_(missing_value) {
   if (panels_.empty()) throw InputError("the data has no columns");
+  rows_ = panels_[0].rows;
   Index cols = 0, cols_by_row = 0;
-  for (const Cells& cells : panels_) {
-    single_precision_ = single_precision_ && std::holds_alternative<View<const float>>(cells);
-    std::visit(
-        [&](auto panel) {
-          if (panel_ends_.empty()) rows_ = panel.rows;
-          if (panel.cols == 0) throw InputError("the data has no columns");
-          if (panel.rows != rows_) throw InputError("the columns differ in length");
-          const bool by_row =
-              panel.rows == 1 || std::abs(panel.col_stride) < std::abs(panel.row_stride);
-          if (by_row && panel.cols >= shortest_useful_row) cols_by_row += panel.cols;
-          panel_ends_.push_back(cols += panel.cols);
-        },
-        cells);
+  for (const Panel& panel : panels_) {
+    if (panel.cols == 0) throw InputError("the data has no columns");
+    if (panel.rows != rows_) throw InputError("the columns differ in length");
+    single_precision_ = single_precision_ && panel.cells.type == CellType::float32;
+    const bool by_row = panel.rows == 1 || std::abs(panel.col_stride) < std::abs(panel.row_stride);
+    if (by_row && panel.cols >= shortest_useful_row) cols_by_row += panel.cols;
+    panel_ends_.push_back(cols += panel.cols);
+    bytes_ += static_cast<double>(rows_) * panel.cols * size_of(panel.cells.type);
   }
   const bool short_columns = rows_ < shortest_useful_row && cols > rows_;
   order_ = 2 * cols_by_row > cols || short_columns ? Order::row_major : Order::column_major;
@@ -55,17 +59,12 @@ DenseSource::DenseSource(std::vector<Cells> panels, std::optional<double> missin
 }
 
 void DenseSource::list_column_starts() {
-  for (const Cells& cells : panels_) {
-    const bool listed = cells.index() == panels_[0].index() &&
-                        std::visit(
-                            [&](auto panel) {
-                              for (Index j = 0; j < panel.cols; ++j)
-                                column_starts_.push_back(reinterpret_cast<std::intptr_t>(
-                                    panel.col_block({j, j + 1}).data));
-                              return panel.row_stride == 1;
-                            },
-                            cells);
-    if (!listed) return column_starts_.clear();
+  for (const Panel& panel : panels_) {
+    if (panel.cells.type != panels_[0].cells.type || panel.row_stride != 1)
+      return column_starts_.clear();
+    for (Index j = 0; j < panel.cols; ++j)
+      column_starts_.push_back(
+          reinterpret_cast<std::intptr_t>(panel.cells.at(j * panel.col_stride)));
   }
 }
 
@@ -74,50 +73,48 @@ std::size_t DenseSource::panel_of(Index col) const {
 }
 
 /// The panel's cells among the given rows and columns.
-Cells DenseSource::part_of(std::size_t panel, Range rows, Range cols) const {
+Panel DenseSource::part_of(std::size_t panel, Range rows, Range cols) const {
   const Index first = panel_begin(panel);
-  const Range within{std::max(cols.begin, first) - first,
-                     std::min(cols.end, panel_ends_[panel]) - first};
-  return std::visit([&](auto cells) -> Cells { return cells.block(rows, within); }, panels_[panel]);
+  return panels_[panel].block(
+      rows, {std::max(cols.begin, first) - first, std::min(cols.end, panel_ends_[panel]) - first});
 }
 
 Runs DenseSource::locate(Range rows, Range cols) const {
   if (const std::size_t panel = panel_of(cols.begin); cols.end <= panel_ends_[panel])
-    return std::visit([](auto block) { return runs_of(block); }, part_of(panel, rows, cols));
+    return runs_of(part_of(panel, rows, cols));
   if (column_starts_.empty()) return {};
-  const Index size = single_precision_ ? sizeof(float) : sizeof(double);
+  const Index size = size_of(panels_[0].cells.type);
   return {cols.size(), rows.size() * size, rows.begin * size, 0, &column_starts_[cols.begin]};
 }
 
-bool DenseSource::needs_no_copy(const Cells& cells) const {
-  const auto stride = [&](auto block) {
-    return order_ == Order::row_major ? block.col_stride : block.row_stride;
-  };
-  return !missing_value_ && std::visit(stride, cells) == 1;
+bool DenseSource::needs_no_copy(const Panel& panel) const {
+  return !missing_value_ && panel.cells.type >= CellType::float32 &&
+         (order_ == Order::row_major ? panel.col_stride : panel.row_stride) == 1;
 }
 
 template <class T>
 View<const T> DenseSource::gather(Range rows, Range cols, Buffer& scratch) const {
   const View<T> gathered = scratch.aligned_matrix<T>(rows.size(), cols.size(), order_);
+  const double code = missing_value_.value_or(std::nan(""));
   Index done = 0;
   for (std::size_t panel = panel_of(cols.begin); done < gathered.cols; ++panel) {
-    std::visit(
-        [&]<class Cell>(View<const Cell> from) {
-          const View<T> to = gathered.col_block({done, done + from.cols});
-          copy(from, to);
-          // The code is compared as it was stored: −9.99 is another number in float32.
-          if (missing_value_) blank_out<T>(to, static_cast<Cell>(*missing_value_));
-          done += from.cols;
-        },
-        part_of(panel, rows, cols));
+    const Panel from = part_of(panel, rows, cols);
+    const View<T> to = gathered.col_block({done, done + from.cols});
+    if (order_ == Order::column_major)
+      convert(from, code, to);
+    else
+      convert(from.transposed(), code, to.transposed());
+    done += from.cols;
   }
   return gathered;
 }
 
 Cells DenseSource::fetch(Range rows, Range cols, Buffer& scratch) const {
   if (const std::size_t panel = panel_of(cols.begin);
-      cols.end <= panel_ends_[panel] && needs_no_copy(panels_[panel]))
-    return part_of(panel, rows, cols);
+      cols.end <= panel_ends_[panel] && needs_no_copy(panels_[panel])) {
+    const Panel part = part_of(panel, rows, cols);
+    return part.cells.type == CellType::float32 ? Cells(part.as<float>()) : part.as<double>();
+  }
   if (single_precision_) return gather<float>(rows, cols, scratch);
   return gather<double>(rows, cols, scratch);
 }

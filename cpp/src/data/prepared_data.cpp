@@ -3,8 +3,11 @@
 #include <cmath>
 #include <string>
 
+#include "data/chosen_rows.hpp"
 #include "data/column_summary.hpp"
+#include "data/own_passes.hpp"
 #include "loadstone/errors.hpp"
+#include "passes/projection.hpp"
 
 namespace loadstone {
 namespace {
@@ -29,14 +32,23 @@ void check_row_weights(const Vector& weights, Index n) {
       throw InputError("row_weights must be finite, and not negative");
 }
 
+/// A number for each row, which is NaN if the row has a missing cell: the sum of 0 × its cells.
+Matrix<double> incomplete_rows(const Source& source, int threads) {
+  const Vector zeros(source.cols());
+  const Standardization nothing{zeros, zeros, zeros, zeros};
+  return coordinates(Cloud(source, nothing, false, 1, Points::rows),
+                     {zeros.data(), source.cols(), 1, 1, source.cols()}, threads);
+}
+
 /// Narrows `data` to the rows of `all` that have a weight and are not `incomplete`. Either list
 /// may be empty.
 void choose_rows(PreparedData& data, const Source& all, const Vector& weights,
-                 const std::vector<int>& incomplete) {
+                 const Matrix<double>& incomplete) {
   data.source = &all;
-  if (weights.empty() && incomplete.empty()) return;
+  if (weights.empty() && incomplete.rows() == 0) return;
   std::vector<Index> kept = numbers_where(all.rows(), [&](Index i) {
-    return (weights.empty() || weights[i] > 0) && (incomplete.empty() || !incomplete[i]);
+    return (weights.empty() || weights[i] > 0) &&
+           (incomplete.rows() == 0 || !std::isnan(incomplete(i, 0)));
   });
   data.weights.clear();
   data.root_weights.clear();
@@ -49,7 +61,9 @@ void choose_rows(PreparedData& data, const Source& all, const Vector& weights,
       data.root_weights.push_back(std::sqrt(weight *= std::ssize(kept) / sum));
   }
   if (std::ssize(kept) == all.rows()) return;
-  data.chosen_rows = std::make_unique<ChosenRows>(all, std::move(kept));
+  data.chosen_rows = all.own_passes() ? all.own_passes()->choose_rows(kept)
+                                      : std::make_unique<ChosenRows>(all, kept);
+  data.kept_rows = std::move(kept);
   data.source = data.chosen_rows.get();
 }
 

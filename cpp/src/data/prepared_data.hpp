@@ -5,7 +5,6 @@
 #include <memory>
 #include <vector>
 
-#include "data/chosen_rows.hpp"
 #include "data/cloud.hpp"
 #include "loadstone/errors.hpp"
 #include "loadstone/source.hpp"
@@ -15,7 +14,8 @@ namespace loadstone {
 
 struct PreparedData {
   const Source* source = nullptr;  ///< the caller's, or `chosen_rows`
-  std::unique_ptr<ChosenRows> chosen_rows;
+  std::unique_ptr<Source> chosen_rows;
+  std::vector<Index> kept_rows;  ///< empty if that is all of them
   bool has_missing = false;
   double divisor = 0;  ///< n − ddof
   /// The rows' weights, with a mean of 1, and their roots. Empty if they are equal.

@@ -80,11 +80,14 @@ Factors factor_analysis(const Source& source, Missing missing, const FactorOptio
 
   result.multiplied = Matrix<double>(p, options.factors);
   op.apply(result.loadings.view(), result.multiplied.view());
-  // ZᵀZ and ZZᵀ have the same sum of squares.
-  const Matrix<double> smaller =
-      gram<double>(data.cloud(p > n ? Points::columns : Points::rows), options.threads);
-  result.sum_of_squares =
-      inner_product(smaller.view(), smaller.view()) / (data.divisor * data.divisor);
+  // ZᵀZ and ZZᵀ have the same sum of squares. It is left out where both are huge.
+  result.sum_of_squares = NAN;
+  if (std::min(n, p) <= 10'000) {
+    const Matrix<double> smaller =
+        gram<double>(data.cloud(p > n ? Points::columns : Points::rows), options.threads);
+    result.sum_of_squares =
+        inner_product(smaller.view(), smaller.view()) / (data.divisor * data.divisor);
+  }
   result.rows_used = n;
   result.standardization = std::move(data.standardization);
   return result;

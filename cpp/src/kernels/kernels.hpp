@@ -64,6 +64,14 @@ struct CellKernels {
   void (*add_row_squares)(View<const T> cells, double* sums);
 };
 
+/// Rows or columns of a sparse matrix. Line i has the entries from starts[i] up to starts[i + 1].
+struct Lines {
+  Index count;
+  const Index* starts;
+  const std::int32_t* indices;
+  const double* values;
+};
+
 struct Table {
   const char* name;
   int vector_bytes;
@@ -71,6 +79,12 @@ struct Table {
   Products<float> float_products;
   CellKernels<double> double_cells;
   CellKernels<float> float_cells;
+  /// Converts cells that lie `stride` apart. Those that equal `code` become NaN.
+  void (*widen)(const void* from, CellType, Index count, Index stride, double code, double* to);
+  /// With the lines as the rows of S: out = S·x, and sums += Sᵀ·y. The matrices are row-major, and
+  /// `width` is a multiple of 8.
+  void (*gather)(const Lines&, const double* x, Index width, double* out);
+  void (*scatter)(const Lines&, const double* y, Index width, double* sums);
 };
 
 /// The environment variable LOADSTONE_KERNELS (avx512, avx2, baseline) caps the choice.

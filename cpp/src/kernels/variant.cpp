@@ -6,7 +6,9 @@
 #include "kernels/kernels.hpp"
 #include "kernels/product_by_columns.hpp"
 #include "kernels/product_by_dots.hpp"
+#include "kernels/sparse.hpp"
 #include "kernels/transpose.hpp"
+#include "kernels/widen.hpp"
 
 #define LOADSTONE_QUOTE(name) #name
 #define LOADSTONE_NAME_OF(variant) LOADSTONE_QUOTE(variant)
@@ -22,6 +24,9 @@ const Table LOADSTONE_VARIANT = {
     {standardize<double, double>, standardize<double, float>, tally<double>,
      add_row_squares<double>},
     {standardize<float, double>, standardize<float, float>, tally<float>, add_row_squares<float>},
+    widen,
+    gather,
+    scatter,
 };
 
 }  // namespace loadstone::kernels

@@ -1,5 +1,6 @@
 #include "passes/cloud_operator.hpp"
 
+#include "data/own_passes.hpp"
 #include "data/scan.hpp"
 #include "linalg/multiply.hpp"
 #include "parallel/parallel_for.hpp"
@@ -33,7 +34,10 @@ double CloudOperator<T>::cost(Index vectors) const {
   const double arithmetic = 4.0 * vectors * sizeof(T) / sizeof(double);
   const double scattered = cloud_.points_are_contiguous() ? 1 : 1.25;
   const double standardizing = deferred_ && cloud_.source().in_place() ? 0.75 : 1;
-  return cloud_.cells() * (cost_of_cell(cloud_.source()) + arithmetic) * scattered * standardizing;
+  const double dense =
+      cloud_.cells() * (cost_of_cell(cloud_.source()) + arithmetic) * scattered * standardizing;
+  const OwnPasses* own = cloud_.source().own_passes();
+  return own ? own->apply_cost(cloud_, vectors, dense) : dense;
 }
 
 template <class T>
@@ -67,6 +71,8 @@ void CloudOperator<T>::apply_to_points(Range points, Worker& worker) const {
 
 template <class T>
 void CloudOperator<T>::apply(View<const double> x, View<double> y) {
+  if (const OwnPasses* own = cloud_.source().own_passes())
+    return own->apply(cloud_, x, y, std::is_same_v<T, float>, threads_);
   // Each worker holds blocks of its own, which must stay small beside the data.
   const Index parts = cloud_.count() / (8 * (points_per_block<T>(cloud_) + 2 * x.cols));
   const int workers = workers_for(cost(x.cols), std::max<Index>(parts, 2), threads_);

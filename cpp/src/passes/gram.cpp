@@ -3,6 +3,7 @@
 #include <cmath>
 #include <limits>
 
+#include "data/own_passes.hpp"
 #include "data/scan.hpp"
 #include "linalg/multiply.hpp"
 #include "parallel/parallel_for.hpp"
@@ -67,6 +68,9 @@ void add_strip(const Cloud& cloud, Range points, Range columns, View<double> gra
 
 template <class T>
 Matrix<double> gram(const Cloud& cloud, int threads) {
+  if (const OwnPasses* own = cloud.source().own_passes()) {
+    if (auto found = own->gram(cloud, std::is_same_v<T, float>, threads)) return std::move(*found);
+  }
   const Index m = cloud.dimension();
   const int workers = workers_for(gram_cost<T>(cloud), std::max(m, cloud.count()) / 16, threads);
   // Groups of workers share out the points, and each group needs a matrix of its own. Where those
@@ -91,7 +95,9 @@ Matrix<double> gram(const Cloud& cloud, int threads) {
 template <class T>
 double gram_cost(const Cloud& cloud) {
   const double arithmetic = 1.1 * cloud.dimension() * sizeof(T) / sizeof(double);
-  return cloud.cells() * (cost_of_cell(cloud.source()) + arithmetic);
+  const double dense = cloud.cells() * (cost_of_cell(cloud.source()) + arithmetic);
+  const OwnPasses* own = cloud.source().own_passes();
+  return own ? own->gram_cost(cloud, dense) : dense;
 }
 
 template <class T>
@@ -101,7 +107,9 @@ double gram_drift(const Cloud& cloud) {
       std::min<double>(cloud.count(), terms_in_registers + points_per_sum<T> / 128);
   const double sums = static_cast<double>(cloud.count()) / points_per_sum<T>;
   const double epsilon = std::numeric_limits<T>::epsilon();
-  return ((terms + 8) * epsilon + sums * std::numeric_limits<double>::epsilon()) / 8;
+  const double dense = ((terms + 8) * epsilon + sums * std::numeric_limits<double>::epsilon()) / 8;
+  const OwnPasses* own = cloud.source().own_passes();
+  return own ? own->gram_drift(cloud, dense) : dense;
 }
 
 template Matrix<double> gram<float>(const Cloud&, int);

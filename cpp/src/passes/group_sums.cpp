@@ -2,12 +2,27 @@
 
 #include "data/scan.hpp"
 #include "parallel/parallel_for.hpp"
+#include "passes/projection.hpp"
 
 namespace loadstone {
 
 Matrix<double> group_sums(const Cloud& cloud, std::span<const Index> groups,
                           std::span<const double> weights, Index count, int threads) {
   const Index p = cloud.dimension(), n = cloud.count();
+  if (cloud.source().own_passes()) {  // as a product with the groups' indicators
+    // A row without weight may be incomplete, so its gaps are filled.
+    const Cloud columns(cloud.source(), cloud.standardization(), true, cloud.factor(),
+                        Points::columns);
+    Matrix<double> sums(p, count);
+    for_each_piece({0, count}, 64, [&](Range some) {
+      auto indicators = Matrix<double>::zeros(n, some.size());
+      for (Index i = 0; i < n; ++i)
+        if (groups[i] >= some.begin && groups[i] < some.end)
+          indicators(i, groups[i] - some.begin) = weights[i];
+      copy(coordinates(columns, indicators.view(), threads).view(), sums.view().col_block(some));
+    });
+    return sums;
+  }
   // Each worker has sums of its own, which must stay small beside the data.
   const int workers =
       workers_for(cost_of_reading(cloud.source()), std::max<Index>(n / (4 * count), 1), threads);

@@ -1,5 +1,6 @@
 #include "passes/projection.hpp"
 
+#include "data/own_passes.hpp"
 #include "data/scan.hpp"
 #include "linalg/multiply.hpp"
 #include "parallel/parallel_for.hpp"
@@ -84,6 +85,12 @@ Matrix<T> arranged_axes(View<const double> axes, bool points_are_contiguous) {
 template <class T>
 void project(const Cloud& cloud, View<const T> axes, View<double> coordinates, double* row_squares,
              int threads, double factor) {
+  if (const OwnPasses* own = cloud.source().own_passes()) {
+    own->project(cloud, Matrix<double>::copy_of(axes.col_block({0, coordinates.cols})).view(),
+                 coordinates, row_squares, threads);
+    if (factor != 1) scale_columns(coordinates, Vector(coordinates.cols, factor));
+    return;
+  }
   const int workers = workers_for(projection_cost(cloud, axes.cols), cloud.count(), threads);
   // In the cloud of columns every worker sees every row, and so needs sums of its own.
   const bool shared_rows = row_squares && cloud.points() == Points::columns;
@@ -99,8 +106,18 @@ void project(const Cloud& cloud, View<const T> axes, View<double> coordinates, d
     for (Index i = 0; i < axes.rows; ++i) row_squares[i] += part[i];
 }
 
+Matrix<double> coordinates(const Cloud& cloud, View<const double> axes, int threads,
+                           double* row_squares) {
+  Matrix<double> found(cloud.count(), axes.cols);
+  project<double>(cloud, arranged_axes<double>(axes, cloud.points_are_contiguous()).view(),
+                  found.view(), row_squares, threads);
+  return found;
+}
+
 double projection_cost(const Cloud& cloud, Index axes) {
-  return cloud.cells() * (cost_of_cell(cloud.source()) + 2.0 * axes);
+  const double dense = cloud.cells() * (cost_of_cell(cloud.source()) + 2.0 * axes);
+  const OwnPasses* own = cloud.source().own_passes();
+  return own ? own->apply_cost(cloud, axes, 2 * dense) / 2 : dense;
 }
 
 template Matrix<float> arranged_axes(View<const double>, bool);

@@ -20,6 +20,10 @@ template <class T>
 void project(const Cloud& cloud, View<const T> axes, View<double> coordinates, double* row_squares,
              int threads, double factor = 1);
 
+/// Aᵀ·V, for axes in any order.
+Matrix<double> coordinates(const Cloud& cloud, View<const double> axes, int threads,
+                           double* row_squares = nullptr);
+
 /// In the units of `workers_for`.
 double projection_cost(const Cloud& cloud, Index axes);
 

@@ -1,5 +1,6 @@
 #include "passes/triangular_factor.hpp"
 
+#include "data/own_passes.hpp"
 #include "data/scan.hpp"
 #include "linalg/lapack.hpp"
 #include "parallel/parallel_for.hpp"
@@ -7,6 +8,9 @@
 namespace loadstone {
 
 Matrix<double> triangular_factor(const Cloud& cloud, int threads) {
+  if (const OwnPasses* own = cloud.source().own_passes()) {
+    if (auto found = own->triangular_factor(cloud, threads)) return std::move(*found);
+  }
   const Index m = cloud.dimension();
   // Each worker's factor should be small beside its share of the data.
   const Index parts = std::max<Index>(cloud.count() / (8 * m), cloud.count() >= 2 * m ? 2 : 1);

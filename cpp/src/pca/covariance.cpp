@@ -19,7 +19,10 @@ Covariance covariance(const Source& source, double ddof, Missing missing, int th
   for (Index j = 0; j < matrix.cols(); ++j)
     for (Index i = 0; i < matrix.rows(); ++i)
       matrix(i, j) *= sd[i] * sd[j] * (data.unit * data.unit / data.divisor);
-  return {std::move(matrix), data.standardization.center, data.source->rows()};
+  Vector remainders = data.standardization.offset;
+  for (Index j = 0; j < matrix.cols(); ++j) remainders[j] *= -data.scale[j];
+  return {std::move(matrix), data.standardization.center, std::move(remainders),
+          data.source->rows()};
 }
 
 }  // namespace loadstone

@@ -13,12 +13,12 @@ Points with_fewer_dimensions(const Source& source) {
 }
 
 /// Products are fastest on the cloud whose points lie in one piece, while its vectors are short.
-Points for_lanczos(const Source& source, Index count) {
+Points for_lanczos(const Cloud& cloud, Index count) {
+  const Source& source = cloud.source();
   const bool by_row = source.order() == Order::row_major;
   const Index dimension = by_row ? source.cols() : source.rows();
   const Index points = by_row ? source.rows() : source.cols();
-  const double data_bytes = (source.single_precision() ? 4.0 : 8.0) * dimension * points;
-  if (dimension > 3 * points || lanczos_bytes(dimension, count) > data_bytes / 8)
+  if (dimension > 3 * points || lanczos_bytes(dimension, count) > cloud.bytes() / 8)
     return with_fewer_dimensions(source);
   return by_row ? Points::rows : Points::columns;
 }
@@ -42,14 +42,16 @@ Decomposition decompose(const PreparedData& data, const Request& request, Solver
   const bool lanczos_applies = lanczos_fits(cloud.dimension(), request.count);
   const auto try_lanczos = [&](double budget) -> std::optional<Decomposition> {
     if (!lanczos_applies) return {};
-    const Cloud operand = data.cloud(for_lanczos(*data.source, request.count));
+    const Cloud operand = data.cloud(for_lanczos(cloud, request.count));
     // The margin is for spectra that are less kind than the least cost assumes.
     if (1.4 * lanczos_route_least_cost(operand, request) > budget) return {};
     return by_lanczos(operand, request, budget);
   };
 
   std::optional<Decomposition> found;
-  if (solver == Solver::lanczos) found = try_lanczos(100 * gram_route_cost(cloud, request));
+  if (solver == Solver::lanczos && lanczos_applies)
+    found = try_lanczos(
+        100 * std::max(gram_route_cost(cloud, request), lanczos_route_least_cost(cloud, request)));
   if (solver == Solver::automatic) found = try_lanczos(gram_route_cost(cloud, request));
   if (solver == Solver::automatic && surely_needs_qr(cloud, request)) solver = Solver::qr;
   if (!found && solver != Solver::qr) {

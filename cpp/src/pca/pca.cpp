@@ -13,6 +13,7 @@
 #include "passes/projection.hpp"
 #include "pca/components.hpp"
 #include "pca/decompose.hpp"
+#include "pca/iterative.hpp"
 #include "pca/residual_inflation.hpp"
 
 namespace loadstone {
@@ -131,6 +132,7 @@ void finish_distances(const PreparedData& data, Pca& fit) {
 
 Pca pca(const Source& source, const PcaOptions& options) {
   const SerialBlas serial;
+  if (options.preparation.missing == Missing::iterative) return iterative_pca(source, options);
   PreparedData data = prepare(source, options.preparation, options.threads);
   data.refuse_pairwise(options.preparation.missing);
   Pca fit;
@@ -165,7 +167,7 @@ Pca pca(const Source& source, const PcaOptions& options) {
   fit.standardization = std::move(data.standardization);
   fit.scale = std::move(data.scale);
   fit.spread = std::move(data.spread);
-  if (data.chosen_rows) fit.kept_rows = data.chosen_rows->kept();
+  fit.kept_rows = std::move(data.kept_rows);
   return fit;
 }
 

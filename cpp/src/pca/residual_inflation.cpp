@@ -1,5 +1,6 @@
 #include "pca/residual_inflation.hpp"
 
+#include "data/own_passes.hpp"
 #include "linalg/multiply.hpp"
 #include "parallel/parallel_for.hpp"
 
@@ -10,7 +11,8 @@ double residual_inflation(const PreparedData& data, const Pca& fit) {
   // The residuals' own spread, about 1/√p of their mean, hides it when the rows are many.
   if (static_cast<double>(n) * n > 1000.0 * p || n < 4 || k == p) return 0;
   const Index sampled = std::max<Index>(std::min(p / 12, 2'000'000 / n), std::min<Index>(p, 128));
-  const Index bands = sampled < p ? 16 : 1;
+  const OwnPasses* own = data.source->own_passes();
+  const Index bands = sampled < p && !(own && own->columns_are_costly()) ? 16 : 1;
 
   const Cloud cloud = data.unweighted_cloud(Points::rows);
   Cloud::Reader<double> reader(cloud);
@@ -30,9 +32,9 @@ double residual_inflation(const PreparedData& data, const Pca& fit) {
       const double weight = data.weights.empty() ? 1 : data.weights[i];
       for (Index j = 0; j < z.rows; ++j) {
         const double cell = z(j, i) * data.unit, residual = cell - fitted(j, i);
-        const double own = cell / data.spread[first + j];
+        const double size = cell / data.spread[first + j];
         // The share of the column's sum of squares that the other rows have.
-        const double left = 1 - weight * pull * own * own;
+        const double left = 1 - weight * pull * size * size;
         before += residual * residual;
         if (left > 1e-6) after += residual * residual * rest / left;
       }

@@ -8,50 +8,76 @@
 #include "parallel/blas_threads.hpp"
 #include "passes/group_sums.hpp"
 #include "passes/projection.hpp"
+#include "pca/completion.hpp"
 
 namespace loadstone {
+namespace {
 
-Scorer::Scorer(Standardization standardization, View<const double> weights)
-    : standardization_(std::move(standardization)), components_(weights.cols) {
+void require_width(Index given, Index fitted) {
+  if (given != fitted)
+    throw InputError("the model was fitted to " + std::to_string(fitted) +
+                     " columns, and the new data has " + std::to_string(given));
+}
+
+}  // namespace
+
+Scorer::Scorer(Standardization standardization, View<const double> weights, RowModel model)
+    : standardization_(std::move(standardization)),
+      components_(weights.cols),
+      model_(std::move(model)) {
   const Standardization& z = standardization_;
   for (const Vector* values : {&z.center, &z.multiplier, &z.offset, &z.fill})
     if (std::ssize(*values) != weights.rows || weights.rows == 0 || weights.cols == 0)
       throw InputError("the standardisation and the weights do not match");
+  if (!model_.noise.empty() &&
+      (std::ssize(model_.noise) != weights.rows || model_.loadings.rows() != weights.rows ||
+       model_.loadings.cols() == 0))
+    throw InputError("the model of a row and the weights do not match");
   weights_ = arranged_axes<double>(weights, true);
 }
 
-void Scorer::require_width(const Source& data) const {
-  if (data.cols() != weights_.rows())
-    throw InputError("the model was fitted to " + std::to_string(weights_.rows()) +
-                     " columns, and the new data has " + std::to_string(data.cols()));
+template <class Pass>
+auto Scorer::on_cloud(const Source& data, Missing missing, int threads, Pass pass) const {
+  const SerialBlas serial;
+  if (missing != Missing::iterative)
+    return pass(Cloud(data, standardization_, missing == Missing::mean, 1, Points::rows));
+  if (model_.noise.empty()) throw InputError("there is no model to fill missing cells from");
+  const ImputedSource filled = completed(data, standardization_, model_, threads);
+  return pass(Cloud(filled, standardization_, false, 1, Points::rows));
+}
+
+void Scorer::score(const Source& data, Missing missing, View<double> scores, int threads,
+                   double* squared_distances) const {
+  require_width(data.cols(), weights_.rows());
+  if (data.rows() == 0) return;
+  if (scores.rows != data.rows() || scores.cols != components_)
+    throw InputError("the scores need a row for each row of data and a column for each component");
+
+  const auto score_under = [&](Missing rule) {
+    on_cloud(data, rule, threads, [&](const Cloud& cloud) {
+      project(cloud, weights_.view(), scores, squared_distances, threads);
+    });
+  };
+  score_under(missing == Missing::iterative ? Missing::listwise : missing);
+
+  // A missing or infinite cell spoils every score of its row, so the first column finds them all.
+  bool spoiled = false;
+  for (Index i = 0; i < scores.rows; ++i) spoiled |= !std::isfinite(scores(i, 0));
+  if (!spoiled) return;
+  refuse_bad_cells(summarize_columns(data, threads), data.rows(), missing);
+  if (missing == Missing::iterative) score_under(missing);
 }
 
 Matrix<double> Scorer::group_sums(const Source& data, Missing missing,
                                   std::span<const Index> groups, std::span<const double> weights,
                                   Index count, int threads) const {
-  require_width(data);
+  require_width(data.cols(), weights_.rows());
   if (std::ssize(groups) != data.rows() || groups.size() != weights.size() || count < 1 ||
       std::any_of(groups.begin(), groups.end(), [&](Index g) { return g < 0 || g >= count; }))
     throw InputError("each row needs a group and a weight");
-  const Cloud cloud(data, standardization_, missing == Missing::mean, 1, Points::rows);
-  return loadstone::group_sums(cloud, groups, weights, count, threads);
-}
-
-void Scorer::score(const Source& data, Missing missing, View<double> scores, int threads,
-                   double* squared_distances) const {
-  require_width(data);
-  if (data.rows() == 0) return;
-  if (scores.rows != data.rows() || scores.cols != components_)
-    throw InputError("the scores need a row for each row of data and a column for each component");
-
-  const SerialBlas serial;
-  const Cloud cloud(data, standardization_, missing == Missing::mean, 1, Points::rows);
-  project(cloud, weights_.view(), scores, squared_distances, threads);
-
-  // A missing or infinite cell spoils every score of its row, so the first column finds them all.
-  bool spoiled = false;
-  for (Index i = 0; i < scores.rows; ++i) spoiled |= !std::isfinite(scores(i, 0));
-  if (spoiled) refuse_bad_cells(summarize_columns(data, threads), data.rows(), missing);
+  return on_cloud(data, missing, threads, [&](const Cloud& cloud) {
+    return loadstone::group_sums(cloud, groups, weights, count, threads);
+  });
 }
 
 }  // namespace loadstone

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from loadstone._errors import InputError, name_columns
-from loadstone._input.cells import is_missing
+from loadstone._input.cells import dense, is_missing
 from loadstone._input.rows import RowData, read_rows
 from loadstone._tables import ratio
 from loadstone._types import Floats
@@ -46,9 +46,9 @@ def describe(data: RowData) -> pd.DataFrame:
         raise InputError(f"the data has no {'rows' if rows.n_rows == 0 else 'columns'}")
     width = max(1, 2**17 // rows.n_rows)  # columns that are worked on together, within the cache
     parts = []
-    for panel in rows.panels:
+    for panel in rows.loaded("describe").panels:
         for start in range(0, panel.shape[1], width):
-            band = panel[:, start : start + width].T
+            band = dense(panel[:, start : start + width]).T
             cells = np.array(band, np.float64, order="C")
             cells[is_missing(band, rows.missing_value)] = np.nan
             parts.append(_described(cells))

@@ -9,7 +9,8 @@ from scipy.linalg import cho_solve
 from loadstone import _core
 from loadstone._errors import InputError, name_columns
 from loadstone._factor.statistics import bartlett_multiplier, likelihood_p_value, matched_tail
-from loadstone._input.matrices import Correlation, Covariance, SymmetricMatrix
+from loadstone._input.covariance import Covariance
+from loadstone._input.matrices import Correlation, SymmetricMatrix
 from loadstone._input.rows import RowData, read_rows
 from loadstone._moments import correlate, correlations_of
 from loadstone._options import CorrelationMethod, MissingRule, thread_count

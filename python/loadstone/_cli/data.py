@@ -12,7 +12,8 @@ from loadstone._cli import margins
 from loadstone._cli.spelling import MISSING, is_number, to_number
 from loadstone._cli.table import Table
 from loadstone._errors import InputError, listing
-from loadstone._input.matrices import Correlation, Covariance
+from loadstone._input.covariance import Covariance
+from loadstone._input.matrices import Correlation
 from loadstone._types import Series
 
 MATRICES: dict[str, type[Correlation | Covariance]] = {

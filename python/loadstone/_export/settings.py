@@ -2,9 +2,9 @@
 
 from loadstone._factor.extract import EXTRACTIONS
 from loadstone._factor.solution import Solution
+from loadstone._input.intake import Intake
 from loadstone._pca.model import Options
 from loadstone._pca.result import PCAResult
-from loadstone._scoring import Intake
 
 Settings = dict[str, str | float]
 

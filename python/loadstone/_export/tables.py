@@ -10,7 +10,8 @@ import pandas as pd
 from loadstone._checks.suitability import KMO, Sphericity
 from loadstone._export.parts import Table
 from loadstone._factor.solution import Solution
-from loadstone._input.matrices import Correlation, Covariance
+from loadstone._input.covariance import Covariance
+from loadstone._input.matrices import Correlation
 from loadstone._pca.description import DimensionDescription
 from loadstone._pca.result import PCAResult
 from loadstone._pca.supplement_tables import Supplementary

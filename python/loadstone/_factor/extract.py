@@ -11,11 +11,11 @@ from loadstone._factor import null_distribution
 from loadstone._factor.scores import ScoreBasis, ScoreMethod, model_implied_solution
 from loadstone._factor.statistics import Evidence, degrees_of_freedom
 from loadstone._factor.unrotated import Unrotated
+from loadstone._input.intake import Intake
 from loadstone._input.matrices import Correlation
 from loadstone._input.rows import Rows
 from loadstone._options import MISSING_RULES, CorrelationMethod, MissingRule
 from loadstone._resampling.recipe import Recipe
-from loadstone._scoring import Intake
 from loadstone._types import Floats, Labels
 
 # Numbered as the core's `Extraction`.
@@ -166,7 +166,10 @@ def _gather(
                     f"case in {name_columns(bad, labels)}; take regression scores, or fewer factors"
                 )
             weights = loadings / uniquenesses[:, np.newaxis]
-        scores = intake.scores(rows, weights, job.threads) if intake and rows else None
+        is_lazy = rows and rows.lazy and found.matrix is not None
+        scores = (
+            intake.scores(rows, weights, job.threads) if intake and rows and not is_lazy else None
+        )
         covariance = _covariance_of(weights, found, scores)
         basis = ScoreBasis(
             job.score_method, weights, _core.product(loadings.T, weights), covariance, scores
@@ -197,6 +200,7 @@ def _gather(
         intake=intake,
         recipe=Recipe(job.options, job.correlation),
         row_labels=rows.row_labels if rows else None,
+        lazy=rows.lazy if rows else None,
         converged=found.converged,
         heywood=tuple(found.heywood),
         doubts=tuple(doubts),

@@ -8,7 +8,8 @@ from loadstone._factor import extract
 from loadstone._factor.scores import SCORE_METHODS, ScoreMethod
 from loadstone._factor.solution import Solution, planned_rotation
 from loadstone._factor.unrotated import Unrotated
-from loadstone._input.matrices import Correlation, Covariance, SymmetricMatrix
+from loadstone._input.covariance import Covariance
+from loadstone._input.matrices import Correlation, SymmetricMatrix
 from loadstone._input.rows import RowData, Rows, read_rows
 from loadstone._moments import correlate, correlations_of
 from loadstone._options import (
@@ -124,7 +125,7 @@ def _of_rows(
     convention: Convention,
 ) -> Unrotated:
     if rows.n_columns >= rows.n_rows and method == "pearson":
-        if missing != "pairwise" or not rows.gaps().any():
+        if missing != "pairwise" or not rows.has_gaps(job.threads):
             return extract.of_wide_rows(rows, missing, job)
         if rows.n_columns > _WIDEST_PAIRWISE:
             raise InputError(

@@ -20,6 +20,9 @@ SCORE_METHODS = {
     "tenberge": "ten Berge",
 }
 
+# That a Heywood case counts as having, where uniquenesses are divided by.
+LEAST_UNIQUENESS = 0.005
+
 
 class ScoreBasis(NamedTuple):
     """B, and what K is made from."""
@@ -48,7 +51,7 @@ class ScoreBasis(NamedTuple):
 
 def model_implied_solution(loadings: Floats, uniquenesses: Floats) -> Floats:
     """Return (AAᵀ + Ψ)⁻¹A by Woodbury's identity, to stand for R⁻¹A where R has no inverse."""
-    weighted = loadings / np.maximum(uniquenesses, 0.005)[:, np.newaxis]
+    weighted = loadings / np.maximum(uniquenesses, LEAST_UNIQUENESS)[:, np.newaxis]
     inner = np.eye(loadings.shape[1]) + _core.product(loadings.T, weighted)
     return _core.product(weighted, _power(inner, -1))
 

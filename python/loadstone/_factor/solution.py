@@ -12,14 +12,15 @@ from loadstone import _core
 from loadstone._errors import FitWarning, InputError, NotAvailableError, listing
 from loadstone._extras import needing
 from loadstone._factor.report import solution_summary
-from loadstone._factor.scores import ScoreBasis
+from loadstone._factor.scores import LEAST_UNIQUENESS, ScoreBasis
 from loadstone._factor.statistics import FitStatistics
 from loadstone._factor.unrotated import Unrotated
+from loadstone._input.intake import Intake, RowModel
 from loadstone._input.rows import RowData
 from loadstone._options import Convention, convention_number, real_number, switch
 from loadstone._rotation.options import Method, Settings, rotation_settings
 from loadstone._rotation.rotate import Rotated
-from loadstone._scoring import Intake, Transformer
+from loadstone._scoring import Transformer
 from loadstone._summary import Printable, Summary
 from loadstone._tables import flip_signs, frame, numbered, ratio, series, table
 from loadstone._types import Floats, Labels, Series
@@ -105,9 +106,20 @@ class Solution(Printable, Transformer):
         """The rows as analysed, times these, are the scores; p × k."""
         return self._by_variable(_core.product(self._basis.weights, self._mixing))
 
-    @table
+    @property
     def scores(self) -> pd.DataFrame:
-        """The rows' scores, n × k. Those of a row that was deleted as incomplete are missing."""
+        """The rows' scores, n × k. Those of a row that was deleted as incomplete are missing.
+
+        For Dask data they are a lazy Dask DataFrame.
+        """
+        lazy = self._unrotated.lazy
+        return self._scoring().lazy_frame(lazy) if lazy else self._scores
+
+    @table
+    def _scores(self) -> pd.DataFrame:
+        if self._basis.scores is None and (lazy := self._unrotated.lazy):
+            scores: Any = self._scoring().lazy_frame(lazy)
+            return pd.DataFrame(scores.compute())
         if self._basis.scores is None:
             raise NotAvailableError(
                 "there are no scores: the fit was given a matrix, or scores=False"
@@ -279,8 +291,14 @@ class Solution(Printable, Transformer):
             unrotated.published_statistics if self._convention else unrotated.corrected_statistics
         )
 
-    def _scoring(self) -> tuple[Intake, Floats, Labels]:
+    def _score_weights(self) -> tuple[Intake, Floats, Labels]:
         return Intake.required(self._unrotated.intake), self.weights.to_numpy(), self._factors
+
+    def _row_model(self) -> RowModel:
+        loadings = self._unrotated.loadings
+        if self._unrotated.kind == "components":
+            return RowModel.of_components(loadings)
+        return RowModel(loadings, np.maximum(self.uniquenesses.to_numpy(), LEAST_UNIQUENESS))
 
     def _by_variable(self, values: Floats) -> pd.DataFrame:
         return frame(values, self._unrotated.labels, self._factors)

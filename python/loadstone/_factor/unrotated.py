@@ -6,8 +6,9 @@ from typing import Literal
 
 from loadstone._factor.scores import ScoreBasis
 from loadstone._factor.statistics import Evidence, FitStatistics, fit_statistics
+from loadstone._input.intake import Intake
+from loadstone._input.rows import Observations
 from loadstone._resampling.recipe import Recipe
-from loadstone._scoring import Intake
 from loadstone._types import Floats, Labels
 
 
@@ -30,6 +31,8 @@ class Unrotated:
     intake: Intake | None
     recipe: Recipe
     row_labels: Labels | None = None
+    lazy: Observations | None = None
+    """The Dask data of the fit, from which its scores are made when they are computed."""
     converged: bool = True
     heywood: tuple[int, ...] = ()
     dependent: tuple[int, ...] = ()

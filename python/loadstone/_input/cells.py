@@ -1,19 +1,21 @@
-"""Turns arrays and data frames into float arrays, in place where they already are floats."""
+"""Turns arrays and data frames into arrays that the core reads, in place wherever it can."""
 
 from collections.abc import Iterable
 from decimal import Decimal
 from numbers import Real
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from loadstone._errors import InputError, name_columns
+from loadstone._memory import require_memory
 from loadstone._types import COPY_ON_WRITE, Floats, Series
 
-Panel = NDArray[np.floating[Any]]
-"""A two-dimensional float32 or float64 array: some neighbouring columns of the data."""
+Panel: TypeAlias = Any
+"""Some neighbouring columns of the data: a two-dimensional array of real numbers. Or all of them,
+as a sparse matrix or as `Slabs`."""
 
 _FLOATS = (np.dtype(np.float64), np.dtype(np.float32))
 _NUMERIC_KINDS = "biuf"
@@ -23,8 +25,8 @@ _NUMERIC_KINDS = "biuf"
 _SHORT_COLUMN, _SMALL_FRAME = 4000, 2**21
 
 
-def array_cells(data: object) -> Panel:
-    """Make floats of anything that NumPy takes for an array, with any number of dimensions."""
+def array_cells(data: object) -> NDArray[Any]:
+    """Make real numbers of anything that NumPy takes for an array, of any dimensions."""
     if type(data) is np.ndarray and data.dtype in _FLOATS and data.flags.aligned:
         return data
     try:
@@ -32,7 +34,7 @@ def array_cells(data: object) -> Panel:
     except ValueError as error:
         raise InputError(f"the data is not a rectangular table: {error}") from None
     if array.ndim == 0:
-        raise InputError(f"expected a DataFrame or a dense array, not {type(data).__name__}")
+        raise InputError(f"expected a DataFrame or an array, not {type(data).__name__}")
     if array.dtype.kind == "O" and array.ndim <= 2:
         frame = pd.DataFrame(np.atleast_2d(array), dtype=object)
         array = np.hstack(frame_panels(frame)).reshape(array.shape)
@@ -41,8 +43,8 @@ def array_cells(data: object) -> Panel:
         raise InputError(f"the array holds {kind}, and only real numbers can be analysed")
     if isinstance(data, np.ma.MaskedArray) and np.ma.is_masked(data):
         array = np.where(data.mask, np.nan, array)
-    single = array.dtype.kind == "f" and array.dtype.itemsize == 4
-    return np.require(array, np.float32 if single else np.float64, "A")
+    readable = array.dtype.newbyteorder("=") if array.dtype.itemsize <= 8 else np.float64
+    return np.require(array, readable, "A")
 
 
 def table_cells(table: object) -> Floats:
@@ -52,15 +54,30 @@ def table_cells(table: object) -> Floats:
     return array_cells(table).astype(np.float64)
 
 
-def is_missing(panel: Panel, missing_value: float | None) -> NDArray[np.bool_]:
+def is_missing(panel: NDArray[Any], missing_value: float | None) -> NDArray[np.bool_]:
     """Mark the cells that are NaN, or equal to the code in the panel's own precision."""
-    gaps = np.isnan(panel)
-    return gaps if missing_value is None else gaps | (panel == panel.dtype.type(missing_value))
+    gaps: NDArray[np.bool_] = np.isnan(panel)
+    if missing_value is not None:
+        gaps |= panel == (np.float32 if panel.dtype == np.float32 else np.float64)(missing_value)
+    return gaps
+
+
+def dense(panel: Panel) -> NDArray[Any]:
+    """Return a panel as an array, for work that has no pass over its kind of storage."""
+    if isinstance(panel, np.ndarray):
+        return panel
+    size = 17.0 * panel.shape[0] * panel.shape[1]  # the cells, their marks, and a copy
+    require_memory(
+        size, "this works on a dense copy of the data, which", "take fewer rows or columns"
+    )
+    return np.asarray(panel.toarray())
 
 
 def joined(panels: Iterable[Panel], missing_value: float | None) -> Floats:
     """Copy panels into one float64 array, with NaN for the missing cells."""
-    marked = [np.where(is_missing(panel, missing_value), np.nan, panel) for panel in panels]
+    marked = [
+        np.where(is_missing(cells, missing_value), np.nan, cells) for cells in map(dense, panels)
+    ]
     return np.hstack(marked, dtype=np.float64)
 
 
@@ -87,7 +104,7 @@ def frame_panels(frame: pd.DataFrame, positions: NDArray[np.intp] | None = None)
         isinstance(dtype, np.dtype) and dtype.kind != "O" for dtype in distinct
     ):
         return [_column_panel(column) for _, column in frame.items()]
-    if small or distinct.isdisjoint(_FLOATS):
+    if small:
         return [array_cells(frame.to_numpy(None if len(distinct) == 1 else np.float64))]
     return _panels_in_place(frame)
 

@@ -1,4 +1,4 @@
-"""Ready correlation and covariance matrices."""
+"""Ready correlation matrices, and what covariance matrices share with them."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Self
@@ -10,12 +10,16 @@ from numpy.typing import ArrayLike, NDArray
 from loadstone import _core
 from loadstone._errors import InputError, name_columns
 from loadstone._extras import needing
-from loadstone._input.labels import per_label
+from loadstone._input.intake import Intake
 from loadstone._input.symmetric import read_symmetric
-from loadstone._options import CORRELATION_METHODS, MISSING_RULES, CorrelationMethod, whole_number
-from loadstone._scoring import Intake
+from loadstone._options import (
+    CORRELATION_METHODS,
+    MISSING_RULES,
+    CorrelationMethod,
+    whole_number,
+)
 from loadstone._summary import Printable, Summary
-from loadstone._types import Floats, Labels, PerColumn, Series
+from loadstone._types import Floats, Labels
 
 if TYPE_CHECKING:
     from loadstone._plots.matrix import MatrixPlots
@@ -172,52 +176,3 @@ class Correlation(SymmetricMatrix):
             else ""
         )
         return f"{self._method} correlations{how}"
-
-
-class Covariance(SymmetricMatrix):
-    """A covariance matrix, to analyse in place of rows of data.
-
-    Parameters
-    ----------
-    matrix : DataFrame, array of shape (p, p), or list of rows
-        The full matrix, or one triangle, as for `Correlation`.
-    n_obs : int, optional
-        The number of observations behind it.
-    means : array of shape (p,), Series or mapping, optional
-        The variables' means. A fit needs them to score new rows.
-    """
-
-    __module__ = "loadstone"
-
-    def __init__(
-        self,
-        matrix: pd.DataFrame | ArrayLike,
-        n_obs: int | None = None,
-        means: PerColumn | None = None,
-    ) -> None:
-        self._read(matrix, n_obs, diagonal=None)
-        self._refuse(self._values.diagonal() < 0, "there are negative variances")
-        sd = np.sqrt(self._values.diagonal())
-        # The slack is for a matrix that was printed to a few digits.
-        self._refuse(
-            (np.abs(self._values) > 1.05 * np.outer(sd, sd)).any(axis=0),
-            "the covariances imply correlations beyond ±1",
-        )
-        if means is not None:
-            center = per_label("means", means, self._labels)
-            if len(center) != len(self._values):
-                raise InputError(
-                    f"means needs one number for each of the {len(self._values)} columns, "
-                    f"and has {len(center)}"
-                )
-            self._refuse(~np.isfinite(center), "the means are not finite")
-            self._intake = Intake.centering(center, self._labels)
-
-    @property
-    def means(self) -> Series | None:
-        """The variables' means, if they are known."""
-        return (
-            None
-            if self._intake is None
-            else pd.Series(self._intake.standardization[0], self._labels, copy=True)
-        )

@@ -9,8 +9,9 @@ import pandas as pd
 from loadstone._errors import InputError
 from loadstone._input.cells import Panel, array_cells, frame_panels, table_cells
 from loadstone._input.labels import positions_of
-from loadstone._input.rows import Observations
-from loadstone._types import Floats, Labels, Series
+from loadstone._input.rows import unwrapped
+from loadstone._storage.kinds import as_pandas, in_memory, is_dask, stored_panel
+from loadstone._types import Floats, Labels
 
 
 class NewRows:
@@ -19,7 +20,7 @@ class NewRows:
     They are matched by name if both they and the model have labels, and by position otherwise.
     """
 
-    __slots__ = ("_given", "_is_one_row", "missing_value", "n_rows", "panels")
+    __slots__ = ("_foreign", "_given", "_is_one_row", "missing_value", "n_rows", "panels")
 
     def __init__(
         self,
@@ -29,10 +30,14 @@ class NewRows:
         categories: Mapping[Hashable, pd.CategoricalDtype],
     ) -> None:
         self.missing_value = missing_value
-        if isinstance(new, Observations):
-            if new.missing_value is not None:
-                self.missing_value = new.missing_value
-            new = new.data
+        self._foreign = stored = None
+        if type(new) is not np.ndarray:
+            given, code = unwrapped(new)
+            self.missing_value = missing_value if code is None else code
+            if (new := as_pandas(given)) is not given:
+                self._foreign = given
+            new = in_memory(new, "this call") if is_dask(new) else new
+            stored = stored_panel(new, self.missing_value)
         if isinstance(new, pd.DataFrame):
             found = (
                 slice(None)
@@ -44,6 +49,8 @@ class NewRows:
                 frame_panels(_with_categories(new, categories), positions)
             )
             self.n_rows, self._is_one_row = len(new), False
+        elif stored is not None:
+            self.panels, self.n_rows, self._is_one_row = (stored,), stored.shape[0], False
         else:
             if isinstance(new, pd.Series) and columns is not None:
                 new = new.iloc[positions_of(columns, new.index, "the new row")]
@@ -68,19 +75,28 @@ class NewRows:
     def output(self, width: int, out: Floats | None) -> Floats:
         """Make or check the array that takes the answer, and return it with two dimensions."""
         if out is None:
-            by_column = self.panels and self.panels[0].strides[0] < self.panels[0].strides[1]
+            strides = getattr(self.panels[0], "strides", None) if self.panels else None
+            by_column = strides and strides[0] < strides[1]
             return np.empty((self.n_rows, width), order="F" if by_column else "C")
         shape = (width,) if self._is_one_row else (self.n_rows, width)
         if not (isinstance(out, np.ndarray) and out.dtype == np.float64 and out.shape == shape):
             raise InputError(f"out must be a float64 array of shape {shape}")
         if not (out.flags.behaved and out.flags.forc):
             raise InputError("out must be writeable, aligned and contiguous")
-        if any(np.may_share_memory(out, panel) for panel in self.panels):
+        cells = (
+            getattr(panel, "data", None) if not isinstance(panel, np.ndarray) else panel
+            for panel in self.panels
+        )
+        if any(np.may_share_memory(out, array) for array in cells if array is not None):
             raise InputError("out must not overlap the new data")
         return out[np.newaxis] if self._is_one_row else out
 
-    def answer(self, values: Floats, labels: Labels) -> Floats | Series | pd.DataFrame:
+    def answer(self, values: Floats, labels: Labels) -> Any:
         """Give one row of values for each new row, in the form that they came in."""
+        if self._foreign is not None:
+            from loadstone._storage.frames import as_given  # a slow import
+
+            return as_given(self._foreign, values, labels)
         if isinstance(self._given, pd.DataFrame):
             return pd.DataFrame(values, self._given.index, labels.view(), copy=False)
         if isinstance(self._given, pd.Series):

@@ -1,15 +1,26 @@
 """Rows of data: what the caller passes, and the labelled panels that it becomes."""
 
 from collections.abc import Hashable, Mapping
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, Protocol, TypeAlias
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from loadstone._errors import InputError
-from loadstone._input.cells import Panel, array_cells, frame_panels, is_missing, joined, neighbours
+from loadstone import _core
+from loadstone._errors import InputError, explain
+from loadstone._input.cells import (
+    Panel,
+    array_cells,
+    dense,
+    frame_panels,
+    is_missing,
+    joined,
+    neighbours,
+)
 from loadstone._options import real_number
+from loadstone._storage.kinds import as_pandas, in_memory, is_dask, stored_panel
+from loadstone._storage.slabs import Slabs
 from loadstone._types import Floats, Labels
 
 
@@ -19,7 +30,7 @@ class Observations:
     Parameters
     ----------
     data : DataFrame or array of shape (n, p)
-        One row per observation. It is not copied.
+        One row per observation, in any form that a fit takes. It is not copied.
     missing_value : number, optional
         Cells with this value count as missing, as NaN always does.
 
@@ -33,13 +44,15 @@ class Observations:
 
     __module__ = "loadstone"
 
-    def __init__(self, data: pd.DataFrame | ArrayLike, missing_value: float | None = None) -> None:
+    def __init__(self, data: Any, missing_value: float | None = None) -> None:
         self.data = data
         self.missing_value = (
             None if missing_value is None else real_number("missing_value", missing_value)
         )
         if self.missing_value and getattr(data, "dtype", None) == np.float16:
-            self.missing_value = float(np.float16(self.missing_value))  # as the cells hold it
+            with np.errstate(over="ignore"):  # as the cells hold it, if they can
+                stored = float(np.float16(self.missing_value))
+            self.missing_value = stored if np.isfinite(stored) else self.missing_value
 
     def __repr__(self) -> str:
         shape = getattr(self.data, "shape", "")
@@ -48,7 +61,20 @@ class Observations:
         )
 
 
-RowData: TypeAlias = pd.DataFrame | ArrayLike | Observations
+class Table(Protocol):
+    """Sparse matrices, arrays on disk, Dask's collections, and other libraries' frames."""
+
+    @property
+    def shape(self) -> Any:
+        """The numbers of rows and columns."""
+
+
+RowData: TypeAlias = pd.DataFrame | ArrayLike | Table | Observations
+
+
+def unwrapped(data: Any) -> tuple[Any, float | None]:
+    """Return the table, and its code for missing cells."""
+    return (data.data, data.missing_value) if isinstance(data, Observations) else (data, None)
 
 
 class Rows(NamedTuple):
@@ -69,7 +95,40 @@ class Rows(NamedTuple):
 
     def gaps(self) -> NDArray[np.bool_]:
         """Mark the missing cells, n × p."""
-        return np.hstack([is_missing(panel, self.missing_value) for panel in self.panels])
+        return np.hstack([is_missing(dense(panel), self.missing_value) for panel in self.panels])
+
+    def has_gaps(self, threads: int = 0) -> bool:
+        """Say whether any cell is missing."""
+        if self.n_rows == 0 or self.n_columns == 0:
+            return False
+        try:
+            return _core.has_missing(self.panels, self.missing_value, threads)
+        except _core.CoreInputError as refusal:
+            raise explain(refusal, self.columns) from None
+
+    @property
+    def slabs(self) -> Slabs | None:
+        """The data, if it is on a disk or a cluster."""
+        return self.panels[0] if self.panels and isinstance(self.panels[0], Slabs) else None
+
+    @property
+    def lazy(self) -> Observations | None:
+        """The data, if it is Dask's, so that its scores are to stay lazy."""
+        slabs = self.slabs
+        return (
+            Observations(slabs.table, self.missing_value)
+            if slabs and is_dask(slabs.table)
+            else None
+        )
+
+    def loaded(self, why: str) -> "Rows":
+        """Read slabs into memory, for work that has no pass over them."""
+        slabs = self.slabs
+        return (
+            read_rows(Observations(in_memory(slabs.table, why), self.missing_value))
+            if slabs
+            else self
+        )
 
     def cells(self) -> Floats:
         """Copy the cells into one array, with NaN for the missing ones."""
@@ -86,8 +145,8 @@ class Rows(NamedTuple):
 
 def read_rows(data: Any, positions: NDArray[np.intp] | None = None) -> Rows:
     """Check the data of a fit, or some of its columns."""
-    declared = isinstance(data, Observations)
-    table, missing_value = (data.data, data.missing_value) if declared else (data, None)
+    table, missing_value = unwrapped(data)
+    table = as_pandas(table)
     if isinstance(table, pd.Series):
         table = table.to_frame()
     if isinstance(table, pd.DataFrame):
@@ -103,6 +162,13 @@ def read_rows(data: Any, positions: NDArray[np.intp] | None = None) -> Rows:
             missing_value,
             categories,
         )
+    elif (stored := stored_panel(table, missing_value)) is not None:
+        labels = getattr(table, "columns", None)
+        rows = Rows((stored,), stored.shape[0], None, labels, missing_value, {})
+        if positions is not None:  # only a sparse matrix comes here
+            rows = rows._replace(
+                panels=(stored_panel(stored[:, positions], None),), columns=pd.Index(positions)
+            )
     else:
         table = array_cells(table)
         if table.ndim != 2:
@@ -113,8 +179,8 @@ def read_rows(data: Any, positions: NDArray[np.intp] | None = None) -> Rows:
         if positions is not None:
             runs = tuple(table[:, run] for run in neighbours(positions))
             rows = rows._replace(panels=runs, columns=pd.Index(positions))
-    is_bare_square = not declared and positions is None and rows.n_rows == table.shape[1] > 1
-    if is_bare_square and _is_symmetric(rows.panels):
+    is_bare = not isinstance(data, Observations) and positions is None
+    if is_bare and rows.n_rows == table.shape[1] > 1 and _is_symmetric(rows.panels):
         raise InputError(
             "the data is a symmetric square matrix, so say what it holds: "
             "ls.Correlation(matrix, n_obs), ls.Covariance(matrix, n_obs), "
@@ -135,9 +201,11 @@ def _categories(
 
 
 def _is_symmetric(panels: tuple[Panel, ...]) -> bool:
+    if not isinstance(panels[0], np.ndarray):  # nobody keeps a large correlation matrix so
+        return panels[0].shape[0] <= 1000 and _is_symmetric((dense(panels[0]),))
     columns = (column for panel in panels for column in panel.T)
     for j, column in enumerate(columns):  # real data fails on the first
-        row = np.concatenate([panel[j] for panel in panels])
+        row = np.concatenate([panel[j] for panel in panels], dtype=np.float64)
         with np.errstate(all="ignore"):
             # Relative to the range, or data with a mean of 1e8 would pass for symmetric.
             tolerance = 1e-6 * (np.fmax.reduce(row) - np.fmin.reduce(row))

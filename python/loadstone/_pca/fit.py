@@ -6,14 +6,15 @@ import numpy as np
 
 from loadstone import _core
 from loadstone._errors import FitWarning, InputError, explain
+from loadstone._input.covariance import Covariance
 from loadstone._input.labels import per_label
-from loadstone._input.matrices import Correlation, Covariance, SymmetricMatrix
+from loadstone._input.matrices import Correlation, SymmetricMatrix
 from loadstone._input.rows import RowData, Rows, read_rows
 from loadstone._moments import require_method
 from loadstone._options import (
-    MISSING_RULES,
+    PCA_MISSING_RULES,
     CorrelationMethod,
-    MissingRule,
+    PcaMissingRule,
     choice,
     real_number,
     seed_number,
@@ -21,8 +22,9 @@ from loadstone._options import (
     thread_count,
     whole_number,
 )
-from loadstone._pca.model import SOLVERS, Adjusted, Model, Options, Solver
-from loadstone._pca.of_matrix import of_matrix, of_rows_by_matrix
+from loadstone._pca.model import SOLVERS, Adjusted, Options, Solver
+from loadstone._pca.of_matrix import of_matrix
+from loadstone._pca.of_rows import Settings, of_rows
 from loadstone._pca.placing import with_supplement
 from loadstone._pca.report import doubts
 from loadstone._pca.result import PCAResult
@@ -38,13 +40,14 @@ def pca(
     center: bool | PerColumn = True,
     ddof: float = 1,
     correlation: CorrelationMethod = "pearson",
-    missing: MissingRule = "error",
+    missing: PcaMissingRule = "error",
     scores: bool = True,
     row_weights: PerColumn | None = None,
     column_weights: PerColumn | None = None,
     supplementary_rows: Selection | None = None,
     supplementary_columns: Selection | None = None,
     solver: Solver = "auto",
+    progress: bool = True,
     threads: int | None = None,
     seed: int = 0,
 ) -> PCAResult:
@@ -53,7 +56,8 @@ def pca(
     Parameters
     ----------
     data : DataFrame, array of shape (n, p), Observations, Correlation or Covariance
-        Rows are observations. Floats are read in place, and never changed or kept.
+        Rows are observations. The array may be sparse, on disk or Dask's, and the DataFrame
+        Dask's, polars' or Arrow's. The data is read in place, and never changed or kept.
     n_components : int or float, optional
         How many to keep. A share strictly between 0 and 1 keeps the fewest that explain that much
         of the variance. By default all min(n − 1, p).
@@ -67,9 +71,9 @@ def pca(
         FactoMineR.
     correlation : {"pearson", "spearman", "polychoric", "mixed"}, default "pearson"
         The correlations to analyse, as for `loadstone.correlation`.
-    missing : {"error", "listwise", "pairwise", "mean"}, default "error"
+    missing : {"error", "listwise", "pairwise", "mean", "iterative"}, default "error"
         Refuse missing cells, leave out their rows, correlate each pair of columns over the rows
-        that have both, or fill in the column's mean.
+        that have both, fill in the column's mean, or impute them from the `n_components`.
     scores : bool, default True
         False skips `scores` and `rows`, and with them a pass over the data.
     row_weights, column_weights : one number per row, or per column, optional
@@ -80,6 +84,8 @@ def pca(
         column of text or of dtype category gives categories. An array's labels are positions.
     solver : {"auto", "covariance", "gram", "lanczos", "qr"}, default "auto"
         The route to start on. All are exact: one that cannot be hands over to one that can.
+    progress : bool, default True
+        Show a bar while data is read from disk for long, in a terminal or a notebook.
     threads : int, optional
         By default, the CPUs that this process may use.
     seed : int, default 0
@@ -122,7 +128,7 @@ def pca(
         centers,
         scales,
         real_number("ddof", ddof),
-        choice("missing", missing, MISSING_RULES),
+        choice("missing", missing, PCA_MISSING_RULES),
         *_how_many(n_components),
         switch("scores", scores),
         choice("solver", solver, SOLVERS),
@@ -133,20 +139,19 @@ def pca(
         if column_weights is None
         else _per_column("column_weights", column_weights, columns, roles),
     )
-    asked, options = options, options._replace(scores=True) if roles else options
+    switch("progress", progress)
     try:
-        if not isinstance(source, Rows):
+        if isinstance(source, Rows):
+            settings = Settings(centering, scaling, correlation, missing, progress)
+            model = of_rows(source, options, settings, needs_scores=roles is not None)
+        else:
             require_method(source, correlation)
+            if missing == "iterative":
+                raise InputError("iterative imputation needs rows of data, not a matrix")
             model = of_matrix(source, options, scaling)
             model = model if missing == "error" else model._replace(missing=missing)
-        elif correlation != "pearson" or (missing == "pairwise" and source.gaps().any()):
-            model = of_rows_by_matrix(source, correlation, missing, options, scaling)
-        else:
-            numbers = _core.pca(source.panels, source.missing_value, options)
-            reading = missing, source.missing_value, source.categories, source.n_rows, options
-            model = Model(*numbers, source.row_labels, columns, centering, scaling, ddof, *reading)
         if roles:
-            model = with_supplement(model._replace(options=asked), roles, center, scale)
+            model = with_supplement(model._replace(options=options), roles, center, scale)
     except _core.CoreInputError as refusal:
         raise explain(refusal, columns) from None
     for doubt in doubts(model):

@@ -86,8 +86,8 @@ class RowTables(Printable):
         """Each row's share in each component's variance, in percent; missing if that is zero."""
         model = self._model
         weights = 1 if model.weights is None else model.weights[:, np.newaxis]
-        percent = 100 * weights / (model.n_obs - model.ddof)
-        return by_row(model, ratio(self._scores, model.sd) ** 2 * percent)
+        squares = weights * ratio(self._scores, model.sd) ** 2
+        return by_row(model, 100 * ratio(squares, np.nansum(squares, axis=0)))
 
     @table
     def distance(self) -> Series:

@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from loadstone._input.intake import Intake, RowModel
 from loadstone._input.new_rows import NewRows
-from loadstone._input.rows import Rows
-from loadstone._options import CorrelationMethod, MissingRule
+from loadstone._input.rows import Observations, Rows
+from loadstone._options import CorrelationMethod, PcaMissingRule
 from loadstone._pca.supplement import Supplement
 from loadstone._resampling.recipe import Recipe
-from loadstone._scoring import Intake
 from loadstone._types import Floats, Labels
 
 Solver: TypeAlias = Literal["auto", "covariance", "gram", "lanczos", "qr"]
@@ -60,13 +60,15 @@ class Model(NamedTuple):
     matrix: Floats | None
     sum_of_squares: float
     residual_inflation: float
+    imputation: tuple[int, bool, float]
+    """Its rounds, whether it converged, and the variance of the noise."""
 
     row_labels: Labels | None
     column_labels: Labels | None
     centering: Adjusted
     scaling: Adjusted
     ddof: float
-    missing: MissingRule
+    missing: PcaMissingRule
     missing_value: float | None
     categories: Mapping[Hashable, pd.CategoricalDtype]
     n_rows: int
@@ -80,6 +82,8 @@ class Model(NamedTuple):
     weights: Floats | None = None
     """Of the rows that have scores, if they differ. The positive ones have a mean of 1."""
     supplement: Supplement = Supplement()
+    lazy: Observations | None = None
+    """The Dask data of the fit, from which its scores are made when they are computed."""
 
     @property
     def threads(self) -> int:
@@ -108,21 +112,23 @@ class Model(NamedTuple):
         if not self.knows_means:
             return None
         standardization = self.center, self.emphasis / self.scale, self.offset, self.fill
-        return Intake(
+        intake = Intake(
             standardization, self.column_labels, self.missing, self.missing_value, self.categories
         )
+        if self.missing != "iterative":
+            return intake
+        noise = self.imputation[2]
+        signal = np.sqrt(np.maximum(self.eigenvalues - noise, 0))
+        return intake._replace(row_model=RowModel.of_components(self.eigenvectors * signal, noise))
 
     @property
     def sd(self) -> Floats:
         """Of each component. A negative eigenvalue, from an indefinite matrix, has none."""
         return np.sqrt(np.maximum(self.eigenvalues, 0))
 
-    def place(
-        self, rows: Rows | NewRows, missing: MissingRule | None = None
-    ) -> tuple[Floats, Floats]:
+    def place(self, rows: Rows | NewRows, intake: Intake | None = None) -> tuple[Floats, Floats]:
         """Return the scores of any rows, and a column of their distances from the centre."""
-        intake = Intake.required(self.intake)._replace(missing=missing or self.missing)
-        squares = np.empty((rows.n_rows, 1))
+        squares, intake = np.empty((rows.n_rows, 1)), Intake.required(intake or self.intake)
         scores = intake.scores(rows, self.eigenvectors, self.threads, squares)
         return scores, self.distances_from(squares)
 

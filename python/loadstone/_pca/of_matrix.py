@@ -4,12 +4,12 @@ import numpy as np
 
 from loadstone import _core
 from loadstone._errors import InputError
+from loadstone._input.intake import Intake
 from loadstone._input.matrices import Correlation, SymmetricMatrix
 from loadstone._input.rows import Rows
 from loadstone._moments import correlate
 from loadstone._options import CorrelationMethod, MissingRule
 from loadstone._pca.model import Adjusted, Model, Options
-from loadstone._scoring import Intake
 
 
 def of_matrix(source: SymmetricMatrix, options: Options, scaling: Adjusted) -> Model:

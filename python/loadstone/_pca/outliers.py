@@ -1,35 +1,10 @@
-"""Hotelling's T², the residual Q, and limits for them that hold on new rows.
-
-A fitted row pulls the components towards itself, so its Q is too small and its T² too large, the
-more so the more columns there are. The limits are therefore quantiles of what each row would get
-from a fit without it. That fit needs no data: in the components' own axes, to leave out a row with
-scores t turns the diagonal matrix of sums of squares D into D − ρ·t·tᵀ, where ρ = n/(n − 1).
-"""
-
-from typing import NamedTuple
+"""Hotelling's T² and the residual Q. `jackknife` finds their limits."""
 
 import numpy as np
-from numpy.typing import NDArray
+import pandas as pd
 
-from loadstone._errors import InputError
-from loadstone._pca.geometry import row_results
 from loadstone._pca.model import Model
-from loadstone._tables import ratio
-from loadstone._types import Floats
-
-# Of more rows than this, a sample shows how leaving one out changes the statistics.
-_MOST_REFITS = 3000
-
-
-class Calibration(NamedTuple):
-    """The T² and the Q of each fitted row when it is left out, in ascending order."""
-
-    t2: Floats
-    q: Floats
-
-    def limits(self, alpha: float) -> tuple[float, float]:
-        """Return the T² and the Q that a share alpha of new rows pass."""
-        return _limit(self.t2, alpha), _limit(self.q, alpha)
+from loadstone._types import Floats, Labels
 
 
 def statistics(model: Model, scores: Floats, distances: Floats) -> tuple[Floats, Floats]:
@@ -41,102 +16,17 @@ def statistics(model: Model, scores: Floats, distances: Floats) -> tuple[Floats,
     return squares @ (1 / model.eigenvalues[real]), np.where(is_rounding, 0 * q, q)
 
 
-def calibrate(model: Model) -> Calibration:
-    """Leave out each row in turn."""
-    scores, distances = row_results(model)
-    weights = np.ones(len(scores)) if model.weights is None else model.weights
-    rows = np.flatnonzero((weights > 0) & ~np.isnan(distances))
-    if len(rows) < 4:
-        raise InputError("limits for outliers need a fit of at least four complete rows")
-    fitted = statistics(model, scores[rows], distances[rows])
-    sample = np.random.default_rng(0).permutation(len(rows))[:_MOST_REFITS]
-    chosen = rows[sample]
-    t2, q = _left_out(model, scores[chosen], fitted[1][sample], weights[chosen])
-
-    # Only the fitted rows had a part in the standard deviations, which inflates a new row's Q. Its
-    # spread grows further, and so does T² where the components are noise. The 4 is from simulation.
-    widening = 4 * max(model.residual_inflation, 0)
-    noise = max(1 - t2.mean() / fitted[0][sample].mean(), 0)
-    q += widening * np.maximum(q - q.mean(), 0)
-    left_out = t2 * (1 + noise * widening), q * (1 + model.residual_inflation)
-    return Calibration(*(_extended(a, b, sample) for a, b in zip(left_out, fitted, strict=True)))
-
-
-def _extended(left_out: Floats, fitted: Floats, sample: NDArray[np.intp]) -> Floats:
-    """Give each of all the rows the correction that the sample has at the same quantile."""
-    if len(sample) == len(fitted):
-        return np.sort(left_out)
-    before, ordered = np.sort(fitted[sample]), np.sort(fitted)
-    return np.sort(ordered * np.interp(ordered, before, ratio(np.sort(left_out), before, 1)))
-
-
-def _left_out(model: Model, scores: Floats, q: Floats, weights: Floats) -> tuple[Floats, Floats]:
-    kept = model.eigenvalues[model.eigenvalues > 0]
-    rest = _eigenvalues_beyond(model, kept, q)
-    # Each row's residual is spread over the components beyond, as their variance is.
-    inner, inner_values = _pooled(scores[:, : len(kept)][:, ::-1] ** 2, kept[::-1])
-    outer, outer_values = _pooled(rest[np.newaxis], rest)
-    t = np.sqrt(np.hstack([inner, np.outer(q, outer / outer.sum())]))
-    values = np.hstack([inner_values, outer_values.repeat(len(t), axis=0)])
-
-    n, w = model.n_obs, weights[:, np.newaxis]
-    rho = n / np.maximum(n - w, 1e-9) if model.centering == "own" else np.ones_like(w)
-    scatter = -(rho * w * t)[:, :, np.newaxis] * t[:, np.newaxis]
-    np.einsum("ijj->ij", scatter)[...] += values * (n - model.ddof)
-    sums, axes = np.linalg.eigh(scatter)
-    squares = (rho * np.einsum("ij,ijk->ik", t, axes)) ** 2
-    # A direction that only this row had is no component without it.
-    is_component = sums > 1e-9 * kept[-1] * (n - model.ddof)
-    is_component[:, : outer.shape[1]] = False
-    variances = np.where(is_component, sums, np.inf) / np.maximum(n - w - model.ddof, 1e-9)
-    residual = np.where(is_component, 0, squares).sum(axis=1)
-    return (squares / variances).sum(axis=1), residual * (len(kept) < len(model.spread))
-
-
-def _pooled(squares: Floats, eigenvalues: Floats) -> tuple[Floats, Floats]:
-    """Pool components that lie far from the cut between kept and not, which comes first.
-
-    A pool keeps each row's sum of squared scores and its T².
-    """
-    starts = np.unique(np.append(np.arange(4), 4 * 1.7 ** np.arange(40)).astype(int))
-    starts = starts[starts < len(eigenvalues)]
-    if len(starts) == 0:
-        return squares, squares
-    squares = squares + 1e-30 * eigenvalues  # a row at the centre leaves the eigenvalues alone
-    sums = np.add.reduceat(squares, starts, axis=1)
-    return sums, sums / np.add.reduceat(squares / eigenvalues, starts, axis=1)
-
-
-def _eigenvalues_beyond(model: Model, kept: Floats, q: Floats) -> Floats:
-    """Model the eigenvalues that were not computed, from their sum and their sum of squares.
-
-    They follow a beta distribution below the last one kept, as those of square noise do exactly.
-    """
-    from scipy.special import betaincinv  # a slow import
-
-    n, last = model.n_obs, kept[-1]
-    count = min(
-        n - (model.centering == "own"), len(model.spread) - len(model.constant_columns)
-    ) - len(kept)
-    total = (model.total_variance - kept.sum()) / last
-    if count <= 0 or total <= 1e-13 * model.total_variance / last:
-        return np.empty(0)
-    if model.sum_of_squares:
-        squares = model.sum_of_squares / last / last - ((kept / last) ** 2).sum()
-    else:  # a normal row's Q has variance 2·Σλ², and sampling spreads the eigenvalues further
-        squares = (q / last).var() / 2 + total**2 / n
-    mean = min(total / count, 1 - 1e-9)
-    dispersion = np.clip((squares / count - mean**2) / (mean * (1 - mean)), 1e-3 * mean, 0.9)
-    a, b = np.array([mean, 1 - mean]) * (1 / dispersion - 1)
-    values = betaincinv(a, b, (np.arange(count)[::-1] + 0.5) / count) + 1e-6 * mean
-    return np.asarray(last * np.minimum(values * total / values.sum(), 1))
-
-
-def _limit(ordered: Floats, alpha: float) -> float:
-    n = len(ordered)
-    if alpha * (n + 1) >= 1:  # a new value passes the i-th of n with chance 1 − i/(n + 1)
-        return float(np.quantile(ordered, 1 - alpha, method="weibull"))
-    # Beyond the largest value, the tail is taken to be exponential, with a scale from the top m.
-    m = max(3, round(n**0.5))
-    scale = ordered[-m:].mean() - ordered[-m - 1]
-    return float(ordered[-1] + scale * m * np.expm1(-np.log(alpha * (n + 1)) / m))
+def verdicts(
+    found: tuple[Floats, Floats], limits: tuple[float, float], index: Labels | None
+) -> pd.DataFrame:
+    """Set T² and Q beside their limits."""
+    (t2, q), (t2_limit, q_limit) = found, limits
+    columns = {
+        "t2": t2,
+        "q": q,
+        "t2_limit": t2_limit,
+        "q_limit": q_limit,
+        "t2_outlier": pd.arrays.BooleanArray(t2 > t2_limit, np.isnan(t2)),
+        "q_outlier": pd.arrays.BooleanArray(q > q_limit, np.isnan(q)),
+    }
+    return pd.DataFrame(columns, index, copy=False)

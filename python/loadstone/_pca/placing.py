@@ -7,12 +7,13 @@ import pandas as pd
 
 from loadstone import _core
 from loadstone._errors import InputError, explain, name_columns
+from loadstone._input.intake import Intake
 from loadstone._input.rows import Rows
-from loadstone._options import MISSING_RULES
+from loadstone._moments import correlate
+from loadstone._options import PCA_MISSING_RULES, MissingRule
 from loadstone._pca.model import Model
 from loadstone._pca.roles import Roles
 from loadstone._pca.supplement import Categories, Placed, Supplement
-from loadstone._scoring import Intake
 from loadstone._tables import ratio
 from loadstone._types import Floats, Series
 
@@ -45,6 +46,8 @@ def with_supplement(model: Model, roles: Roles, center: object, scale: object) -
         centers = None if model.centering == "own" else roles.of_variables("center", center, 0)
         scales = roles.of_variables("scale", scale, 1)
         variables, counts = _variables(model, roles.variables, weighed, weights, centers, scales)
+        if model.analysed:
+            variables, counts = _by_correlations(model, roles, roles.variables, variables)
     if roles.groups is not None:
         categories = _categories(model, roles, roles.groups, weighed, weights)
 
@@ -104,12 +107,34 @@ def _variables(
     return Placed(given.columns, correlations.clip(-1, 1) * spread[:, np.newaxis], spread), counts
 
 
+def _by_correlations(
+    model: Model, roles: Roles, given: Rows, placed: Placed
+) -> tuple[Placed, Floats]:
+    """Place variables by the fit's own kind of correlation with the active ones: R·V/√λ."""
+    active, p = roles.active, len(model.spread)
+    used = np.ones(active.n_rows, bool) if roles.row_weights is None else roles.row_weights > 0
+    if model.missing == "listwise":
+        used &= ~active.gaps().any(axis=1)
+    assert active.columns is not None
+    assert given.columns is not None
+    both = active._replace(
+        panels=(active.cells()[used], given.cells()[used]),
+        n_rows=int(used.sum()),
+        columns=active.columns.append(given.columns),
+    )
+    rule: MissingRule = "mean" if model.missing == "mean" else "pairwise"
+    r = correlate(both, model.correlation, rule, model.threads)._values[p:, :p]
+    correlations = ratio(r * model.spread @ model.eigenvectors, model.sd, 0)
+    counts = (~both.gaps()[:, p:] | (rule == "mean")).sum(axis=0, dtype=np.float64)
+    return placed._replace(coordinates=correlations * placed.lengths[:, np.newaxis]), counts
+
+
 def _categories(
     model: Model, roles: Roles, groups: pd.DataFrame, scores: Floats, weights: Floats
 ) -> Categories:
     """Find each category's centre, among all the variables and so on the components."""
-    rows, rule = roles.active, MISSING_RULES[model.missing]
-    scorer = _core.Scorer(*Intake.required(model.intake).standardization, model.eigenvectors)
+    rows, rule = roles.active, PCA_MISSING_RULES[model.missing]
+    scorer = Intake.required(model.intake).scorer(model.eigenvectors)
     labels, centers, masses, columns = [], [], [], []
     for name, column in groups.items():
         levels = _as_categories(column)

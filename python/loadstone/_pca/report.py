@@ -23,6 +23,11 @@ def doubts(model: Model) -> list[str]:
     if model.constant_columns:
         columns = name_columns(model.constant_columns, model.column_labels)
         found.append(f"The values are constant in {columns}: no variance, and loadings of zero.")
+    if not model.imputation[1]:
+        found.append(
+            f"The iterative imputation did not converge in {model.imputation[0]:,} rounds; "
+            "try fewer components."
+        )
     if model.analysed and _is_indefinite(model):
         found.append(
             "The matrix is not positive semi-definite, so shares of variance can exceed 1. "
@@ -52,6 +57,8 @@ def notes(model: Model) -> list[str]:
         found.append(
             f"Supplementary categories: {listing(categories.membership.columns.tolist())}."
         )
+    if model.imputation[0] and model.imputation[1]:
+        found.append(f"Missing cells were imputed; that converged in {model.imputation[0]} rounds.")
     if model.n_rows and model.missing == "mean":
         found.append("Any missing cells were filled with their column's mean.")
     return found

@@ -8,30 +8,31 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from loadstone import _core
-from loadstone._errors import InputError, NotAvailableError, explain, listing, name_columns
+from loadstone._errors import InputError, NotAvailableError, explain, name_columns
 from loadstone._extras import needing
 from loadstone._factor.solution import Solution, planned_rotation
+from loadstone._input.cells import joined
+from loadstone._input.intake import Intake, RowModel
 from loadstone._input.new_rows import NewRows
 from loadstone._input.rows import RowData
 from loadstone._options import (
-    MISSING_RULES,
     Convention,
-    MissingRule,
-    choice,
     probability,
     real_number,
 )
 from loadstone._pca import report
 from loadstone._pca.description import DimensionDescription, describe_dimension
-from loadstone._pca.geometry import RowTables, VariableTables, by_row, by_variable, row_results
+from loadstone._pca.geometry import RowTables, VariableTables, by_variable
+from loadstone._pca.jackknife import Calibration, calibrate
+from loadstone._pca.lazy import lazy_scores, with_computed_rows
 from loadstone._pca.model import SOLVERS, Model
-from loadstone._pca.outliers import Calibration, calibrate, statistics
+from loadstone._pca.outliers import statistics, verdicts
 from loadstone._pca.rotation import unrotated_components
 from loadstone._pca.supplement_tables import Supplementary
 from loadstone._rotation.options import Method
-from loadstone._scoring import Intake, Transformer
+from loadstone._scoring import ScoringRule, Transformer
 from loadstone._summary import Printable, Summary
-from loadstone._tables import flip_signs, frame, numbered, ratio, series, table
+from loadstone._tables import axis_of, flip_signs, frame, numbered, ratio, series, table
 from loadstone._types import Floats, Labels, Series
 
 if TYPE_CHECKING:
@@ -66,6 +67,16 @@ class PCAResult(Printable, Transformer):
     def solver(self) -> str:
         """The route that gave the answer: "covariance", "gram", "lanczos" or "qr"."""
         return list(SOLVERS)[self._model.solver]
+
+    @property
+    def converged(self) -> bool:
+        """False only if `missing="iterative"` ran out of rounds."""
+        return self._model.imputation[1]
+
+    @property
+    def iterations(self) -> int:
+        """The rounds that `missing="iterative"` took; otherwise 0."""
+        return self._model.imputation[0]
 
     @property
     def total_variance(self) -> float:
@@ -119,13 +130,19 @@ class PCAResult(Printable, Transformer):
 
     @property
     def scores(self) -> pd.DataFrame:
-        """The rows' coordinates, n × k. Each column's variance is its eigenvalue."""
-        return self.rows.coordinates
+        """The rows' coordinates, n × k. Each column's variance is its eigenvalue.
 
-    @table
+        For Dask data they are a lazy Dask DataFrame.
+        """
+        return (
+            lazy_scores(self._model, self._scoring()) if self._model.lazy else self.rows.coordinates
+        )
+
+    @property
     def standardized_scores(self) -> pd.DataFrame:
         """Scores with variance 1. They are 0 on a component that has no variance."""
-        return by_row(self._model, ratio(row_results(self._model)[0], self._model.sd, undefined=0))
+        sd = self._model.sd
+        return self.scores * ratio(np.ones_like(sd), sd, undefined=0)
 
     @cached_property
     def variables(self) -> VariableTables:
@@ -135,7 +152,7 @@ class PCAResult(Printable, Transformer):
     @cached_property
     def rows(self) -> RowTables:
         """The rows' `coordinates`, `cos2`, `contributions` and `distance`."""
-        return RowTables(self._model)
+        return RowTables(self._computed)
 
     @cached_property
     def supplementary(self) -> Supplementary:
@@ -143,13 +160,14 @@ class PCAResult(Printable, Transformer):
         return Supplementary(self._model.supplement)
 
     def describe_dimension(
-        self, component: str = "PC1", alpha: float = 0.05, *, n_obs: float | None = None
+        self, component: str | int = "PC1", alpha: float = 0.05, *, n_obs: float | None = None
     ) -> DimensionDescription:
         """List the variables and categories that go with a component, as FactoMineR's `dimdesc`.
 
         Parameters
         ----------
-        component : str, default "PC1"
+        component : str or int, default "PC1"
+            Its name, or its number from 1.
         alpha : float, default 0.05
             The largest p-value to list; 1 lists everything.
         n_obs : number, optional
@@ -160,19 +178,15 @@ class PCAResult(Printable, Transformer):
         DimensionDescription
             With the tables `variables`, `groups` and `categories`.
         """
-        known = self._components.tolist()
-        if not isinstance(component, str) or component not in known:
-            raise InputError(
-                f"cannot describe {component!r}: the fit has {listing(known, 'component')}"
-            )
+        axis = axis_of(component, self._components, "describe")
         if not 0 < real_number("alpha", alpha) <= 1:
             raise InputError(f"alpha must be above 0 and at most 1, not {alpha!r}")
         if n_obs is not None and not 2 < real_number("n_obs", n_obs) < np.inf:
             raise InputError(f"n_obs must be finite and above 2, not {n_obs!r}")
-        return describe_dimension(self._model, known.index(component), alpha, n_obs)
+        return describe_dimension(self._model, axis, alpha, n_obs)
 
     def outliers(
-        self, new: RowData, alpha: float = 0.05, *, missing: MissingRule | None = None
+        self, new: RowData, alpha: float = 0.05, *, missing: ScoringRule | None = None
     ) -> pd.DataFrame:
         """Measure how far new rows lie along the components (T²) and off them (Q).
 
@@ -189,21 +203,16 @@ class PCAResult(Printable, Transformer):
         Returns
         -------
         DataFrame
-            For each row `t2`, `q`, `t2_limit`, `q_limit`, `t2_outlier` and `q_outlier`.
+            For each row `t2`, `q`, `t2_limit`, `q_limit`, `t2_outlier` and `q_outlier`. The
+            last two are missing where the row could not be scored.
         """
-        model, intake = self._model, Intake.required(self._model.intake)
-        alpha = probability("alpha", alpha)
-        choice("missing", missing or model.missing, MISSING_RULES)
-        t2_limit, q_limit = self._calibration.limits(alpha)
-        rows = NewRows(new, intake.columns, intake.missing_value, intake.categories)
+        alpha, intake = probability("alpha", alpha), self._scoring(missing).intake
+        limits, rows = self._calibration.limits(alpha), intake.read(new)
         try:
-            scores, distances = model.place(rows, missing)
+            scores, distances = self._model.place(rows, intake)
         except _core.CoreInputError as refusal:
             raise explain(refusal, intake.columns) from None
-        t2, q = statistics(model, scores, distances[:, 0])
-        columns = {"t2": t2, "q": q, "t2_limit": t2_limit, "q_limit": q_limit}
-        columns |= {"t2_outlier": t2 > t2_limit, "q_outlier": q > q_limit}
-        return pd.DataFrame(columns, rows.index, copy=False)
+        return verdicts(statistics(self._model, scores, distances[:, 0]), limits, rows.index)
 
     @overload
     def inverse_transform(self, scores: pd.DataFrame) -> pd.DataFrame: ...
@@ -226,7 +235,7 @@ class PCAResult(Printable, Transformer):
         Intake.required(self._model.intake)
         model = self._model
         rows = NewRows(scores, self._components, None, {})
-        values = np.hstack(rows.panels)
+        values = joined(rows.panels, None)
         if values.shape[1] != self.n_components:
             raise InputError(
                 f"the fit has {self.n_components} components, and the scores {values.shape[1]}"
@@ -279,12 +288,23 @@ class PCAResult(Printable, Transformer):
         return Summary(report.title(self._model), tables, report.notes(self._model))
 
     @cached_property
+    def _computed(self) -> Model:
+        """The model, with its scores even if they are lazy."""
+        return with_computed_rows(self._model)
+
+    @cached_property
     def _calibration(self) -> Calibration:
-        return calibrate(self._model)
+        return calibrate(self._computed)
+
+    def _shrinkage(self) -> Floats:
+        return self._calibration.shrinkage
+
+    def _row_model(self) -> RowModel:
+        return RowModel.of_components(self.loadings.to_numpy()[:, self._model.eigenvalues > 0])
 
     @property
     def _components(self) -> Labels:
         return numbered("PC", self.n_components)
 
-    def _scoring(self) -> tuple[Intake, Floats, Labels]:
+    def _score_weights(self) -> tuple[Intake, Floats, Labels]:
         return Intake.required(self._model.intake), self._model.eigenvectors, self._components

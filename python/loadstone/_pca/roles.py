@@ -11,7 +11,8 @@ from loadstone._errors import InputError, listing
 from loadstone._input.cells import holds_numbers
 from loadstone._input.labels import per_label
 from loadstone._input.matrices import SymmetricMatrix
-from loadstone._input.rows import Observations, Rows, read_rows
+from loadstone._input.rows import Observations, Rows, read_rows, unwrapped
+from loadstone._storage.kinds import as_pandas, in_memory, is_dask
 from loadstone._types import Floats, Labels
 
 Selection: TypeAlias = Hashable | Iterable[Hashable]
@@ -58,7 +59,11 @@ def assign_roles(
     """Check the weights and the supplementary labels, and read the data."""
     if isinstance(data, SymmetricMatrix):
         raise InputError("row weights and supplementary data need rows of data, not a matrix")
-    table = data.data if isinstance(data, Observations) else data
+    table, code = unwrapped(data)
+    if columns is not None or (is_dask(table) and hasattr(table, "columns")):
+        table = in_memory(table, "this option")
+    table = as_pandas(table)
+    data = Observations(table, code) if isinstance(data, Observations) else table
     variables = groups = None
     labels: Labels
     if isinstance(table, pd.DataFrame):
@@ -83,7 +88,13 @@ def assign_roles(
 def _is_measured(column: Any) -> bool:
     """Tell numbers from categories, which ordered levels and True and False count as here."""
     discrete = isinstance(column.dtype, pd.CategoricalDtype) or column.dtype.kind == "b"
-    return not discrete and holds_numbers(column)
+    if discrete or holds_numbers(column):
+        return not discrete
+    if column.dtype == object and any(isinstance(cell, float) for cell in column.dropna()):
+        raise InputError(
+            f"column {column.name!r} mixes numbers with text; mend it, or make it a category"
+        )
+    return False
 
 
 def _selected(name: str, wanted: Any, labels: Labels, noun: str) -> NDArray[np.bool_]:

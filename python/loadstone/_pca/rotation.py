@@ -32,6 +32,7 @@ def unrotated_components(model: Model) -> Unrotated:
         intake=model.intake,
         recipe=model.recipe,
         row_labels=model.row_labels,
+        lazy=model.lazy,
         notes=tuple(report.notes(model)),
     )
 

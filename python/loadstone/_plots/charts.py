@@ -7,7 +7,8 @@ from matplotlib.ticker import MaxNLocator
 
 from loadstone._options import switch
 from loadstone._plots import canvas
-from loadstone._plots.selection import Components, leading_variables, named, noun_for, part
+from loadstone._plots.selection import Components, leading_variables, named, part
+from loadstone._tables import noun_for
 from loadstone._types import Floats, Labels
 
 _MOST_COLUMNS = 12

@@ -93,7 +93,7 @@ class PCAMaps:
         """
         names = self._named(components, 2)
         colors = self._coloring(color, canvas.BLUE, self._fit.rows, names)
-        plane, rows = self._map(ax, names), Layer(self._fit.scores[names], colors, labels)
+        plane, rows = self._map(ax, names), Layer(self._fit.rows.coordinates[names], colors, labels)
         plane.ellipses(rows, ellipse, level)
         has_more = switch("supplementary", supplementary) and any(
             hasattr(self._fit.supplementary, kind) for kind in ("rows", "categories")
@@ -115,7 +115,7 @@ class PCAMaps:
         names = self._named(components, 3)
         colors = self._coloring(color, canvas.BLUE, self._fit.rows, names)
         space = self._map(ax, names)
-        space.rows(Layer(self._fit.scores[names], colors, labels))
+        space.rows(Layer(self._fit.rows.coordinates[names], colors, labels))
         return space.finish()
 
     def biplot(
@@ -199,7 +199,7 @@ class PCAMaps:
         self, names: list[str], scale: float | None
     ) -> tuple[pd.DataFrame, pd.DataFrame, str]:
         fit = self._fit
-        scores = fit.scores[names]
+        scores = fit.rows.coordinates[names]
         if scale is None:
             return scores, fit.variables.coordinates[names], "Points: scores. Arrows: loadings"
         if not 0 <= (power := real_number("scale", scale)) <= 1:

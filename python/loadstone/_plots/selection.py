@@ -10,6 +10,7 @@ from pandas.api.types import is_list_like
 
 from loadstone._errors import InputError, listing
 from loadstone._options import whole_number
+from loadstone._tables import axis_of, noun_for
 from loadstone._types import Floats, Labels
 
 Component: TypeAlias = str | int
@@ -20,25 +21,14 @@ Positions: TypeAlias = NDArray[np.intp]
 _GRID_CELLS = 160_000
 
 
-def noun_for(known: Labels) -> str:
-    """Say what the axes with these names are."""
-    return "factor" if known[0] == "F1" else "component"
-
-
 def named(components: Any, known: Labels, count: int | None = None) -> list[str]:
     """Check components, of which there must be `count` if that is given, and return their names."""
     names = known.tolist()
     has = f"the fit has {listing(names, noun_for(known))}"
     if count and len(names) < count:
         raise InputError(f"this plot needs {count} axes, and {has}")
-    found = []
-    for wanted in list(components) if is_list_like(components) else [components]:
-        if isinstance(wanted, str) and wanted in names:
-            found.append(wanted)
-        elif np.issubdtype(type(wanted), np.integer) and 1 <= wanted <= len(names):
-            found.append(names[wanted - 1])
-        else:
-            raise InputError(f"cannot plot {wanted!r}: {has}, named so or numbered from 1")
+    wanted = components if is_list_like(components) else [components]
+    found = [names[axis_of(one, known, "plot")] for one in wanted]
     if not found or len(set(found)) < len(found) or len(found) != (count or len(found)):
         raise InputError(
             f"this plot needs {count or 'one or more'} different components, not {components!r}"

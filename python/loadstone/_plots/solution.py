@@ -83,7 +83,7 @@ class SolutionPlots(LoadingPlots):
     ) -> Axes:
         """Draw the scores, and over them the loadings, which are read on the top and right axes."""
         names = named(components, self._loadings.columns, 2)
-        scores, loadings = self._solution.scores[names], self._loadings[names]
+        scores, loadings = self._solution._scores[names], self._loadings[names]
         colors = coloring(color, canvas.GREY, scores.index, {}, "row")
         ink = canvas.RED if color is None else canvas.INK
         arrow_colors = coloring(variable_color, ink, loadings.index, {}, "variable")

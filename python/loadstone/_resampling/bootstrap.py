@@ -11,13 +11,14 @@ from loadstone import _core
 from loadstone._errors import FitWarning, InputError, explain
 from loadstone._extras import needing
 from loadstone._factor.solution import Solution
-from loadstone._input.cells import is_missing
+from loadstone._input.cells import dense, is_missing
 from loadstone._input.matrices import SymmetricMatrix
 from loadstone._input.new_rows import NewRows
-from loadstone._input.rows import RowData
-from loadstone._options import CORRELATION_METHODS, MISSING_RULES, probability
+from loadstone._input.rows import Observations, RowData, unwrapped
+from loadstone._options import CORRELATION_METHODS, PCA_MISSING_RULES, probability
 from loadstone._pca.result import PCAResult
 from loadstone._resampling.draws import Draws
+from loadstone._storage.kinds import in_memory
 from loadstone._summary import Printable, Summary
 from loadstone._types import Floats, Series
 
@@ -143,9 +144,9 @@ def bootstrap(
         raise InputError(f"result must be a PCA or a Solution, not {type(result).__name__}")
 
     loadings = result.loadings
-    rows = NewRows(
-        data, labels, intake.missing_value if intake else None, intake.categories if intake else {}
-    )
+    table, code = unwrapped(data)
+    data = Observations(in_memory(table, "the bootstrap"), code)
+    rows = intake.read(data) if intake else NewRows(data, labels, None, {})
     listwise = bool(intake and intake.missing == "listwise")
     _require_same_rows(rows, result.n_obs, listwise, recipe.row_weights)
     if (size := 8 * iterations * (loadings.size + phi.size)) > _MOST_BYTES:
@@ -156,7 +157,7 @@ def bootstrap(
     factors = isinstance(result, Solution) and result._unrotated.kind == "factors"
     rules = (
         CORRELATION_METHODS[recipe.correlation],
-        MISSING_RULES[intake.missing if intake else "pairwise"],
+        PCA_MISSING_RULES[intake.missing if intake else "pairwise"],
     )
     try:
         with draws.running("Bootstrap") as running:
@@ -203,7 +204,7 @@ def _require_same_rows(
         )
     used = np.ones(rows.n_rows, bool) if weights is None else weights > 0
     for panel in rows.panels if listwise else ():
-        used &= ~is_missing(panel, rows.missing_value).any(axis=1)
+        used &= ~is_missing(dense(panel), rows.missing_value).any(axis=1)
     count = int(used.sum())
     if n_obs not in (None, count):
         raise InputError(f"the data does not match the result: it has {count} rows, not {n_obs}")

@@ -1,14 +1,12 @@
 """The number of draws, their seed, and the progress bar."""
 
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from loadstone import _core
 from loadstone._options import seed_number, switch, thread_count, whole_number
-
-_PATIENCE = 1.5  # seconds
+from loadstone._progress import progress_bar
 
 
 class Draws(NamedTuple):
@@ -30,22 +28,5 @@ class Draws(NamedTuple):
     @contextmanager
     def running(self, name: str) -> Iterator["_core.Draws"]:
         """Give the core its options. A long run shows a bar in a terminal or a notebook."""
-        start = time.monotonic()
-        bar: Any = None
-
-        def report(done: int) -> None:
-            nonlocal bar
-            if bar is None and self.progress and time.monotonic() - start > _PATIENCE:
-                from tqdm.auto import tqdm  # a slow import
-
-                bar = tqdm(
-                    desc=name, total=self.iterations, initial=done, leave=False, disable=None
-                )
-            if bar is not None:
-                bar.update(done - bar.n)
-
-        try:
+        with progress_bar(name, self.iterations, self.progress) as report:
             yield self.iterations, self.seed, self.threads, report
-        finally:
-            if bar is not None:
-                bar.close()

@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 from loadstone import _core
 from loadstone._errors import InputError, explain
 from loadstone._extras import needing
-from loadstone._input.matrices import Correlation, Covariance
+from loadstone._input.covariance import Covariance
+from loadstone._input.matrices import Correlation
 from loadstone._input.rows import RowData, Rows
 from loadstone._options import MISSING_RULES, CorrelationMethod, MissingRule, choice, probability
 from loadstone._resampling.draws import Draws

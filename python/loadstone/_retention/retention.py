@@ -10,7 +10,8 @@ import pandas as pd
 
 from loadstone._errors import InputError
 from loadstone._extras import needing
-from loadstone._input.matrices import Correlation, Covariance
+from loadstone._input.covariance import Covariance
+from loadstone._input.matrices import Correlation
 from loadstone._input.rows import RowData
 from loadstone._options import CorrelationMethod, MissingRule, probability
 from loadstone._resampling.draws import Draws

@@ -8,7 +8,8 @@ import numpy as np
 
 from loadstone import _core
 from loadstone._errors import FitWarning, InputError, name_columns
-from loadstone._input.matrices import Correlation, Covariance, SymmetricMatrix
+from loadstone._input.covariance import Covariance
+from loadstone._input.matrices import Correlation, SymmetricMatrix
 from loadstone._input.rows import Rows, read_rows
 from loadstone._moments import correlate, correlations_of
 from loadstone._options import (
@@ -96,7 +97,7 @@ class Subject:
     def has_gaps(self) -> bool:
         """Whether missing cells reach the analysis."""
         if isinstance(self.source, Rows):
-            return self.missing != "listwise" and bool(self.source.gaps().any())
+            return self.missing != "listwise" and self.source.has_gaps(self.threads)
         return isinstance(self.source, Correlation) and self.source._gaps is not None
 
     def design(self, with_values: bool) -> "_core.Design":

@@ -11,7 +11,8 @@ from loadstone import _core
 from loadstone._errors import FitWarning, InputError
 from loadstone._extras import needing
 from loadstone._factor.fit import fa
-from loadstone._input.matrices import Correlation, Covariance
+from loadstone._input.covariance import Covariance
+from loadstone._input.matrices import Correlation
 from loadstone._input.rows import RowData
 from loadstone._options import Convention, CorrelationMethod, MissingRule, whole_number
 from loadstone._retention.subject import Subject

@@ -1,0 +1,28 @@
+// Sparse data, in the compressed row or column format.
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "loadstone/source.hpp"
+
+namespace loadstone {
+
+/// Line i (a row, or a column) has the entries from starts[i] up to starts[i + 1].
+struct SparseView {
+  Index rows = 0, cols = 0;
+  Order order = Order::row_major;
+  Index entries = 0;  ///< the length of `values` and of `indices`
+  CellArray values;
+  CellArray indices, starts;  ///< int32 or int64
+};
+
+/// Whether each line's indices rise strictly. Throws InputError if any points outside the matrix.
+bool is_canonical(const SparseView& matrix, int threads = 0);
+
+/// A source that reads a canonical matrix in place, which must outlive it. Stored cells that equal
+/// `missing_value` count as missing. Throws InputError.
+std::unique_ptr<Source> sparse_source(const SparseView& matrix,
+                                      std::optional<double> missing_value = {}, int threads = 0);
+
+}  // namespace loadstone

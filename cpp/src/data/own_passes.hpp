@@ -1,0 +1,46 @@
+// Storage that makes the passes over itself, because cache-sized dense blocks do not suit it:
+// sparse matrices, and data that lies in large blocks on a disk or a cluster. The routes and
+// solvers are the same for all. Each function is that of the same name in `passes/`.
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "data/cloud.hpp"
+#include "data/column_summary.hpp"
+
+namespace loadstone {
+
+class OwnPasses {
+ public:
+  virtual ~OwnPasses() = default;
+
+  virtual std::vector<ColumnSummary> summarize(const Vector& weights, int threads) const = 0;
+
+  /// The given rows, which are ascending, as a source of the same kind.
+  virtual std::unique_ptr<Source> choose_rows(const std::vector<Index>& kept) const = 0;
+
+  virtual void project(const Cloud& cloud, View<const double> axes, View<double> coordinates,
+                       double* row_squares, int threads) const = 0;
+
+  /// y = A·Aᵀ·x. Here and below, `single` allows float32 arithmetic.
+  virtual void apply(const Cloud& cloud, View<const double> x, View<double> y, bool single,
+                     int threads) const = 0;
+
+  /// These two may return nothing, to be made from dense blocks after all.
+  virtual std::optional<Matrix<double>> gram(const Cloud& cloud, bool single,
+                                             int threads) const = 0;
+  virtual std::optional<Matrix<double>> triangular_factor(const Cloud&, int /*threads*/) const {
+    return {};
+  }
+
+  /// `dense` is the figure for dense blocks in memory.
+  virtual double apply_cost(const Cloud& cloud, Index vectors, double dense) const = 0;
+  virtual double gram_cost(const Cloud& cloud, double dense) const = 0;
+  virtual double gram_drift(const Cloud&, double dense) const { return dense; }
+
+  /// Whether to fetch a few columns costs as much as a pass.
+  virtual bool columns_are_costly() const { return false; }
+};
+
+}  // namespace loadstone

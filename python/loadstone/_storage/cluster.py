@@ -1,0 +1,167 @@
+"""Dask arrays and DataFrames. Each task runs the core on one block, on the caller's scheduler."""
+
+from collections.abc import Callable, Iterable
+from functools import partial
+from importlib import import_module
+from itertools import accumulate
+from typing import Any, TypeVar, cast
+from uuid import uuid4
+
+import dask
+import dask.array as da
+import numpy as np
+import pandas as pd
+from dask.delayed import delayed
+
+from loadstone._errors import InputError
+from loadstone._input.cells import array_cells, frame_panels
+from loadstone._storage import slab_passes
+from loadstone._storage.slab_passes import Merge, Piece, Task
+from loadstone._storage.slabs import Slabs
+from loadstone._types import Labels
+
+T = TypeVar("T")
+
+_FAN_IN = 8  # of the tree in which partial results merge
+
+
+class DaskSlabs(Slabs):
+    """A slab is a partition, or the chunks of an array that share their rows or their columns."""
+
+    columns_are_costly = True
+
+    def __init__(self, table: Any, missing_value: float | None) -> None:
+        self.table, self.missing_value = table, missing_value
+        if isinstance(table, da.Array):
+            self._cut_array()
+        else:
+            self._cut_frame()
+        self._bytes = self.shape[0] * self.shape[1] * self._itemsize
+        if 0 in self.shape:
+            raise InputError(f"the data has no {'columns' if self.shape[0] else 'rows'}")
+
+    def _cut_array(self) -> None:
+        array = self.table
+        if array.ndim != 2:
+            raise InputError(f"the data must have two dimensions, and has shape {array.shape}")
+        array_cells(np.empty((1, 1), array.dtype))  # refuses text
+        if np.isnan(array.shape).any():
+            self.table = array = array.copy().compute_chunk_sizes()
+        self.shape, self._itemsize = array.shape, array.dtype.itemsize
+        self.single = array.dtype == np.float32
+        longer = int(self.shape[1] > self.shape[0])
+        self.axis = (
+            1 - longer if array.numblocks[longer] == 1 < array.numblocks[1 - longer] else longer
+        )
+        self._blocks = {self.axis: whole_along(array, self.axis)}
+
+    def _cut_frame(self) -> None:
+        panels = frame_panels(self.table._meta)  # refuses text
+        self.axis, self._itemsize = 0, 8
+        self.single = all(panel.dtype == np.float32 for panel in panels)
+        partitions = self.table.to_delayed()
+        # The partitions' lengths are not known, so the pass that summarises them counts them too.
+        p = len(self.table.columns)
+        task = partial(_counted, partial(slab_passes.first_pass, np.empty(0), 0, p <= 512, None))
+        piece = Piece(slice(None), slice(None), None, self.missing_value)
+        work = [(partition, piece) for partition in partitions] if p else []
+        self._lengths, self._first_pass = _tree(work, task, _merged_counts) if p else ([], None)
+        self.shape, self._partitions = (sum(self._lengths), p), partitions
+        self._blocks = {}
+
+    def _array_along(self, axis: int) -> Any:
+        if axis not in self._blocks:
+            table = self.table
+            array = table if isinstance(table, da.Array) else table.to_dask_array(self._lengths)
+            self._blocks[axis] = whole_along(array, axis)
+        return self._blocks[axis]
+
+    def _is_partitions(self, axis: int) -> bool:
+        return axis == 0 and not isinstance(self.table, da.Array)
+
+    def edges(self, axis: int) -> list[int]:
+        sizes = self._lengths if self._is_partitions(axis) else self._array_along(axis).chunks[axis]
+        return [0, *accumulate(sizes)]
+
+    def read(self, rows: slice, cols: slice) -> Any:
+        if not isinstance(self.table, da.Array):
+            return self.table.iloc[:, cols].compute().iloc[rows]
+        return self.table[rows, cols].compute()
+
+    def overhead(self, axis: int, result_cells: float) -> float:
+        # To schedule a pass and each task, to make the blocks, and to send results and, for the
+        # other axis, the data.
+        tasks = len(self.edges(axis)) - 1
+        sent = 8 * result_cells * tasks + (self._bytes if axis != self.axis else 0)
+        return float(4e9 + 3e8 * tasks + 30 * self._bytes + 300 * sent)
+
+    def fold(
+        self,
+        axis: int,
+        pieces: dict[int, Piece],
+        task: Task[T],
+        merge: Merge[T],
+        threads: int,
+    ) -> T:
+        is_frame = self._is_partitions(axis)
+        slabs = self._partitions if is_frame else self._array_along(axis).to_delayed().ravel()
+        return _tree([(slabs[number], piece) for number, piece in pieces.items()], task, merge)
+
+
+def whole_along(array: Any, axis: int) -> Any:
+    """Rechunk an array, if need be, into slabs that follow one another along an axis."""
+    return array if array.numblocks[1 - axis] == 1 else array.rechunk({axis: "auto", 1 - axis: -1})
+
+
+def map_rows(table: Any, function: Callable[[Any], Any], labels: Labels) -> Any:
+    """Apply a function lazily to blocks of whole rows. It gives a float column for each label."""
+    if not isinstance(table, da.Array):
+        meta = pd.DataFrame(np.empty((0, len(labels))), table._meta.index, labels)
+        return table.map_partitions(function, meta=meta)
+    if table.ndim != 2:
+        raise InputError(f"the data must have two dimensions, and has shape {table.shape}")
+    rows = whole_along(table, 0)
+    return rows.map_blocks(function, chunks=(rows.chunks[0], (len(labels),)), meta=np.empty((0, 0)))
+
+
+def as_lazy_frame(values: Any, labels: Labels) -> pd.DataFrame:
+    """Make a Dask DataFrame, which to a type checker is pandas', of an array or a frame."""
+    dd: Any = import_module("dask.dataframe")  # a slow import
+    if isinstance(values, pd.DataFrame):
+        values = dd.from_pandas(values, npartitions=1, sort=False)
+    elif isinstance(values, da.Array):
+        values = dd.from_dask_array(values, list(labels))
+    return cast("pd.DataFrame", values)
+
+
+def _tree(work: list[tuple[Any, Piece]], task: Task[T], merge: Merge[T]) -> T:
+    # The task holds the pass's vectors. As a node of the graph it goes to each worker once and,
+    # unlike scattered data, outlives any of them.
+    shared = delayed(lambda: task, name=f"loadstone-vectors-{uuid4().hex}")()
+    level = [
+        delayed(partial(_on_one_thread, piece), name=f"loadstone-pass-{uuid4().hex}")(shared, slab)
+        for slab, piece in work
+    ]
+    merging = delayed(merge, name=f"loadstone-merge-{uuid4().hex}")
+    while len(level) > 1:
+        level = [merging(level[first : first + _FAN_IN]) for first in range(0, len(level), _FAN_IN)]
+    with dask.config.set({"distributed.admin.large-graph-warning-threshold": "2GB"}):
+        found: T = level[0].compute()
+    return found
+
+
+def _on_one_thread(piece: Piece, task: Task[T], slab: Any) -> T:
+    """Run a task. A worker already runs one for each of its threads."""
+    return task(slab, piece, 1)
+
+
+def _counted(task: Task[Any], slab: Any, piece: Piece, threads: int) -> tuple[list[int], Any]:
+    return [len(slab)], task(slab, piece, threads) if len(slab) else None
+
+
+def _merged_counts(parts: Iterable[tuple[list[int], Any]]) -> tuple[list[int], Any]:
+    lengths, found = zip(*parts, strict=True)
+    filled = [part for part in found if part is not None]
+    return [n for some in lengths for n in some], slab_passes.merged_first(
+        0, filled
+    ) if filled else None

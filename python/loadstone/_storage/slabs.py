@@ -1,0 +1,173 @@
+"""Data in large slabs of whole rows or whole columns, of which only a few are in memory at once.
+
+The core's solvers run as ever, and hand each pass over the data to a method here (see
+cpp/bindings/slabs.cpp). That has the core make the pass on every slab, and merges the results.
+A subclass says how slabs are cut, and where the work runs.
+"""
+
+import copy
+from collections.abc import Iterator
+from functools import partial
+from itertools import pairwise
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from loadstone._storage import slab_passes as on_slab
+from loadstone._storage.merging import Moments, summed
+from loadstone._storage.slab_passes import Cloud, Merge, Piece, Task
+from loadstone._types import Floats
+
+T = TypeVar("T")
+
+
+class Slabs:
+    """Costs are in the core's unit, about 1e-11 s of one processor."""
+
+    table: Any
+    """As the caller gave it."""
+    shape: tuple[int, int]
+    axis: int
+    """0 if slabs of rows suit the storage best, and 1 for slabs of columns."""
+    single: bool
+    columns_are_costly: bool
+    missing_value: float | None
+    progress = True
+    options: Any = None
+    """Of the PCA to come, if there is one, whose first pass can then do the work of its second."""
+
+    _kept: NDArray[np.intp] | None = None
+    _first_pass: on_slab.FirstPass | None = None
+
+    def edges(self, axis: int) -> list[int]:
+        """Say where the slabs along an axis begin, and where the last ends."""
+        raise NotImplementedError
+
+    def fold(
+        self,
+        axis: int,
+        pieces: dict[int, Piece],
+        task: Task[T],
+        merge: Merge[T],
+        threads: int,
+    ) -> T:
+        """Run the task on the slabs with these numbers, and merge the results in their order."""
+        raise NotImplementedError
+
+    def overhead(self, axis: int, result_cells: float) -> float:
+        """Return the cost of a pass beyond its arithmetic, given the size of a slab's result."""
+        raise NotImplementedError
+
+    def read(self, rows: slice, cols: slice) -> Any:
+        """Bring a part of the stored table into memory."""
+        raise NotImplementedError
+
+    def __getitem__(self, chosen: NDArray[np.bool_]) -> "Slabs":
+        return self.choose_rows(np.flatnonzero(chosen))
+
+    def choose_rows(self, kept: NDArray[np.intp]) -> "Slabs":
+        """Return the slabs with only these rows."""
+        other = copy.copy(self)
+        other._kept = kept if self._kept is None else self._kept[kept]
+        other.shape, other._first_pass = (len(kept), self.shape[1]), None
+        return other
+
+    def toarray(self) -> Floats:
+        """Return all the cells, as a sparse matrix does."""
+        return self.fetch(0, self.shape[0], 0, self.shape[1])
+
+    def fetch(self, top: int, bottom: int, left: int, right: int) -> Floats:
+        """Return a block as doubles, with NaN for the missing cells."""
+        piece = Piece(slice(top, bottom), slice(left, right), None, self.missing_value)
+        stored = piece.rows
+        if self._kept is not None:
+            wanted = self._kept[stored]
+            stored, piece = (
+                slice(wanted[0], wanted[-1] + 1),
+                piece._replace(take=wanted - wanted[0]),
+            )
+        return piece.cells(self.read(stored, piece.cols))
+
+    def summarize(self, weights: Floats, threads: int) -> Floats:
+        """Summarise the columns. Where reading is the main cost, form the Gram matrix meanwhile."""
+        if self._first_pass is not None and not len(weights):
+            return self._first_pass.summaries
+        order, cells = self.shape[1 - self.axis], self.shape[0] * self.shape[1]
+        pays = order * cells < 4 * self.overhead(self.axis, 0) + 200 * cells
+        with_gram = pays and order <= min(self.shape[self.axis], 2048) and not len(weights)
+        task = partial(on_slab.first_pass, weights, self.axis, with_gram, self.options)
+        found: on_slab.FirstPass = self._run(
+            self.axis, task, partial(on_slab.merged_first, self.axis), threads
+        )
+        if not len(weights):
+            self._first_pass = found
+        return found.summaries
+
+    def gram(self, given: tuple[Any, ...], single: bool, threads: int) -> Floats:
+        """Return A·Aᵀ."""
+        cloud = Cloud(*given)
+        known = self._known_gram(cloud.axis)
+        center, multiplier, offset, _ = cloud.standardization
+        if isinstance(known, np.ndarray):
+            return known * cloud.factor**2
+        if known is not None and np.abs(np.log10(multiplier)).max() < 100:  # no square underflowed
+            scale = multiplier * cloud.factor
+            mean = ((known.means - center) + known.remainders) * scale + offset * cloud.factor
+            return known.scatter * np.outer(scale, scale) + known.n_rows * np.outer(mean, mean)
+        return self._run(cloud.axis, partial(on_slab.gram, cloud, single), summed, threads)
+
+    def triangular_factor(self, given: tuple[Any, ...], threads: int) -> Floats:
+        """Return the R of Aᵀ = Q·R."""
+        cloud = Cloud(*given)
+        task = partial(on_slab.triangular_factor, cloud)
+        return self._run(cloud.axis, task, on_slab.merged_factors, threads)
+
+    def project(
+        self, given: tuple[Any, ...], axes: Floats, with_squares: bool, threads: int
+    ) -> tuple[Floats, Floats]:
+        """Return Aᵀ·axes, and if asked a column with each row's sum of squares."""
+        cloud = Cloud(*given)
+        merge: Merge[tuple[Floats, Floats]]
+        merge = partial(on_slab.merged_projections, cloud.axis == self.axis, self.axis == 0)
+        task: Task[tuple[Floats, Floats]] = partial(on_slab.project, cloud, axes, with_squares)
+        return self._run(self.axis, task, merge, threads)
+
+    def apply(self, given: tuple[Any, ...], x: Floats, single: bool, threads: int) -> Floats:
+        """Return A·Aᵀ·x: in one pass if the slabs hold whole points, and else in two."""
+        cloud = Cloud(*given)
+        if cloud.axis == self.axis:
+            return self._run(self.axis, partial(on_slab.apply, cloud, x, single), summed, threads)
+        coordinates = self.project(cloud, x, False, threads)[0]
+        return self.project(cloud._replace(of_rows=not cloud.of_rows), coordinates, False, threads)[
+            0
+        ]
+
+    def apply_cost(self, of_rows: bool, vectors: int, dense: float) -> float:
+        """Add the cost of reading to that of the arithmetic."""
+        passes = 1 if self.axis == (not of_rows) else 2
+        return dense + passes * self.overhead(self.axis, vectors * self.shape[1 - self.axis])
+
+    def gram_cost(self, of_rows: bool, dense: float) -> float:
+        """Add the cost of reading to that of the arithmetic."""
+        axis = int(not of_rows)
+        if self._known_gram(axis) is not None:
+            return 0
+        return dense + self.overhead(axis, self.shape[1 - axis] ** 2)
+
+    def _known_gram(self, axis: int) -> Moments | Floats | None:
+        return self._first_pass.gram if self._first_pass and axis == self.axis else None
+
+    def _run(self, axis: int, task: Task[T], merge: Merge[T], threads: int) -> T:
+        return self.fold(axis, dict(self._pieces(axis)), task, merge, threads)
+
+    def _pieces(self, axis: int) -> Iterator[tuple[int, Piece]]:
+        kept, whole = self._kept, slice(None)
+        for number, (begin, end) in enumerate(pairwise(self.edges(axis))):
+            span, take = slice(begin, end), kept
+            if axis == 0 and kept is not None:
+                span = slice(*np.searchsorted(kept, [begin, end]).tolist())
+                take = kept[span] - begin
+            if span.stop > span.start:
+                rows, cols = (whole, span) if axis else (span, whole)
+                yield number, Piece(rows, cols, take, self.missing_value)

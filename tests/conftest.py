@@ -1,0 +1,10 @@
+import pytest
+
+from loadstone._storage import disk
+
+
+@pytest.fixture
+def small_slabs(monkeypatch):
+    """Has small files read as large ones are, in many slabs."""
+    monkeypatch.setattr(disk, "_LARGE_MAP", 2**15)
+    monkeypatch.setattr(disk, "_LEAST_SLAB", 2**15)

@@ -1,0 +1,219 @@
+"""Every kind of storage gives the dense answer."""
+
+import numpy as np
+import polars as pl
+import pytest
+import scipy.sparse as sp
+from numpy.testing import assert_allclose
+
+import loadstone as ls
+from reference import assert_keeps_promises, standardized, with_spectrum
+from storages import IN_SLABS, STORAGES, computed, counts
+
+pytestmark = pytest.mark.usefixtures("small_slabs")
+
+SHAPES = {"tall": (420, 90), "wide": (90, 420)}
+# Those that take any floats, and differ in how they make their passes.
+OWN_PASSES = ["csr_array", "csc_array", *(name for name in IN_SLABS if "sparse" not in name)]
+
+
+@pytest.mark.parametrize("scale", [False, True])
+@pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.parametrize("storage", STORAGES)
+def test_the_dense_answer(storage, shape, scale, tmp_path):
+    x = counts(*SHAPES[shape])
+    stored = STORAGES[storage](x, tmp_path)
+    fit, dense = ls.pca(stored, 4, scale=scale), ls.pca(x, 4, scale=scale)
+    assert_keeps_promises(fit, standardized(x, scale))
+    assert_allclose(computed(fit.scores), dense.scores, atol=1e-7)
+    assert_allclose(fit.rows.distance, dense.rows.distance, rtol=1e-10)
+    assert_allclose(computed(fit.transform(stored)), dense.scores, atol=1e-7)
+
+
+@pytest.mark.parametrize("solver", ["covariance", "gram", "lanczos", "qr"])
+@pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.parametrize("storage", OWN_PASSES)
+def test_every_route_with_large_means(storage, shape, solver, tmp_path):
+    x = counts(*SHAPES[shape])
+    x[:, 3:6] += 1e8 + np.random.default_rng(0).random((len(x), 3))
+    fit = ls.pca(STORAGES[storage](x, tmp_path), 2, solver=solver)
+    assert fit.solver == solver
+    assert_keeps_promises(fit, standardized(x, True))
+
+
+@pytest.mark.parametrize("storage", OWN_PASSES)
+def test_tiny_eigenvalues_and_float32(storage, tmp_path):
+    x = with_spectrum(300, 12, np.logspace(0, -10, 12))
+    assert_keeps_promises(
+        ls.pca(STORAGES[storage](x, tmp_path), scale=False), standardized(x, False)
+    )
+    (tmp_path / "single").mkdir()
+    x = counts(300, 80).astype(np.float32)
+    fit = ls.pca(STORAGES[storage](x, tmp_path / "single"), 3)
+    assert_keeps_promises(fit, standardized(x, True), single=True)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"missing": "mean"},
+        {"missing": "listwise"},
+        {"missing": "pairwise"},
+        {"missing": "iterative"},
+        {"missing": "mean", "correlation": "spearman"},
+        {"missing": "mean", "center": False, "ddof": 0},
+        {"missing": "listwise", "weighted": True, "supplementary_rows": [4, 5]},
+        {"missing": "mean", "weighted": True, "solver": "lanczos"},
+    ],
+    ids=str,
+)
+@pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.parametrize(
+    "storage", ["csr_array", "csc_array", "HDF5", "Dask, by rows", "Dask, by columns"]
+)
+@pytest.mark.filterwarnings("ignore::loadstone.FitWarning")
+def test_options(storage, shape, options, tmp_path):
+    x, options = counts(*SHAPES[shape]), dict(options)
+    x[0] += 1  # so that no column is constant without the incomplete rows
+    x[7::20, 3] = x[1::25, 8] = -1
+    if options.pop("weighted", False):
+        options["row_weights"] = 1 + np.arange(len(x)) % 3
+    stored = ls.Observations(STORAGES[storage](x, tmp_path), -1)
+    fit, dense = ls.pca(stored, 2, **options), ls.pca(np.where(x == -1, np.nan, x), 2, **options)
+    assert_allclose(fit.eigenvalues, dense.eigenvalues, rtol=1e-9)
+    assert_allclose(computed(fit.scores), dense.scores, atol=1e-7)
+    assert_allclose(fit.rows.cos2, dense.rows.cos2, atol=1e-7)
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.parametrize("storage", ["int8", "polars", *OWN_PASSES])
+@pytest.mark.filterwarnings("ignore::loadstone.FitWarning")
+def test_other_calls(storage, shape, tmp_path):
+    x = counts(*SHAPES[shape])
+    stored = STORAGES[storage](x, tmp_path)
+    solution, dense = ls.fa(stored, 2), ls.fa(x, 2)
+    assert_allclose(solution.loadings, dense.loadings, atol=1e-6)
+    assert_allclose(computed(solution.scores), dense.scores, atol=1e-5)
+    assert_allclose(
+        computed(ls.pca(stored, 2).rotate().scores), ls.pca(x, 2).rotate().scores, atol=1e-6
+    )
+    assert_allclose(ls.covariance(stored).matrix, np.cov(x.T), atol=1e-10)
+    assert_allclose(ls.describe(stored), ls.describe(x))
+    found = ls.parallel_analysis(stored, iterations=10).table
+    assert_allclose(found, ls.parallel_analysis(x, iterations=10).table, atol=1e-5)
+
+
+def test_genotypes():
+    rng = np.random.default_rng(0)
+    x = rng.binomial(2, rng.uniform(0.2, 0.8, (3, 500))[rng.integers(3, size=60)]).astype(np.int8)
+    x[rng.random(x.shape) < 0.05] = -1
+    filled = np.where(x == -1, np.nanmean(np.where(x == -1, np.nan, x), axis=0), x)
+    fit = ls.pca(ls.Observations(x, missing_value=-1), 2, missing="mean")
+    assert_keeps_promises(fit, standardized(filled, True))
+    # No uint8 is −1, so nothing is missing.
+    assert ls.pca(ls.Observations(x.view(np.uint8), -1), 2).mean.max() > 2
+
+
+def test_every_float16():
+    cells = np.arange(2**16, dtype=np.uint16).view(np.float16)
+    finite = cells[np.isfinite(cells)][np.newaxis]
+    identity = ls.pca(ls.Covariance([[1.0]], means=[0]))
+    assert np.array_equal(identity.transform(finite.T), finite.T.astype(float))
+    for bad, message in (np.inf, "infinite"), (np.nan, "missing"):
+        with pytest.raises(ls.InputError, match=message):
+            identity.transform(np.float16([[bad]]))
+
+
+def test_polars_labels_and_types():
+    arrests = ls.datasets.usarrests()
+    frame = pl.from_pandas(arrests).with_columns(kind=pl.Series(["a", "b"] * 25))
+    fit = ls.pca(frame, 2, supplementary_columns=["kind"])
+    assert fit.loadings.index.tolist() == arrests.columns.tolist()
+    scores = fit.transform(frame.select(frame.columns[::-1]))
+    assert isinstance(scores, pl.DataFrame)
+    assert_allclose(scores["PC2"], ls.pca(arrests).scores["PC2"])
+    with pytest.raises(ls.InputError, match=r"text.*'kind'"):
+        ls.pca(frame)
+    with pytest.raises(ls.InputError, match="missing cells in column 'Assault'"):
+        ls.pca(frame.drop("kind").with_columns(pl.col("Assault").replace(236, None)))
+    with pytest.raises(ls.InputError, match="lazy"):
+        ls.pca(frame.lazy())
+
+
+@pytest.mark.parametrize("storage", OWN_PASSES)
+def test_a_bad_cell_deep_inside(storage, tmp_path):
+    x = counts(400, 60)
+    x[391, 57] = np.inf
+    with pytest.raises(ls.InputError, match=r"infinite values in column '?v?57"):
+        ls.pca(STORAGES[storage](x, tmp_path), 2)
+
+
+class Counted:
+    """An array on disk that counts the cells that are read, and can fail."""
+
+    def __init__(self, x, chunks, failure=None):
+        self.x, self.shape, self.dtype, self.chunks = x, x.shape, x.dtype, chunks
+        self.passes, self.failure = 0, failure
+
+    def __getitem__(self, where):
+        self.passes += self.x[where].size / self.x.size
+        if self.failure and self.passes > 1.2:
+            raise self.failure
+        return self.x[where].copy()
+
+
+@pytest.mark.parametrize(("shape", "chunks"), [((3000, 50), (100, 50)), ((50, 3000), (50, 100))])
+def test_a_fit_with_scores_reads_a_file_twice(shape, chunks):
+    stored = Counted(counts(*shape), chunks)
+    ls.pca(stored, 3)
+    assert 1.99 < stored.passes < 2.1
+
+
+@pytest.mark.parametrize("failure", [OSError("the disk is gone"), KeyboardInterrupt()])
+def test_a_readers_error_arrives_unchanged(failure):
+    with pytest.raises(type(failure)) as raised:
+        ls.pca(Counted(counts(3000, 50), (100, 50), failure), 3)
+    assert raised.value is failure
+
+
+def test_sparse_input_is_not_changed():
+    matrix = STORAGES["unsorted with duplicates"](counts(50, 20), None)
+    before = [part.copy() for part in (matrix.data, matrix.indices, matrix.indptr)]
+    ls.pca(matrix, 2)
+    assert all(map(np.array_equal, before, (matrix.data, matrix.indices, matrix.indptr)))
+
+
+@pytest.mark.parametrize(
+    ("part", "position", "value"),
+    [
+        ("indices", 5, 20),
+        ("indices", 0, -1),
+        ("indptr", 3, 10**6),
+        ("indptr", -1, 10**6),
+        ("indptr", 0, 1),
+    ],
+)
+def test_a_corrupt_sparse_matrix(part, position, value):
+    matrix = sp.csr_array(counts(50, 20))
+    fit = ls.pca(matrix, 2)
+    getattr(matrix, part)[position] = value
+    for call in (ls.pca, fit.transform):
+        with pytest.raises(ls.InputError, match="corrupt"):
+            call(matrix)
+
+
+def test_more_than_two_billion_cells():
+    """Column j has one entry, in row j, so the eigenvalues of XᵀX are the entries' squares."""
+    n, values = 70_000, np.append([9.0, 7.0], np.linspace(1, 2, 59_998))
+    matrix = sp.csc_array((values, np.arange(60_000), np.arange(60_001)), (n, 60_000))
+    fit = ls.pca(matrix, 2, center=False, scale=False, ddof=0)
+    assert_allclose(fit.eigenvalues * n, [81, 49], rtol=1e-9)
+
+
+def test_what_cannot_fit_is_refused():
+    matrix = sp.csr_array(([1.0], ([0], [0])), (2_000_000, 1_000_000))
+    with pytest.raises(ls.InputError, match=r"would need [\d,.]+ GB.*ask for fewer"):
+        ls.pca(matrix)
+    for call in (ls.correlation, ls.covariance, lambda data: ls.fa(data, 2)):
+        with pytest.raises(ls.InputError, match="would need"):
+            call(matrix)
