@@ -210,6 +210,13 @@ def test_more_than_two_billion_cells():
     assert_allclose(fit.eigenvalues * n, [81, 49], rtol=1e-9)
 
 
+def test_a_share_of_a_large_sparse_matrix():
+    values = np.append(np.arange(400.0, 100, -10), np.linspace(0.5, 1, 29_970))
+    fit = ls.pca(sp.diags(values, shape=(40_000, 30_000)), 0.8, center=False, scale=False)
+    shares = np.cumsum(values**2) / (values**2).sum()
+    assert_allclose(fit.variance["cumulative"], shares[: np.searchsorted(shares, 0.8) + 1])
+
+
 def test_what_cannot_fit_is_refused():
     matrix = sp.csr_array(([1.0], ([0], [0])), (2_000_000, 1_000_000))
     with pytest.raises(ls.InputError, match=r"would need [\d,.]+ GB.*ask for fewer"):

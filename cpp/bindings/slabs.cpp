@@ -30,6 +30,14 @@ py::array copy_of(View<const double> matrix) {
   return array;
 }
 
+/// An array over the core's own memory, which Python fills and must not keep.
+py::array lent(View<double> matrix) {
+  constexpr Index size = sizeof(double);
+  return py::array_t<double>({matrix.rows, matrix.cols},
+                             {matrix.row_stride * size, matrix.col_stride * size}, matrix.data,
+                             py::none());
+}
+
 /// Copies Python's answer, whose shape is checked.
 void receive(const py::object& answer, View<double> to) {
   const auto array = answer.cast<Table>();
@@ -95,11 +103,9 @@ class SlabSource final : public Source, public OwnPasses {
   void project(const Cloud& cloud, View<const double> axes, View<double> coordinates,
                double* row_squares, int threads) const override {
     const Gil gil;
-    const py::tuple found =
-        slabs_.attr("project")(described(cloud), copy_of(axes.col_block({0, coordinates.cols})),
-                               row_squares != nullptr, threads);
-    receive(found[0], coordinates);
-    if (row_squares) receive(found[1], {row_squares, rows_, 1, 1, rows_});
+    const View<double> squares{row_squares, row_squares ? rows_ : 0, 1, 1, rows_};
+    slabs_.attr("project")(described(cloud), copy_of(axes), lent(coordinates), lent(squares),
+                           threads);
   }
 
   void apply(const Cloud& cloud, View<const double> x, View<double> y, bool single,
@@ -179,7 +185,8 @@ class Slab {
     const View<const double> axes = operand(given);
     py::array_t<double> squares({with_squares ? source_->rows() : 0, Index{1}});
     double* sums = with_squares ? squares.mutable_data() : nullptr;
-    const py::array found = run([&] { return coordinates(cloud_, axes, threads_, sums); });
+    const py::array found =
+        run([&] { return coordinates(cloud_, axes, threads_, sums, coordinate_order(cloud_)); });
     return py::make_tuple(found, squares);
   }
 

@@ -107,8 +107,8 @@ void project(const Cloud& cloud, View<const T> axes, View<double> coordinates, d
 }
 
 Matrix<double> coordinates(const Cloud& cloud, View<const double> axes, int threads,
-                           double* row_squares) {
-  Matrix<double> found(cloud.count(), axes.cols);
+                           double* row_squares, Order order) {
+  Matrix<double> found(cloud.count(), axes.cols, order);
   project<double>(cloud, arranged_axes<double>(axes, cloud.points_are_contiguous()).view(),
                   found.view(), row_squares, threads);
   return found;

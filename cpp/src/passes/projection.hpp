@@ -22,7 +22,7 @@ void project(const Cloud& cloud, View<const T> axes, View<double> coordinates, d
 
 /// Aᵀ·V, for axes in any order.
 Matrix<double> coordinates(const Cloud& cloud, View<const double> axes, int threads,
-                           double* row_squares = nullptr);
+                           double* row_squares = nullptr, Order order = Order::column_major);
 
 /// In the units of `workers_for`.
 double projection_cost(const Cloud& cloud, Index axes);

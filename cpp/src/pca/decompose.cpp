@@ -1,6 +1,7 @@
 #include "pca/decompose.hpp"
 
 #include <cmath>
+#include <numeric>
 
 #include "linalg/lanczos.hpp"
 #include "linalg/lapack.hpp"
@@ -32,6 +33,38 @@ bool surely_needs_qr(const Cloud& cloud, const Request& request) {
   return std::pow((1 - root) / (1 + root), 2) < 3e-7;
 }
 
+/// `budget` is the cost of the route that would run instead.
+std::optional<Decomposition> by_lanczos_if_cheap(const PreparedData& data, const Request& request,
+                                                 double budget) {
+  const Cloud smaller = data.cloud(with_fewer_dimensions(*data.source));
+  if (!lanczos_fits(smaller.dimension(), request.count)) return {};
+  const Cloud operand = data.cloud(for_lanczos(smaller, request.count));
+  // The margin is for spectra that are less kind than the least cost assumes.
+  if (1.4 * lanczos_route_least_cost(operand, request) > budget) return {};
+  return by_lanczos(operand, request, budget);
+}
+
+/// Finds more and more eigenpairs until they make up the share, while that stays cheap.
+std::optional<Decomposition> by_lanczos_for_share(const PreparedData& data, const Request& request,
+                                                  double budget) {
+  Request some = request;
+  some.enough = 0;
+  // The first try may well show that the share takes too many, so it gets little of the budget.
+  for (some.count = 8; some.count < request.count;) {
+    auto found = by_lanczos_if_cheap(data, some, budget / (some.count == 8 ? 8 : 2));
+    if (!found) return {};
+    const Vector& values = found->pairs.values;
+    const double lacking = request.enough - std::reduce(values.begin(), values.end());
+    if (lacking <= 1e-12 * request.enough) {
+      request.trim(found->pairs);
+      return found;
+    }
+    const double least_more = std::min(lacking / std::max(values.back(), 1e-9 * lacking), 1e9);
+    some.count += std::max(some.count, static_cast<Index>(2 * least_more));
+  }
+  return {};
+}
+
 }  // namespace
 
 Decomposition decompose(const PreparedData& data, const Request& request, Solver solver) {
@@ -39,17 +72,13 @@ Decomposition decompose(const PreparedData& data, const Request& request, Solver
   const Cloud cloud = data.cloud(solver == Solver::covariance ? Points::rows
                                  : solver == Solver::gram     ? Points::columns
                                                               : smaller);
-  const bool lanczos_applies = lanczos_fits(cloud.dimension(), request.count);
-  const auto try_lanczos = [&](double budget) -> std::optional<Decomposition> {
-    if (!lanczos_applies) return {};
-    const Cloud operand = data.cloud(for_lanczos(cloud, request.count));
-    // The margin is for spectra that are less kind than the least cost assumes.
-    if (1.4 * lanczos_route_least_cost(operand, request) > budget) return {};
-    return by_lanczos(operand, request, budget);
+  const auto try_lanczos = [&](double budget) {
+    return request.enough > 0 ? by_lanczos_for_share(data, request, budget)
+                              : by_lanczos_if_cheap(data, request, budget);
   };
 
   std::optional<Decomposition> found;
-  if (solver == Solver::lanczos && lanczos_applies)
+  if (solver == Solver::lanczos)
     found = try_lanczos(
         100 * std::max(gram_route_cost(cloud, request), lanczos_route_least_cost(cloud, request)));
   if (solver == Solver::automatic) found = try_lanczos(gram_route_cost(cloud, request));

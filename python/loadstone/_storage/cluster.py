@@ -1,6 +1,6 @@
 """Dask arrays and DataFrames. Each task runs the core on one block, on the caller's scheduler."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from importlib import import_module
 from itertools import accumulate
@@ -95,17 +95,12 @@ class DaskSlabs(Slabs):
         sent = 8 * result_cells * tasks + (self._bytes if axis != self.axis else 0)
         return float(4e9 + 3e8 * tasks + 30 * self._bytes + 300 * sent)
 
-    def fold(
-        self,
-        axis: int,
-        pieces: dict[int, Piece],
-        task: Task[T],
-        merge: Merge[T],
-        threads: int,
-    ) -> T:
+    def results(
+        self, axis: int, pieces: dict[int, Piece], task: Task[T], merge: Merge[T], threads: int
+    ) -> Iterator[T]:
         is_frame = self._is_partitions(axis)
         slabs = self._partitions if is_frame else self._array_along(axis).to_delayed().ravel()
-        return _tree([(slabs[number], piece) for number, piece in pieces.items()], task, merge)
+        yield _tree([(slabs[number], piece) for number, piece in pieces.items()], task, merge)
 
 
 def whole_along(array: Any, axis: int) -> Any:

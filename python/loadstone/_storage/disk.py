@@ -78,21 +78,17 @@ class DiskSlabs(Slabs):
         reading = 0 if is_cached else _COST_OF_A_BYTE * self._bytes * self._cuts[axis][1]
         return float(reading + (len(self.edges(axis)) - 1) * 1000 * result_cells)
 
-    def fold(
-        self,
-        axis: int,
-        pieces: dict[int, Piece],
-        task: Task[T],
-        merge: Merge[T],
-        threads: int,
-    ) -> T:
+    def results(
+        self, axis: int, pieces: dict[int, Piece], task: Task[T], merge: Merge[T], threads: int
+    ) -> Iterator[T]:
         edges, numbers = self.edges(axis), list(pieces)
 
         def read(number: int) -> Any:
             span, whole = slice(edges[number], edges[number + 1]), slice(None)
             return self.read(whole, span) if axis else self.read(span, whole)
 
-        def results() -> Iterator[T]:
+        bar = progress_bar(f"Pass {next(self._passes)}", len(pieces), self.progress, self._start)
+        with ThreadPoolExecutor(1) as reader, bar as report:
             coming = reader.submit(read, numbers[0])
             for done, number in enumerate(numbers, 1):
                 slab = coming.result()
@@ -100,7 +96,3 @@ class DiskSlabs(Slabs):
                     coming = reader.submit(read, numbers[done])
                 yield task(slab, pieces[number], threads)
                 report(done)
-
-        bar = progress_bar(f"Pass {next(self._passes)}", len(pieces), self.progress, self._start)
-        with ThreadPoolExecutor(1) as reader, bar as report:
-            return merge(results())

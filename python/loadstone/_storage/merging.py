@@ -35,6 +35,11 @@ class Moments(NamedTuple):
         )
         return cls(n, means, remainders, matrix * n)
 
+    def summaries(self) -> Floats:
+        """Return the table of `_core.summarize`."""
+        counts, norms = np.full(len(self.means), self.n_rows), np.sqrt(self.scatter.diagonal())
+        return np.column_stack([counts, counts, self.means, self.remainders, norms])
+
     def merged(self, other: "Moments") -> "Moments":
         """Return the moments of both sets of rows together."""
         n = self.n_rows + other.n_rows

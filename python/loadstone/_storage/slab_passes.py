@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from loadstone import _core
 from loadstone._input.cells import array_cells, frame_panels, joined
-from loadstone._storage.merging import Moments, merged_summaries
+from loadstone._storage.merging import Moments, merged_summaries, summed
 from loadstone._storage.sparse import is_sparse, sparse_panel
 from loadstone._types import Floats
 
@@ -82,14 +82,16 @@ def first_pass(
     """Summarise a slab."""
     panels, code = piece.panels(slab), piece.missing_value
     n = panels[0].shape[0]
-    summaries = _core.summarize(panels, code, weights[piece.rows], threads)
     gram: Moments | Floats | None = None
     # Bad cells are left for the core to report, from the summary of the whole.
     with suppress(_core.CoreInputError):
-        if with_gram and axis == 0 and n > 0 and (summaries[:, 0] == n).all():
+        if with_gram and axis == 0 and n > 0:
             gram = Moments.of(panels, code, threads)
         elif with_gram and axis == 1 and options is not None:  # whole columns can be standardised
             gram = _core.gram_of_columns(panels, code, options._replace(threads=threads))
+    if isinstance(gram, Moments) and gram.scatter.diagonal().min() > 1e-200:  # none underflowed
+        return FirstPass(n, gram.summaries(), gram)
+    summaries = _core.summarize(panels, code, weights[piece.rows], threads)
     return FirstPass(n, summaries, gram)
 
 
@@ -143,14 +145,9 @@ def project(
 
 
 def merged_projections(
-    whole_points: bool, whole_rows: bool, parts: Iterable[tuple[Floats, Floats]]
+    is_whole: tuple[bool, bool], parts: Iterable[tuple[Floats, Floats]]
 ) -> tuple[Floats, Floats]:
     """Stack what each slab has whole, and add up what the slabs share."""
-    coordinates: list[Floats] = []
-    squares: list[Floats] = []
-    for part in parts:
-        for found, values, is_whole in zip(
-            (coordinates, squares), part, (whole_points, whole_rows), strict=True
-        ):
-            found.append(values if is_whole or not found else found.pop() + values)
-    return np.vstack(coordinates), np.vstack(squares)
+    kinds = zip(is_whole, zip(*parts, strict=True), strict=True)
+    coordinates, squares = (np.vstack(some) if whole else summed(some) for whole, some in kinds)
+    return coordinates, squares

@@ -44,15 +44,10 @@ class Slabs:
         """Say where the slabs along an axis begin, and where the last ends."""
         raise NotImplementedError
 
-    def fold(
-        self,
-        axis: int,
-        pieces: dict[int, Piece],
-        task: Task[T],
-        merge: Merge[T],
-        threads: int,
-    ) -> T:
-        """Run the task on the slabs with these numbers, and merge the results in their order."""
+    def results(
+        self, axis: int, pieces: dict[int, Piece], task: Task[T], merge: Merge[T], threads: int
+    ) -> Iterator[T]:
+        """Run the task on these slabs. Yield its results in order, merged or not."""
         raise NotImplementedError
 
     def overhead(self, axis: int, result_cells: float) -> float:
@@ -124,24 +119,33 @@ class Slabs:
         return self._run(cloud.axis, task, on_slab.merged_factors, threads)
 
     def project(
-        self, given: tuple[Any, ...], axes: Floats, with_squares: bool, threads: int
-    ) -> tuple[Floats, Floats]:
-        """Return Aᵀ·axes, and if asked a column with each row's sum of squares."""
+        self, given: tuple[Any, ...], axes: Floats, out: Floats, squares: Floats, threads: int
+    ) -> None:
+        """Write Aᵀ·axes, and each row's sum of squares unless that column is empty."""
         cloud = Cloud(*given)
-        merge: Merge[tuple[Floats, Floats]]
-        merge = partial(on_slab.merged_projections, cloud.axis == self.axis, self.axis == 0)
-        task: Task[tuple[Floats, Floats]] = partial(on_slab.project, cloud, axes, with_squares)
-        return self._run(self.axis, task, merge, threads)
+        is_whole = cloud.axis == self.axis, self.axis == 0
+        task = partial(on_slab.project, cloud, axes, len(squares) > 0)
+        merge = partial(on_slab.merged_projections, is_whole)
+        done = [0, 0]
+        for part in self.results(self.axis, dict(self._pieces(self.axis)), task, merge, threads):
+            for j, total in enumerate((out, squares)):
+                if is_whole[j] or not done[j]:
+                    total[done[j] : done[j] + len(part[j])] = part[j]
+                else:
+                    total += part[j]
+                done[j] += len(part[j])
 
     def apply(self, given: tuple[Any, ...], x: Floats, single: bool, threads: int) -> Floats:
         """Return A·Aᵀ·x: in one pass if the slabs hold whole points, and else in two."""
         cloud = Cloud(*given)
         if cloud.axis == self.axis:
             return self._run(self.axis, partial(on_slab.apply, cloud, x, single), summed, threads)
-        coordinates = self.project(cloud, x, False, threads)[0]
-        return self.project(cloud._replace(of_rows=not cloud.of_rows), coordinates, False, threads)[
-            0
-        ]
+        between, y = np.empty((self.shape[cloud.axis], x.shape[1])), np.empty_like(x)
+        self.project(cloud, x, between, np.empty((0, 1)), threads)
+        self.project(
+            cloud._replace(of_rows=not cloud.of_rows), between, y, np.empty((0, 1)), threads
+        )
+        return y
 
     def apply_cost(self, of_rows: bool, vectors: int, dense: float) -> float:
         """Add the cost of reading to that of the arithmetic."""
@@ -159,7 +163,7 @@ class Slabs:
         return self._first_pass.gram if self._first_pass and axis == self.axis else None
 
     def _run(self, axis: int, task: Task[T], merge: Merge[T], threads: int) -> T:
-        return self.fold(axis, dict(self._pieces(axis)), task, merge, threads)
+        return merge(self.results(axis, dict(self._pieces(axis)), task, merge, threads))
 
     def _pieces(self, axis: int) -> Iterator[tuple[int, Piece]]:
         kept, whole = self._kept, slice(None)
