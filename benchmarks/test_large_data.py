@@ -68,8 +68,10 @@ def test_dask(n, p, k, chunks, compare, tmp_path):
     da.to_npy_stack(tmp_path, da.from_array(x, chunks), axis=int(p > n))
     with LocalCluster(**options) as cluster, Client(cluster):
         wait(data := da.from_npy_stack(tmp_path, mmap_mode=None).persist())
-        theirs = best_time(lambda: DaskPCA(k, svd_solver="randomized").fit(data))
-        fit = compare(lambda: ls.pca(data, k, scale=False), "dask-ml, randomized", theirs, 2)
+        peer = DaskPCA(k, svd_solver="randomized", random_state=0)
+        theirs = best_time(lambda: peer.fit(data))
+        error = np.abs(peer.explained_variance_ / ls.pca(x, k, scale=False).eigenvalues - 1).max()
+        fit = compare(lambda: ls.pca(data, k, scale=False), f"dask-ml, {error:.0%} off", theirs, 2)
     assert_allclose(fit.eigenvalues, ls.pca(x, k, scale=False).eigenvalues, rtol=1e-9)
 
 

@@ -11,6 +11,7 @@ import dask
 import dask.array as da
 import numpy as np
 import pandas as pd
+from dask.base import compute
 from dask.delayed import delayed
 
 from loadstone._errors import InputError
@@ -65,7 +66,9 @@ class DaskSlabs(Slabs):
         task = partial(_counted, partial(slab_passes.first_pass, np.empty(0), 0, p <= 512, None))
         piece = Piece(slice(None), slice(None), None, self.missing_value)
         work = [(partition, piece) for partition in partitions] if p else []
-        self._lengths, self._first_pass = _tree(work, task, _merged_counts) if p else ([], None)
+        self._lengths, self._first_pass = (
+            _merged_counts(_tree(work, task, _merged_counts)) if p else ([], None)
+        )
         self.shape, self._partitions = (sum(self._lengths), p), partitions
         self._blocks = {}
 
@@ -93,14 +96,15 @@ class DaskSlabs(Slabs):
         # other axis, the data.
         tasks = len(self.edges(axis)) - 1
         sent = 8 * result_cells * tasks + (self._bytes if axis != self.axis else 0)
-        return float(4e9 + 3e8 * tasks + 30 * self._bytes + 300 * sent)
+        is_persisted = len(self.table.dask) == self.table.npartitions
+        return float(4e9 + 3e8 * tasks + (0 if is_persisted else 100 * self._bytes) + 200 * sent)
 
     def results(
         self, axis: int, pieces: dict[int, Piece], task: Task[T], merge: Merge[T], threads: int
     ) -> Iterator[T]:
         is_frame = self._is_partitions(axis)
         slabs = self._partitions if is_frame else self._array_along(axis).to_delayed().ravel()
-        yield _tree([(slabs[number], piece) for number, piece in pieces.items()], task, merge)
+        yield from _tree([(slabs[number], piece) for number, piece in pieces.items()], task, merge)
 
 
 def whole_along(array: Any, axis: int) -> Any:
@@ -129,20 +133,21 @@ def as_lazy_frame(values: Any, labels: Labels) -> pd.DataFrame:
     return cast("pd.DataFrame", values)
 
 
-def _tree(work: list[tuple[Any, Piece]], task: Task[T], merge: Merge[T]) -> T:
+def _tree(work: list[tuple[Any, Piece]], task: Task[T], merge: Merge[T]) -> tuple[T, ...]:
+    """Run a task on every slab. The last merge, of a few results, is left to the caller."""
+    name = uuid4().hex
     # The task holds the pass's vectors. As a node of the graph it goes to each worker once and,
-    # unlike scattered data, outlives any of them.
-    shared = delayed(lambda: task, name=f"loadstone-vectors-{uuid4().hex}")()
+    # unlike scattered data, outlives any of them. For a few slabs that costs more than it saves.
+    shared = delayed(lambda: task, name=f"vectors-{name}")() if len(work) > 2 * _FAN_IN else task
     level = [
-        delayed(partial(_on_one_thread, piece), name=f"loadstone-pass-{uuid4().hex}")(shared, slab)
-        for slab, piece in work
+        delayed(partial(_on_one_thread, piece), name=f"loadstone-{name}-{number}")(shared, slab)
+        for number, (slab, piece) in enumerate(work)
     ]
-    merging = delayed(merge, name=f"loadstone-merge-{uuid4().hex}")
-    while len(level) > 1:
+    merging = delayed(merge, name=f"merge-{name}")
+    while len(level) > 2 * _FAN_IN:
         level = [merging(level[first : first + _FAN_IN]) for first in range(0, len(level), _FAN_IN)]
     with dask.config.set({"distributed.admin.large-graph-warning-threshold": "2GB"}):
-        found: T = level[0].compute()
-    return found
+        return tuple(compute(*level))  # type: ignore[no-untyped-call]
 
 
 def _on_one_thread(piece: Piece, task: Task[T], slab: Any) -> T:

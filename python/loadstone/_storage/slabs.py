@@ -89,7 +89,8 @@ class Slabs:
         if self._first_pass is not None and not len(weights):
             return self._first_pass.summaries
         order, cells = self.shape[1 - self.axis], self.shape[0] * self.shape[1]
-        pays = order * cells < 4 * self.overhead(self.axis, 0) + 200 * cells
+        # That saves two passes, and gives up the speed of float32.
+        pays = order * cells < 4 * self.overhead(self.axis, 0) + 300 * cells
         with_gram = pays and order <= min(self.shape[self.axis], 2048) and not len(weights)
         task = partial(on_slab.first_pass, weights, self.axis, with_gram, self.options)
         found: on_slab.FirstPass = self._run(
