@@ -7,6 +7,7 @@ PYBIND11_MODULE(_core, module) {
   loadstone::python::bind_sources(module);
   loadstone::python::bind_slabs(module);
   loadstone::python::bind_pca(module);
+  loadstone::python::bind_scoring(module);
   loadstone::python::bind_correlation(module);
   loadstone::python::bind_factor(module);
   loadstone::python::bind_rotation(module);

@@ -18,6 +18,7 @@ from loadstone._retention.parallel import parallel_analysis
 from loadstone._retention.retention import retention
 from loadstone._retention.vss import vss
 from loadstone._rotation.rotate import Rotation, rotate
+from loadstone._saving.models import load
 
 __version__ = "0.1.0"
 
@@ -38,6 +39,7 @@ __all__ = [
     "describe",
     "fa",
     "kmo",
+    "load",
     "parallel_analysis",
     "pca",
     "retention",

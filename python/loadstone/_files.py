@@ -10,6 +10,13 @@ from pathlib import Path
 from loadstone._errors import InputError
 
 
+def checked_path(path: object) -> Path:
+    """Check an argument that names a file."""
+    if not isinstance(path, (str, os.PathLike)):
+        raise InputError(f"a path must be text or a Path, not {type(path).__name__}")
+    return Path(path).expanduser()
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Give a temporary file to write and close, which takes the place of `path` on success.

@@ -17,9 +17,10 @@ PcaMissingRule: TypeAlias = MissingRule | Literal["iterative"]
 CorrelationMethod: TypeAlias = Literal["pearson", "spearman", "polychoric", "mixed"]
 Convention: TypeAlias = Literal["r", "spss"] | None
 
-# Numbered as the core's `Missing` and `CorrelationMethod`.
+# Numbered as the core's `Missing`, `Convention` and `CorrelationMethod`.
 MISSING_RULES = {"error": 0, "listwise": 1, "mean": 2, "pairwise": 3}
 PCA_MISSING_RULES = MISSING_RULES | {"iterative": 4}
+CONVENTIONS = {"r": 1, "spss": 2}
 CORRELATION_METHODS = {"pearson": 0, "spearman": 1, "polychoric": 2, "mixed": 3}
 
 
@@ -77,4 +78,4 @@ def seed_number(seed: object) -> int:
 
 def convention_number(convention: object) -> int:
     """Check `convention`, and number it as the core's `Convention`."""
-    return 0 if convention is None else choice("convention", convention, {"r": 1, "spss": 2})
+    return 0 if convention is None else choice("convention", convention, CONVENTIONS)

@@ -1,5 +1,7 @@
 """Scores for rows, from any fitted model: standardise, then multiply by its weights."""
 
+import os
+from collections.abc import Callable
 from functools import cached_property, partial
 from typing import Any, Literal, TypeAlias, overload
 
@@ -28,12 +30,18 @@ class Scoring:
     def __init__(self, intake: Intake, weights: Floats, labels: Labels) -> None:
         self.intake, self._weights, self.labels = intake, weights, labels
         self._scorer = intake.scorer(weights)
+        self.score_few = _core.few_rows(self._scorer, intake.missing_value)
+        """Scores a plain array of a few rows in one call. None leaves anything else to be read."""
+        self._last_labels: tuple[Labels | None, Any] = None, slice(None)
+        """A service sends the same columns each time, so where the fit's lie is remembered."""
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Scoring, (self.intake, self._weights, self.labels)
 
     def __call__(self, new: Any, out: Floats | None, threads: int) -> Any:
         """Answer rows with scores of the same kind."""
+        if out is None and (found := self._of_labelled_few(new)) is not None:
+            return found
         table, code = unwrapped(new)
         if is_dask(table):
             return self._lazily(table, code, out)
@@ -46,6 +54,29 @@ class Scoring:
             raise explain(refusal, self.intake.columns) from None
         answer = rows.answer(scores, self.labels)
         return out if out is not None and isinstance(answer, np.ndarray) else answer
+
+    def _of_labelled_few(self, new: Any) -> Any:
+        """Score a Series or a short DataFrame of finite floats, or return None."""
+        is_series = type(new) is pd.Series
+        if not (is_series or (type(new) is pd.DataFrame and len(new.index) <= 64)):
+            return None
+        # Categories need coding, and a code for missing cells is compared in each column's type.
+        if self.intake.categories or self.intake.missing_value is not None:
+            return None
+        given, cells = new.index if is_series else new.columns, new.values
+        if type(cells) is not np.ndarray or cells.dtype.kind != "f":
+            return None
+        seen, order = self._last_labels
+        if self.intake.columns is not None and not (seen is not None and given.equals(seen)):
+            order = positions_of(
+                self.intake.columns, given, f"the new {'row' if is_series else 'data'}"
+            )
+            self._last_labels = given, order
+        if (scores := self.score_few(np.ascontiguousarray(cells[..., order]), None)) is None:
+            return None
+        if is_series:
+            return pd.Series(scores, self.labels.view(), name=new.name, copy=False)
+        return pd.DataFrame(scores, new.index, self.labels.view(), copy=False)
 
     def lazy_frame(self, data: Observations) -> pd.DataFrame:
         """Score a Dask collection, as a Dask DataFrame."""
@@ -72,7 +103,7 @@ class Scoring:
 
 
 class Transformer:
-    """Gives a result its `transform`."""
+    """Gives a fitted model its `transform` and its `save`."""
 
     def _score_weights(self) -> tuple[Intake, Floats, Labels]:
         """Return the intake, the p × k weights and the scores' labels, or say why not."""
@@ -90,6 +121,10 @@ class Transformer:
     def _scorings(self) -> dict[tuple[ScoringRule | None, bool], Scoring]:
         return {}
 
+    @cached_property
+    def _score_few(self) -> Callable[[Any, Floats | None], Floats | None]:
+        return self._scoring().score_few
+
     def _scoring(self, missing: ScoringRule | None = None, corrected: bool = False) -> Scoring:
         if missing is not None:
             choice("missing", missing, _RULES)
@@ -105,6 +140,21 @@ class Transformer:
             weights = weights / self._shrinkage() if corrected else weights
             self._scorings[key] = Scoring(intake, weights, labels)
         return self._scorings[key]
+
+    def save(self, path: str | os.PathLike[str], *, rows: bool = True) -> None:
+        """Write the model to a file, at exactly this path, for `loadstone.load` or C++ to open.
+
+        Parameters
+        ----------
+        path : str or Path
+            A file that is there is replaced only once the new one is whole.
+        rows : bool, default True
+            False leaves out the fitted rows' scores, labels and weights. New rows are scored, and
+            judged as outliers, as before.
+        """
+        from loadstone._saving.models import save  # which imports this module
+
+        save(self, path, rows)
 
     @overload
     def transform(
@@ -167,4 +217,8 @@ class Transformer:
         -------
         DataFrame, Series or array, as `new` is. Dask data gives a lazy answer.
         """
+        if correct_shrinkage is False and missing is None and threads is None:
+            found = self._score_few(new, out)
+            if found is not None:
+                return found
         return self._scoring(missing, correct_shrinkage)(new, out, thread_count(threads))

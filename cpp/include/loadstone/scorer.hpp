@@ -22,11 +22,20 @@ class Scorer {
   /// Throws InputError if the sizes disagree.
   Scorer(Standardization standardization, View<const double> weights, RowModel model = {});
 
+  Index columns() const { return weights_.rows(); }
+  Index components() const { return components_; }
+
   /// Writes n × k scores. Under deletion an incomplete row's are NaN. If asked, it also writes
   /// each standardised row's sum of squares.
   /// Throws InputError for a wrong shape, an infinity, or a missing cell under `Missing::error`.
   void score(const Source& data, Missing missing, View<double> scores, int threads = 0,
              double* squared_distances = nullptr) const;
+
+  /// Scores one row of `columns()` cells into `components()` scores, which must not overlap it.
+  /// It allocates nothing, and takes no lock. False, with the scores undefined, if a cell is
+  /// missing or infinite: `score` then applies a rule, or says which.
+  bool score_row(const double* row, double* scores) const noexcept;
+  bool score_row(const float* row, double* scores) const noexcept;
 
   /// The sums of the standardised rows in each of `count` groups, p × count. Row i adds weights[i]
   /// times itself to group groups[i]. Throws InputError for a wrong shape or group.

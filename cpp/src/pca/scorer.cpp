@@ -4,8 +4,10 @@
 #include <string>
 
 #include "data/column_summary.hpp"
+#include "linalg/multiply.hpp"
 #include "loadstone/errors.hpp"
 #include "parallel/blas_threads.hpp"
+#include "parallel/parallel_for.hpp"
 #include "passes/group_sums.hpp"
 #include "passes/projection.hpp"
 #include "pca/completion.hpp"
@@ -19,7 +21,32 @@ void require_width(Index given, Index fitted) {
                      " columns, and the new data has " + std::to_string(given));
 }
 
+template <class T>
+bool score_one(const Standardization& z, View<const double> weights, const T* row, double* scores) {
+  constexpr Index step = 512;
+  alignas(cache_line_bytes) double standardized[step];
+  const Index k = weights.cols;
+  std::fill_n(scores, k, 0.0);
+  for_each_piece({0, weights.rows}, step, [&](Range cols) {
+    const Index j = cols.begin;
+    const View<const T> cells{row + j, 1, cols.size(), step, 1};
+    const View<double> piece{standardized, 1, cols.size(), step, 1};
+    kernels::cells(cells).to_double(
+        cells, Order::row_major, {&z.center[j], &z.multiplier[j], &z.offset[j], nullptr, 1}, piece);
+    multiply_add(piece, weights.row_block(cols), View<double>{scores, 1, k, k, 1});
+  });
+  return std::isfinite(scores[0]);
+}
+
 }  // namespace
+
+bool Scorer::score_row(const double* row, double* scores) const noexcept {
+  return score_one(standardization_, weights_.view().col_block({0, components_}), row, scores);
+}
+
+bool Scorer::score_row(const float* row, double* scores) const noexcept {
+  return score_one(standardization_, weights_.view().col_block({0, components_}), row, scores);
+}
 
 Scorer::Scorer(Standardization standardization, View<const double> weights, RowModel model)
     : standardization_(std::move(standardization)),

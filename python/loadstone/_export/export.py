@@ -13,7 +13,7 @@ from loadstone._export.delimited import delimited_files
 from loadstone._export.parts import Contents
 from loadstone._export.report import write_report
 from loadstone._export.workbook import write_workbook
-from loadstone._files import replacing
+from loadstone._files import checked_path, replacing
 from loadstone._summary import Printable
 
 _SEPARATORS = {".csv": ",", ".tsv": "\t"}
@@ -29,7 +29,7 @@ def export(
     keep: Iterable[str | PathLike[str]],
 ) -> list[Path]:
     """Do the work of `Printable.export`."""
-    path = _as_path(path)
+    path = checked_path(path)
     if path.suffix.lower() not in SUFFIXES:
         raise InputError(
             f"cannot export to {path}: its suffix must be one of {', '.join(SUFFIXES)}"
@@ -37,7 +37,7 @@ def export(
     contents = contents_of(result, color)
     contents.notes = [*map(str, _several(notes)), *contents.notes]
     files = _files(contents, path)
-    for kept in map(_as_path, _several(keep)):
+    for kept in map(checked_path, _several(keep)):
         for file in files:
             if _is_same_file(file, kept):
                 raise InputError(f"writing {file} would overwrite {kept}; choose another name")
@@ -56,12 +56,6 @@ def _files(contents: Contents, path: Path) -> dict[Path, Callable[[Path], None]]
     if suffix in _SEPARATORS:
         return delimited_files(contents, path, _SEPARATORS[suffix])
     return {path: partial(_WRITERS[suffix], contents)}
-
-
-def _as_path(path: object) -> Path:
-    if not isinstance(path, (str, PathLike)):
-        raise InputError(f"a path must be text or a Path, not {type(path).__name__}")
-    return Path(path).expanduser()
 
 
 def _several(values: Iterable[object]) -> Iterable[object]:

@@ -122,7 +122,8 @@ class Solution(Printable, Transformer):
             return pd.DataFrame(scores.compute())
         if self._basis.scores is None:
             raise NotAvailableError(
-                "there are no scores: the fit was given a matrix, or scores=False"
+                "there are no scores: the fit was given a matrix or scores=False, "
+                "or saved with rows=False"
             )
         return frame(
             _core.product(self._basis.scores, self._mixing),
@@ -183,7 +184,7 @@ class Solution(Printable, Transformer):
     @property
     def n_obs(self) -> int | None:
         """The number of rows that the fit used, or a matrix's `n_obs`."""
-        return self._unrotated.evidence.n_obs
+        return self._unrotated.n_obs
 
     @property
     def converged(self) -> bool:

@@ -40,6 +40,11 @@ class Unrotated:
     doubts: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
 
+    @property
+    def n_obs(self) -> int | None:
+        """The number of rows that the fit used, or a matrix's `n_obs`."""
+        return self.evidence.n_obs
+
     @cached_property
     def corrected_statistics(self) -> FitStatistics:
         """With only the tests that hold their level."""

@@ -25,7 +25,11 @@ def by_row(model: Model, values: Floats) -> pd.DataFrame:
 def row_results(model: Model) -> tuple[Floats, Floats]:
     """Return the scores and the distances, or say why there are none."""
     if model.scores is None or model.distances is None:
-        why = "scores=False" if model.n_rows else "a matrix, not rows of data"
+        why = (
+            "scores=False, or saved with rows=False"
+            if model.n_rows
+            else "a matrix, not rows of data"
+        )
         raise NotAvailableError(f"there are no scores or results for rows: the fit was given {why}")
     return model.scores, model.distances[:, 0]
 

@@ -23,8 +23,10 @@ _MOST_REFITS = 3000
 
 
 class Calibration(NamedTuple):
-    """The T² and the Q of each fitted row when it is left out, in ascending order."""
+    """The T² and the Q of the fitted rows when each is left out, as order statistics."""
 
+    ranks: Floats
+    """From 1 to n, rising. Of many rows only some are kept, and most of those near the top."""
     t2: Floats
     q: Floats
     shrinkage: Floats
@@ -32,7 +34,7 @@ class Calibration(NamedTuple):
 
     def limits(self, alpha: float) -> tuple[float, float]:
         """Return the T² and the Q that a share alpha of new rows pass."""
-        return _limit(self.t2, alpha), _limit(self.q, alpha)
+        return _limit(self.ranks, self.t2, alpha), _limit(self.ranks, self.q, alpha)
 
 
 def calibrate(model: Model) -> Calibration:
@@ -53,9 +55,14 @@ def calibrate(model: Model) -> Calibration:
     noise = max(1 - t2.mean() / fitted[0][sample].mean(), 0)
     q += widening * np.maximum(q - q.mean(), 0)
     left_out = t2 * (1 + noise * widening), q * (1 + model.residual_inflation)
-    t2, q = (_extended(a, b, sample) for a, b in zip(left_out, fitted, strict=True))
+    from_top = np.union1d(np.arange(1, 1001), np.geomspace(1, len(rows), 3000).round().astype(int))
+    ranks = len(rows) - from_top[from_top <= len(rows)][::-1]
+    t2, q = (_extended(a, b, sample)[ranks] for a, b in zip(left_out, fitted, strict=True))
     return Calibration(
-        t2, q, np.pad(shrinkage, (0, scores.shape[1] - len(shrinkage)), constant_values=1)
+        ranks + 1.0,
+        t2,
+        q,
+        np.pad(shrinkage, (0, scores.shape[1] - len(shrinkage)), constant_values=1),
     )
 
 
@@ -143,11 +150,11 @@ def _eigenvalues_beyond(model: Model, kept: Floats, q: Floats) -> Floats:
     return np.asarray(last * np.minimum(values * total / values.sum(), 1))
 
 
-def _limit(ordered: Floats, alpha: float) -> float:
-    n = len(ordered)
+def _limit(ranks: Floats, ordered: Floats, alpha: float) -> float:
+    n = ranks[-1]
     if alpha * (n + 1) >= 1:  # a new value passes the i-th of n with chance 1 − i/(n + 1)
-        return float(np.quantile(ordered, 1 - alpha, method="weibull"))
+        return float(np.interp((1 - alpha) * (n + 1), ranks, ordered))
     # Beyond the largest value, the tail is taken to be exponential, with a scale from the top m.
-    m = max(3, round(n**0.5))
+    m = int(np.clip(round(n**0.5), 3, 999))
     scale = ordered[-m:].mean() - ordered[-m - 1]
     return float(ordered[-1] + scale * m * np.expm1(-np.log(alpha * (n + 1)) / m))

@@ -47,11 +47,11 @@ class PCAResult(Printable, Transformer):
 
     __module__ = "loadstone"
 
-    def __init__(self, model: Model) -> None:
-        self._model = model
+    def __init__(self, model: Model, calibration: Calibration | None = None) -> None:
+        self._model, self._saved_calibration = model, calibration
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return PCAResult, (self._model,)
+        return PCAResult, (self._model, self._saved_calibration)
 
     @property
     def n_components(self) -> int:
@@ -267,13 +267,12 @@ class PCAResult(Printable, Transformer):
         """Return a new result in which the named components, such as "PC1", point the other way."""
         model, signs = self._model, flip_signs(components, self._components, "component")
         scores = None if model.scores is None else model.scores * signs
-        return PCAResult(
-            model._replace(
-                eigenvectors=model.eigenvectors * signs,
-                scores=scores,
-                supplement=model.supplement.flipped(signs),
-            )
+        flipped = model._replace(
+            eigenvectors=model.eigenvectors * signs,
+            scores=scores,
+            supplement=model.supplement.flipped(signs),
         )
+        return PCAResult(flipped, self._saved_calibration)
 
     @property
     def plot(self) -> "PCAPlots":
@@ -294,7 +293,7 @@ class PCAResult(Printable, Transformer):
 
     @cached_property
     def _calibration(self) -> Calibration:
-        return calibrate(self._computed)
+        return self._saved_calibration or calibrate(self._computed)
 
     def _shrinkage(self) -> Floats:
         return self._calibration.shrinkage

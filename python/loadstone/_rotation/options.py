@@ -28,7 +28,9 @@ Method: TypeAlias = Literal[
 ]  # fmt: skip
 
 # Numbered as the core's `RotationMethod`.
-_VARIMAX, _PROMAX, _CRAWFORD_FERGUSON, _OBLIMIN, _GEOMIN, _BIFACTOR, _TARGET = range(7)
+_NAMES = "varimax", "promax", "crawford_ferguson", "oblimin", "geomin", "bifactor", "target"
+CRITERIA = {name: number for number, name in enumerate(_NAMES)}
+_VARIMAX, _PROMAX, _CRAWFORD_FERGUSON, _OBLIMIN, _GEOMIN, _BIFACTOR, _TARGET = CRITERIA.values()
 
 
 class _Recipe(NamedTuple):

@@ -1,5 +1,6 @@
 """Dask arrays and DataFrames. Each task runs the core on one block, on the caller's scheduler."""
 
+import warnings
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from importlib import import_module
@@ -7,7 +8,6 @@ from itertools import accumulate
 from typing import Any, TypeVar, cast
 from uuid import uuid4
 
-import dask
 import dask.array as da
 import numpy as np
 import pandas as pd
@@ -146,7 +146,8 @@ def _tree(work: list[tuple[Any, Piece]], task: Task[T], merge: Merge[T]) -> tupl
     merging = delayed(merge, name=f"merge-{name}")
     while len(level) > 2 * _FAN_IN:
         level = [merging(level[first : first + _FAN_IN]) for first in range(0, len(level), _FAN_IN)]
-    with dask.config.set({"distributed.admin.large-graph-warning-threshold": "2GB"}):
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Sending large graph")
         return tuple(compute(*level))  # type: ignore[no-untyped-call]
 
 

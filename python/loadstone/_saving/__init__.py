@@ -1,0 +1,1 @@
+"""Saved models. docs/file-format.md is the specification."""

@@ -1,0 +1,205 @@
+"""Saved models: whole, old, and damaged."""
+
+import datetime
+import json
+import pickle
+import zipfile
+from contextlib import suppress
+from decimal import Decimal
+
+import dask.array as da
+import numpy as np
+import pandas as pd
+import pytest
+from pandas.testing import assert_frame_equal, assert_index_equal
+
+import loadstone as ls
+from saved_models import CARS, FOLDER, GAPPED, KEPT, visible
+
+WIDE = np.random.default_rng(0).standard_normal((20, 60)) + np.arange(20)[:, np.newaxis] / 5
+FITS = {name: case[:2] for name, case in KEPT.items()} | {
+    "array": (lambda: ls.pca(ls.Observations(WIDE, -9), 3, scale=np.arange(1, 61)), WIDE),
+    "no scores": (lambda: ls.pca(CARS, 0.9, scores=False, center=False), CARS),
+    "pairwise": (lambda: ls.pca(GAPPED, 2, missing="pairwise"), GAPPED),
+    "matrix": (lambda: ls.pca(ls.Correlation(CARS.corr())), CARS),
+    "factors of a matrix": (lambda: ls.fa(ls.Correlation(CARS.corr(), 32), 2, rotation=None), CARS),
+    "wide factors": (lambda: ls.fa(WIDE, 1, extraction="ml"), WIDE),
+    "no factor scores": (lambda: ls.fa(CARS, 2, score_method=None), CARS),
+    "target": (lambda: ls.fa(CARS, 2, rotation="target", target=np.eye(11, 2)), CARS),
+}
+
+
+def assert_same(ours, theirs, **tolerance):
+    assert ours.keys() == theirs.keys()
+    for name, table in theirs.items():
+        assert_frame_equal(ours[name], table, obj=name, **tolerance)
+
+
+@pytest.mark.parametrize("rows", [True, False])
+@pytest.mark.parametrize("name", FITS)
+def test_a_model_comes_back_whole(name, rows, tmp_path):
+    fit, data = FITS[name][0](), FITS[name][1]
+    fit.save(tmp_path / "model", rows=rows)
+    assert [path.name for path in tmp_path.iterdir()] == ["model"]
+    loaded = ls.load(tmp_path / "model")
+    assert type(loaded) is type(fit)
+    assert hasattr(loaded, "scores") == (rows and hasattr(fit, "scores"))
+    expected = visible(fit, data, rows)
+    assert_same(visible(loaded, data, rows), expected, rtol=1e-13, atol=1e-13)
+    assert_same(visible(pickle.loads(pickle.dumps(loaded)), data, rows), expected)
+    if rows:
+        assert str(loaded) == str(fit)
+    loaded.save(tmp_path / "again", rows=rows)
+    assert_same(visible(ls.load(tmp_path / "again"), data, rows), expected)
+
+
+def test_without_rows_nothing_of_them_is_kept(tmp_path):
+    for name in ("pca", "factors"):
+        KEPT[name][0]().save(tmp_path / "model", rows=False)
+        assert b"Valiant" not in (stored := (tmp_path / "model").read_bytes())
+        assert b"Fiat" not in stored
+    ls.pca(np.random.default_rng(0).random((200_000, 4)), 2).save(tmp_path / "model", rows=False)
+    assert (tmp_path / "model").stat().st_size < 100_000
+
+
+@pytest.mark.filterwarnings("ignore:Replicates left out")
+def test_a_loaded_model_can_be_bootstrapped(tmp_path):
+    for name in ("pca", "factors"):
+        fit, data = KEPT[name][0](), KEPT[name][1]
+        fit.save(tmp_path / "model")
+        ours, theirs = (
+            ls.bootstrap(data, one, iterations=20) for one in (ls.load(tmp_path / "model"), fit)
+        )
+        assert_frame_equal(ours.loadings.se, theirs.loadings.se)
+
+
+def test_lazy_scores_are_saved(tmp_path):
+    x = CARS.to_numpy()
+    for fit in (ls.pca, ls.fa):
+        fit(da.from_array(x, (10, -1)), 2).save(tmp_path / "model")
+        np.testing.assert_allclose(ls.load(tmp_path / "model").scores, fit(x, 2).scores, atol=1e-6)
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        pd.Index(["a", "é", "\ud800", ""], dtype=object, name="text"),
+        pd.Index(["a", None, "c", "d"], dtype="string"),
+        pd.Index([1, "1", (2, "b"), None], tupleize_cols=False),
+        pd.Index([datetime.date(2020, 1, 2), Decimal("1.10"), b"x", 1.5]),
+        pd.Index([0.1, np.nan, np.inf, -2]),
+        pd.Index([True, False, True, True]),
+        pd.Index(np.uint8([1, 2, 3, 4])),
+        pd.Index([1, None, 3, 4], dtype="Int64"),
+        pd.RangeIndex(10, 2, -2, name=("a", 1)),
+        pd.date_range("2020-03-28", periods=4, tz="Europe/London"),
+        pd.date_range("2020", periods=4, freq="h", tz="+05:30"),
+        pd.to_datetime(["2020-01-01", None, "1999-01-01", "2021-01-01"]),
+        pd.to_timedelta([1, 2, 3, 5], "s"),
+        pd.period_range("2020Q1", periods=4, freq="Q"),
+        pd.interval_range(0, 4, closed="left"),
+        pd.CategoricalIndex(list("abba"), list("bac"), ordered=True, name="kind"),
+        pd.MultiIndex.from_product([["a", "b"], [1, 2]], names=["x", None]),
+    ],
+    ids=lambda labels: str(labels.dtype),
+)
+def test_labels(labels, tmp_path):
+    ls.pca(pd.DataFrame(WIDE[:4, :4], labels, labels), 2).save(tmp_path / "model")
+    loaded = ls.load(tmp_path / "model")
+    assert_index_equal(loaded.scores.index, labels, exact=True)
+    assert_index_equal(loaded.loadings.index, labels, exact=True)
+
+
+def test_a_failed_save_leaves_the_old_file(tmp_path):
+    (tmp_path / "model").write_text("old")
+    with pytest.raises(ls.InputError, match="label of type object"):
+        ls.pca(CARS.set_axis([object() for _ in range(32)])).save(tmp_path / "model")
+    assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("model", "old")]
+
+
+@pytest.mark.parametrize("path", sorted(FOLDER.glob("*.model")), ids=lambda path: path.name)
+def test_files_of_every_format_open(path):
+    fit, data, options = KEPT[path.name.split(".")[0]]
+    rows = options.get("rows", True)
+    found, expected = visible(ls.load(path), data, rows), visible(fit(), data, rows)
+    assert_same(
+        found, expected, rtol=1e-4, atol=1e-5, check_index_type=False, check_column_type=False
+    )
+
+
+@pytest.fixture
+def stored():
+    return (FOLDER / "pca.1.model").read_bytes()
+
+
+def rewritten(source, path, member, change):
+    """Change a JSON member, and leave the ZIP sound."""
+    with zipfile.ZipFile(source) as old, zipfile.ZipFile(path, "w") as new:
+        for name in old.namelist():
+            cells = old.read(name)
+            new.writestr(name, json.dumps(change(json.loads(cells))) if name == member else cells)
+    return path
+
+
+def test_each_kind_of_bad_file_is_named(stored, tmp_path):
+    def assert_refused(contents, message):
+        (tmp_path / "bad").write_bytes(contents)
+        with pytest.raises(ls.InputError, match=message):
+            ls.load(tmp_path / "bad")
+
+    for size in (0, 3, 40, 500, len(stored) // 2, len(stored) - 1):
+        assert_refused(stored[:size], "is truncated")
+    for at in (100, 3000, len(stored) // 2):
+        assert_refused(stored[:at] + bytes([stored[at] ^ 1]) + stored[at + 1 :], "is corrupted")
+    assert_refused(pickle.dumps(ls.pca(CARS)), "is not a loadstone model")
+    np.savez(tmp_path / "other.npz", x=np.eye(2))
+    assert_refused((tmp_path / "other.npz").read_bytes(), "is not a loadstone model")
+    for change, message in ({"version": 2}, "is newer.*upgrade"), ({"format": "x"}, "is not a"):
+        path = rewritten(
+            FOLDER / "pca.1.model",
+            tmp_path / "x",
+            "manifest.json",
+            lambda old, new=change: old | new,
+        )
+        assert_refused(path.read_bytes(), message)
+
+
+def test_mutated_bytes_are_refused_or_harmless(stored, tmp_path):
+    rng, expected = np.random.default_rng(0), ls.load(FOLDER / "pca.1.model").scores
+    for _ in range(400):
+        mutant = np.frombuffer(stored, np.uint8).copy()
+        first = rng.choice([0, len(stored) - 2500])  # the directory is at the end
+        mutant[rng.integers(first, len(stored), 2)] = rng.integers(256, size=2)
+        mutant.tofile(tmp_path / "mutant")
+        with suppress(ls.InputError):
+            assert_frame_equal(ls.load(tmp_path / "mutant").scores, expected)
+
+
+def slots(document):
+    for key in range(len(document)) if isinstance(document, list) else document:
+        yield document, key
+        if isinstance(document[key], (list, dict)):
+            yield from slots(document[key])
+
+
+@pytest.mark.parametrize("name", KEPT)
+@pytest.mark.filterwarnings("ignore")
+def test_mutated_documents_are_refused_or_usable(name, tmp_path):
+    rng, refused = np.random.default_rng(0), 0
+    odd = [None, -1, 0, 10**13, 1.5, "x", "<f4", "arrays/1", [], [10**13], [10**7, 10**7], {}, True]
+
+    def mutate(document):
+        every = list(slots(document))
+        parent, key = every[rng.integers(len(every))]
+        parent[key] = odd[rng.integers(len(odd))]
+        return document
+
+    for _ in range(250):
+        try:
+            model = ls.load(
+                rewritten(FOLDER / f"{name}.1.model", tmp_path / "mutant", "model.json", mutate)
+            )
+            model.transform(np.ones(len(model.loadings)))
+        except ls.InputError:
+            refused += 1
+    assert 125 < refused < 250
