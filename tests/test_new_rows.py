@@ -27,11 +27,13 @@ def test_imputation_beats_the_mean(shape, scale):
     assert error("iterative") < 0.6 * error("mean")
 
 
-def test_exact_low_rank_is_recovered():
+def test_exact_low_rank_is_recovered(tmp_path):
     signal, x = low_rank(200, 15, 2, 0, 0.15)
     fit = ls.pca(x, 2, missing="iterative")
     assert_allclose(fit.inverse_transform(fit.scores), signal, atol=1e-4)
     assert f"converged in {fit.iterations} rounds" in str(fit)
+    fit.export(tmp_path / "fit.html")
+    assert "imputed from the components" in (tmp_path / "fit.html").read_text("utf-8")
 
 
 @pytest.mark.parametrize("shape", [(80, 12), (20, 50)])
@@ -48,6 +50,24 @@ def test_the_fixed_point_of_the_published_algorithm(shape):
     fit = ls.pca(x, k, missing="iterative")
     assert_allclose(fit.scores, ls.pca(filled, k).scores, atol=1e-4)
     assert_allclose(fit.transform(x), fit.scores, atol=1e-4)
+
+
+@pytest.mark.parametrize("value", [0, 1, 0.1])
+def test_a_constant_column_with_gaps_stays_constant(value):
+    _, x = low_rank(100, 6, 2, 1, 0.1)
+    constant = np.where(np.arange(100) < 10, np.nan, value)
+    with pytest.warns(ls.FitWarning, match="constant in column 6"):
+        fit = ls.pca(np.column_stack([x, constant]), 2, missing="iterative")
+    assert (fit.loadings.loc[6] == 0).all()
+
+
+@pytest.mark.parametrize("name", ["mtcars", "wine"])
+def test_imputation_converges_where_a_few_columns_dominate(name):
+    data = getattr(ls.datasets, name)()
+    data = data.mask(np.random.default_rng(0).random(data.shape) < 0.1)
+    fit = ls.pca(data, 2, scale=False, missing="iterative")
+    assert fit.converged
+    assert_allclose(fit.transform(data) / fit.variance["sd"], fit.standardized_scores, atol=1e-4)
 
 
 def test_what_imputation_needs():

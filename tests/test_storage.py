@@ -1,7 +1,10 @@
 """Every kind of storage gives the dense answer."""
 
+import dask.dataframe as dd
 import numpy as np
+import pandas as pd
 import polars as pl
+import pyarrow as pa
 import pytest
 import scipy.sparse as sp
 from numpy.testing import assert_allclose
@@ -200,6 +203,34 @@ def test_a_corrupt_sparse_matrix(part, position, value):
     for call in (ls.pca, fit.transform):
         with pytest.raises(ls.InputError, match="corrupt"):
             call(matrix)
+
+
+def test_new_sparse_rows_with_a_zero_far_from_the_mean():
+    x = np.random.default_rng(0).standard_normal((50, 6)) + 1e8
+    fit, x[0] = ls.pca(x, 2), 0
+    assert_allclose(fit.outliers(sp.csr_array(x))["q"][1:], fit.outliers(x)["q"][1:], rtol=1e-9)
+
+
+@pytest.mark.filterwarnings("ignore::loadstone.FitWarning")
+def test_dask_frames_with_categories_and_empty_partitions():
+    levels = pd.CategoricalDtype(["low", "mid", "high"], ordered=True)
+    frame = pd.DataFrame(counts(12, 30)).add_prefix("v")
+    frame["grade"] = pd.Categorical(["high", "low", "mid"] * 4, dtype=levels)
+    lazy = dd.from_pandas(frame.assign(i=range(12)), npartitions=4)
+    lazy = lazy[lazy["i"] > 3].drop(columns="i")
+    fit, dense = ls.pca(lazy, 2, center=False), ls.pca(frame[4:], 2, center=False)
+    assert_allclose(fit.rows.cos2, dense.rows.cos2, atol=1e-9)
+    assert_allclose(fit.transform(frame.astype({"grade": str})), dense.transform(frame), atol=1e-9)
+    with pytest.raises(ls.InputError, match="unknown"):
+        ls.pca(lazy.assign(grade=lazy["grade"].cat.as_unknown()))
+
+
+def test_arrow_batches_are_chunks_and_a_frame_is_not():
+    cars = ls.datasets.mtcars().reset_index(drop=True)
+    batches = pa.Table.from_pandas(cars).to_batches(10)
+    assert_allclose(ls.Covariance.from_chunks(batches).matrix, cars.cov())
+    with pytest.raises(ls.InputError, match="iterable of chunks"):
+        ls.Covariance.from_chunks(pl.from_pandas(cars))
 
 
 def test_more_than_two_billion_cells():

@@ -24,7 +24,8 @@ void score(const Scorer& scorer, const py::tuple& panels, std::optional<double> 
   const auto source = source_of(panels, missing_value);
   const View<double> scores = view_of<double>(out);
   const View<double> squares = distances ? view_of<double>(*distances) : View<double>{};
-  if (distances && (squares.rows != source->rows() || squares.row_stride != 1))
+  if (distances &&
+      (squares.rows != source->rows() || (squares.rows > 1 && squares.row_stride != 1)))
     throw py::value_error("the distances need a contiguous cell for each row");
   without_gil(
       [&] { scorer.score(*source, static_cast<Missing>(missing), scores, threads, squares.data); });

@@ -100,12 +100,13 @@ class SlabSource final : public Source, public OwnPasses {
         slabs_.attr("choose_rows")(py::array_t<Index>(std::ssize(kept), kept.data())));
   }
 
-  void project(const Cloud& cloud, View<const double> axes, View<double> coordinates,
+  bool project(const Cloud& cloud, View<const double> axes, View<double> coordinates,
                double* row_squares, int threads) const override {
     const Gil gil;
     const View<double> squares{row_squares, row_squares ? rows_ : 0, 1, 1, rows_};
     slabs_.attr("project")(described(cloud), copy_of(axes), lent(coordinates), lent(squares),
                            threads);
+    return true;
   }
 
   void apply(const Cloud& cloud, View<const double> x, View<double> y, bool single,

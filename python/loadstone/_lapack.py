@@ -27,8 +27,10 @@ def install() -> None:
     """Fill the core's table of routines."""
     blas = import_module("scipy.linalg.cython_blas")
     lapack = import_module("scipy.linalg.cython_lapack")
-    capsules = blas.__pyx_capi__ | lapack.__pyx_capi__
     try:
+        capsules = blas.__pyx_capi__ | lapack.__pyx_capi__
         _core.install_lapack(capsules, *_thread_control(str(blas.__file__)))
-    except RuntimeError as error:
-        raise ImportError(f"loadstone cannot use this build of SciPy: {error}") from None
+    except (AttributeError, OSError, RuntimeError) as error:
+        raise ImportError(
+            f"loadstone cannot use this build of SciPy's LAPACK ({error}); install SciPy's own wheel"
+        ) from None

@@ -16,6 +16,12 @@ ImputedSource::ImputedSource(const Source& gapped, const Standardization& z,
   }
 }
 
+Matrix<double> ImputedSource::times(View<const double> probes) const {
+  const Range model{0, left_.cols() - 1};
+  return multiply(left_.view().col_block(model),
+                  multiply(right_.view().col_block(model).transposed(), probes).view());
+}
+
 Cells ImputedSource::fetch(Range rows, Range cols, Buffer& scratch) const {
   const View<double> block = scratch.aligned_matrix<double>(rows.size(), cols.size(), order());
   const bool by_row = order() == Order::row_major;

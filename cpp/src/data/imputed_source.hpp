@@ -20,6 +20,9 @@ class ImputedSource final : public Source {
   Runs locate(Range rows, Range cols) const override { return gapped_.locate(rows, cols); }
   Cells fetch(Range rows, Range cols, Buffer& scratch) const override;
 
+  /// The model's values, less the centres, times a matrix with a row for each column.
+  Matrix<double> times(View<const double> probes) const;
+
  private:
   const Source& gapped_;
   Matrix<double> left_, right_;  // in the data's own units, and last a column for the centres

@@ -20,7 +20,8 @@ class OwnPasses {
   /// The given rows, which are ascending, as a source of the same kind.
   virtual std::unique_ptr<Source> choose_rows(const std::vector<Index>& kept) const = 0;
 
-  virtual void project(const Cloud& cloud, View<const double> axes, View<double> coordinates,
+  /// False if it is to be made from dense blocks after all.
+  virtual bool project(const Cloud& cloud, View<const double> axes, View<double> coordinates,
                        double* row_squares, int threads) const = 0;
 
   /// y = A·Aᵀ·x. Here and below, `single` allows float32 arithmetic.

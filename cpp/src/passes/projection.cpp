@@ -86,10 +86,11 @@ template <class T>
 void project(const Cloud& cloud, View<const T> axes, View<double> coordinates, double* row_squares,
              int threads, double factor) {
   if (const OwnPasses* own = cloud.source().own_passes()) {
-    own->project(cloud, Matrix<double>::copy_of(axes.col_block({0, coordinates.cols})).view(),
-                 coordinates, row_squares, threads);
-    if (factor != 1) scale_columns(coordinates, Vector(coordinates.cols, factor));
-    return;
+    auto given = Matrix<double>::copy_of(axes.col_block({0, coordinates.cols}));
+    if (own->project(cloud, given.view(), coordinates, row_squares, threads)) {
+      if (factor != 1) scale_columns(coordinates, Vector(coordinates.cols, factor));
+      return;
+    }
   }
   const int workers = workers_for(projection_cost(cloud, axes.cols), cloud.count(), threads);
   // In the cloud of columns every worker sees every row, and so needs sums of its own.

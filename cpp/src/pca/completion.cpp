@@ -21,10 +21,10 @@ class RowSolver {
         root_noise_(root_noise),
         system_(whole.rows, whole.rows) {}
 
-  void solve(const double* z, View<double> u) {
+  void solve(const double* z, double empty_row, View<double> u) {
     const Index k = weighted_.rows, p = weighted_.cols;
     const Index gaps = std::count_if(z, z + p, [](double cell) { return std::isnan(cell); });
-    std::fill_n(u.data, k, gaps == p ? NAN : 0);
+    std::fill_n(u.data, k, gaps == p ? empty_row : 0);
     if (gaps == 0 || gaps == p) return;
     // The system is summed over the observed cells, or has the missing ones taken off: the fewer.
     const bool takes_off = 2 * gaps < p;
@@ -56,7 +56,7 @@ class RowSolver {
 }  // namespace
 
 ImputedSource completed(const Source& data, const Standardization& z, const RowModel& model,
-                        int threads) {
+                        double empty_row, int threads) {
   const Index n = data.rows(), p = data.cols(), k = model.loadings.cols();
   Vector root_noise(p);
   auto weighted = Matrix<double>::copy_of(model.loadings.view().transposed());
@@ -75,7 +75,7 @@ ImputedSource completed(const Source& data, const Standardization& z, const RowM
     for_each_piece(share(n, worker, workers), std::max<Index>(32768 / p, 8), [&](Range rows) {
       const View<const double> block = reader.read({0, p}, rows, Order::column_major);
       for (Index i = rows.begin; i < rows.end; ++i)
-        solver.solve(&block(0, i - rows.begin), factors.view().col_block({i, i + 1}));
+        solver.solve(&block(0, i - rows.begin), empty_row, factors.view().col_block({i, i + 1}));
     });
   });
   return {data, z, factors.view().transposed(), model.loadings.view()};

@@ -10,6 +10,7 @@
 #include "linalg/orthonormalize.hpp"
 #include "linalg/random.hpp"
 #include "passes/projection.hpp"
+#include "pca/completion.hpp"
 
 namespace loadstone {
 namespace {
@@ -46,7 +47,7 @@ double relative_change(const Matrix<double>& a, const Matrix<double>& b) {
 }
 
 struct Imputation {
-  std::unique_ptr<Source> source;
+  std::unique_ptr<ImputedSource> source;
   int rounds = 0;
   bool converged = false;
 };
@@ -61,6 +62,10 @@ Imputation impute(const PreparedData& gapped, const PcaOptions& options) {
   Matrix<double> basis(p, size), probes(p, 4), seen_before = Matrix<double>::zeros(n, 4);
   fill_random(basis.view(), random);
   fill_random(probes.view(), random);
+  Vector per_sd(p);  // so that every column counts alike towards convergence
+  for (Index j = 0; j < p; ++j)
+    per_sd[j] = gapped.spread[j] > 0 ? gapped.standardization.multiplier[j] / gapped.spread[j] : 0;
+  scale_columns(probes.view().transposed(), per_sd);
   for (int warm_up = 0; warm_up < 3; ++warm_up) improve(gapped, basis, options.threads);
 
   Imputation found;
@@ -71,24 +76,24 @@ Imputation impute(const PreparedData& gapped, const PcaOptions& options) {
     double left =
         std::inner_product(data.spread.begin(), data.spread.end(), data.spread.begin(), 0.0);
     const double noise = noise_of(left - std::reduce(values.begin(), values.begin() + k), n, p, k);
-    Vector shrinkage(k);
-    for (Index j = 0; j < k; ++j)
-      shrinkage[j] = values[j] > noise ? data.unit * (1 - noise / values[j]) : 0;
-    const View<const double> axes = basis.view().col_block({0, k});
-    Matrix<double> scores = coordinates(data.unweighted_cloud(Points::rows), axes, options.threads);
-    scale_columns(scores.view(), shrinkage);
+    RowModel model{Matrix<double>::copy_of(basis.view().col_block({0, k})),
+                   Vector(p, std::max(noise, 1e-13 * values[0]))};
+    Vector signal(k);
+    for (Index j = 0; j < k; ++j) signal[j] = std::sqrt(std::max(values[j] - noise, 0.0));
+    scale_columns(model.loadings.view(), signal);
+    // Rounding in its filled cells would give a constant column a variance to standardise.
+    for (Index j : gapped.constant_columns) set_zero(model.loadings.view().row_block({j, j + 1}));
+    found.source = std::make_unique<ImputedSource>(
+        completed(source, data.standardization, model, 0, options.threads));
 
     // The model's product with fixed probes shows its change, whatever axes it is written on.
-    Matrix<double> seen =
-        multiply(scores.view(), multiply(axes.transposed(), probes.view()).view());
+    Matrix<double> seen = found.source->times(probes.view());
     const double change = relative_change(seen, seen_before);
     // Changes that shrink at the rate r have change/(1 − r) still to go.
     const double to_go = change / std::max(1 - change / last_change, 0.01);
     found.converged = to_go <= (source.single_precision() ? 1e-5 : 1e-6);
     seen_before = std::move(seen);
     last_change = change;
-    found.source =
-        std::make_unique<ImputedSource>(source, data.standardization, scores.view(), axes);
     filled = prepare(*found.source, options.preparation, options.threads);
   }
   return found;
@@ -105,10 +110,11 @@ Pca iterative_pca(const Source& source, const PcaOptions& given) {
     throw InputError("iterative imputation needs a number of components, from 1 to " +
                      std::to_string(std::min(n - 1, p) - 1));
   options.preparation.row_weights = gapped.weights;
+  const bool varies = std::ssize(gapped.constant_columns) < p;
   const Imputation found =
-      gapped.has_missing ? impute(gapped, options) : Imputation{nullptr, 0, true};
+      gapped.has_missing && varies ? impute(gapped, options) : Imputation{nullptr, 0, true};
 
-  Pca fit = pca(found.source ? *found.source : *gapped.source, options);
+  Pca fit = pca(found.source ? static_cast<const Source&>(*found.source) : *gapped.source, options);
   fit.kept_rows = gapped.kept_rows;
   const double explained = std::reduce(fit.eigenvalues.begin(), fit.eigenvalues.end());
   fit.imputation = {found.rounds, found.converged,

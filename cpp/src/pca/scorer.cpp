@@ -69,7 +69,7 @@ auto Scorer::on_cloud(const Source& data, Missing missing, int threads, Pass pas
   if (missing != Missing::iterative)
     return pass(Cloud(data, standardization_, missing == Missing::mean, 1, Points::rows));
   if (model_.noise.empty()) throw InputError("there is no model to fill missing cells from");
-  const ImputedSource filled = completed(data, standardization_, model_, threads);
+  const ImputedSource filled = completed(data, standardization_, model_, NAN, threads);
   return pass(Cloud(filled, standardization_, false, 1, Points::rows));
 }
 

@@ -27,6 +27,7 @@ SparseCloud::SparseCloud(const Compressed& matrix, const std::vector<Index>& sto
     const double base = (shift - z.center[j]) * z.multiplier[j] + z.offset[j];
     cols.scale.push_back(z.multiplier[j] * cloud.factor());
     cols.base.push_back(base * cloud.factor());
+    cancels_ |= stored[j] > 0 && std::abs(base * cloud.factor()) > 2048;
     if (!mends) continue;
     shift_.push_back(shift);
     stand_in_.push_back(cloud.fills_missing() ? (z.fill[j] - base) / z.multiplier[j] : NAN);

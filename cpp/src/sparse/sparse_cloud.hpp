@@ -20,6 +20,10 @@ class SparseCloud {
   /// `stored` counts each column's entries.
   SparseCloud(const Compressed& matrix, const std::vector<Index>& stored, const Cloud& cloud);
 
+  /// Whether a column has both zeros and entries, and a zero so far out that they would lose
+  /// digits. Its own fit is safe from that up to millions of rows, but new rows are not.
+  bool cancels() const { return cancels_; }
+
   /// As `project`, and y = A·Aᵀ·x.
   void project(View<const double> axes, View<double> coordinates, int threads) const;
   void apply(View<const double> x, View<double> y, int threads) const;
@@ -39,7 +43,7 @@ class SparseCloud {
              int threads) const;
 
   const Compressed& matrix_;
-  bool points_are_lines_;
+  bool points_are_lines_, cancels_ = false;
   Side lines_, indices_;
   Vector shift_, stand_in_;  // for each column; empty if no value needs mending
 };

@@ -40,11 +40,13 @@ class SparseSource final : public Source, public OwnPasses {
   std::vector<ColumnSummary> summarize(const Vector& weights, int threads) const override;
   std::unique_ptr<Source> choose_rows(const std::vector<Index>& kept) const override;
 
-  void project(const Cloud& cloud, View<const double> axes, View<double> coordinates,
+  bool project(const Cloud& cloud, View<const double> axes, View<double> coordinates,
                double* row_squares, int threads) const override {
     const SparseCloud sparse(matrix_, stored(Points::columns), cloud);
+    if (sparse.cancels()) return false;
     sparse.project(axes, coordinates, threads);
     if (row_squares) sparse.row_squares(row_squares, threads);
+    return true;
   }
 
   void apply(const Cloud& cloud, View<const double> x, View<double> y, bool,

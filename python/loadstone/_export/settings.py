@@ -9,6 +9,7 @@ from loadstone._pca.result import PCAResult
 Settings = dict[str, str | float]
 
 _MISSING = {
+    "iterative": "imputed from the components",
     "error": "none",
     "listwise": "listwise deletion",
     "pairwise": "pairwise deletion",

@@ -31,7 +31,7 @@ def array_cells(data: object) -> NDArray[Any]:
         return data
     try:
         array = np.asarray(data)
-    except ValueError as error:
+    except (TypeError, ValueError) as error:
         raise InputError(f"the data is not a rectangular table: {error}") from None
     if array.ndim == 0:
         raise InputError(f"expected a DataFrame or an array, not {type(data).__name__}")

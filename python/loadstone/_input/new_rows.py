@@ -11,6 +11,7 @@ from loadstone._input.cells import Panel, array_cells, frame_panels, table_cells
 from loadstone._input.labels import positions_of
 from loadstone._input.rows import unwrapped
 from loadstone._storage.kinds import as_pandas, in_memory, is_dask, stored_panel
+from loadstone._storage.sparse import is_sparse
 from loadstone._types import Floats, Labels
 
 
@@ -37,6 +38,7 @@ class NewRows:
             if (new := as_pandas(given)) is not given:
                 self._foreign = given
             new = in_memory(new, "this call") if is_dask(new) else new
+            new = new.toarray() if is_sparse(new) and new.ndim == 1 else new
             stored = stored_panel(new, self.missing_value)
         if isinstance(new, pd.DataFrame):
             found = (

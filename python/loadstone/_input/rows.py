@@ -18,7 +18,7 @@ from loadstone._input.cells import (
     joined,
     neighbours,
 )
-from loadstone._options import real_number
+from loadstone._options import MISSING_RULES, real_number
 from loadstone._storage.kinds import as_pandas, in_memory, is_dask, stored_panel
 from loadstone._storage.slabs import Slabs
 from loadstone._types import Floats, Labels
@@ -97,6 +97,15 @@ class Rows(NamedTuple):
         """Mark the missing cells, n × p."""
         return np.hstack([is_missing(dense(panel), self.missing_value) for panel in self.panels])
 
+    def complete(self, threads: int = 0) -> NDArray[np.bool_]:
+        """Mark the rows without a missing cell: those whose product with zeros is a number."""
+        zeros, found = np.zeros(self.n_columns), np.empty((self.n_rows, 1))
+        scorer = _core.Scorer((zeros, zeros, zeros, zeros), zeros[:, np.newaxis], None)
+        scorer.score(
+            self.panels, self.missing_value, MISSING_RULES["listwise"], found, threads, None
+        )
+        return ~np.isnan(found[:, 0])
+
     def has_gaps(self, threads: int = 0) -> bool:
         """Say whether any cell is missing."""
         if self.n_rows == 0 or self.n_columns == 0:
@@ -164,7 +173,8 @@ def read_rows(data: Any, positions: NDArray[np.intp] | None = None) -> Rows:
         )
     elif (stored := stored_panel(table, missing_value)) is not None:
         labels = getattr(table, "columns", None)
-        rows = Rows((stored,), stored.shape[0], None, labels, missing_value, {})
+        categories = {} if labels is None else _categories(table, slice(None), ())
+        rows = Rows((stored,), stored.shape[0], None, labels, missing_value, categories)
         if positions is not None:  # only a sparse matrix comes here
             rows = rows._replace(
                 panels=(stored_panel(stored[:, positions], None),), columns=pd.Index(positions)
@@ -192,7 +202,9 @@ def read_rows(data: Any, positions: NDArray[np.intp] | None = None) -> Rows:
 def _categories(
     frame: pd.DataFrame, chosen: slice | NDArray[np.intp], panels: tuple[Panel, ...]
 ) -> dict[Hashable, pd.CategoricalDtype]:
-    if all(panel.shape[1] > 1 for panel in panels):  # such a column is a panel of its own
+    if panels and all(
+        panel.shape[1] > 1 for panel in panels
+    ):  # such a column is a panel of its own
         return {}
     dtypes = frame.dtypes.to_numpy()[chosen]
     found = [j for j, dtype in enumerate(dtypes) if dtype.kind == "O"]

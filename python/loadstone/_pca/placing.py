@@ -114,7 +114,7 @@ def _by_correlations(
     active, p = roles.active, len(model.spread)
     used = np.ones(active.n_rows, bool) if roles.row_weights is None else roles.row_weights > 0
     if model.missing == "listwise":
-        used &= ~active.gaps().any(axis=1)
+        used &= active.complete()
     assert active.columns is not None
     assert given.columns is not None
     both = active._replace(

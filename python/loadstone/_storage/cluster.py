@@ -35,8 +35,10 @@ class DaskSlabs(Slabs):
         self.table, self.missing_value = table, missing_value
         if isinstance(table, da.Array):
             self._cut_array()
-        else:
+        elif hasattr(type(table), "columns"):
             self._cut_frame()
+        else:
+            raise InputError(f"expected a Dask array or DataFrame, not {type(table).__name__}")
         self._bytes = self.shape[0] * self.shape[1] * self._itemsize
         if 0 in self.shape:
             raise InputError(f"the data has no {'columns' if self.shape[0] else 'rows'}")
@@ -58,6 +60,11 @@ class DaskSlabs(Slabs):
 
     def _cut_frame(self) -> None:
         panels = frame_panels(self.table._meta)  # refuses text
+        for name, dtype in self.table.dtypes.items():  # or each partition would code its own
+            if isinstance(dtype, pd.CategoricalDtype) and not self.table[name].cat.known:
+                raise InputError(
+                    f"the categories of column {name!r} are unknown; call .cat.as_known()"
+                )
         self.axis, self._itemsize = 0, 8
         self.single = all(panel.dtype == np.float32 for panel in panels)
         partitions = self.table.to_delayed()
@@ -74,10 +81,17 @@ class DaskSlabs(Slabs):
 
     def _array_along(self, axis: int) -> Any:
         if axis not in self._blocks:
-            table = self.table
-            array = table if isinstance(table, da.Array) else table.to_dask_array(self._lengths)
+            array = self.table if isinstance(self.table, da.Array) else self._frame_as_array()
             self._blocks[axis] = whole_along(array, axis)
         return self._blocks[axis]
+
+    def _frame_as_array(self) -> Any:
+        cells = delayed(Piece(slice(None), slice(None), None, self.missing_value).cells)
+        arrays: Any = da
+        parts = zip(self._partitions, self._lengths, strict=True)
+        return arrays.vstack(
+            [arrays.from_delayed(cells(part), (n, self.shape[1]), float) for part, n in parts if n]
+        )
 
     def _is_partitions(self, axis: int) -> bool:
         return axis == 0 and not isinstance(self.table, da.Array)

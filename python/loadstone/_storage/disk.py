@@ -17,7 +17,7 @@ from loadstone._storage.slabs import Slabs
 T = TypeVar("T")
 
 # A smaller memory map is read as any array is: a fit ends before anyone wants to stop it.
-_LARGE_MAP = 2**28
+_LARGE_MAP = 2**26
 _LEAST_SLAB = 2**23  # bytes
 _COST_OF_A_BYTE = 150  # a little over 1 GB/s, while two processors wait
 
@@ -58,7 +58,7 @@ class DiskSlabs(Slabs):
             page = 4096 // array.dtype.itemsize
             chunks = (page, 1) if self._is_mapped and array.flags.f_contiguous else (1, page)
         layer, chunk = self._bytes / length, min(chunks[axis], length)
-        wanted = _LARGE_MAP if self._is_mapped else np.clip(self._bytes / 24, _LEAST_SLAB, 2**27)
+        wanted = np.clip(self._bytes / 24, _LEAST_SLAB, 2**27)
         one_chunk = chunks[0] * chunks[1] * array.dtype.itemsize
         most = max(wanted, one_chunk, min(self._bytes / 10, 2**30))
         if chunk * layer <= most:

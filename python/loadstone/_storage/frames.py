@@ -1,5 +1,6 @@
 """Frames of polars, Arrow and whatever else narwhals knows, to and from pandas."""
 
+from importlib import import_module
 from typing import Any
 
 import narwhals.stable.v1 as nw
@@ -11,9 +12,12 @@ from loadstone._types import Floats, Labels
 
 def to_pandas(data: Any) -> Any:
     """Return a frame over the same memory where that can be, or the data if it is no frame."""
-    frame = nw.from_native(data, pass_through=True)
+    try:
+        frame = _wrapped(data)
+    except nw.exceptions.NarwhalsError as error:
+        raise InputError(f"the frame cannot be read: {error}") from None
     if isinstance(frame, nw.LazyFrame):
-        raise InputError("the frame is lazy: collect it, or pass it to Covariance.from_chunks")
+        raise InputError("the frame is lazy: collect it first")
     if not isinstance(frame, nw.DataFrame):
         return data
     return pd.DataFrame(
@@ -23,10 +27,16 @@ def to_pandas(data: Any) -> Any:
 
 def as_given(given: Any, values: Floats, labels: Labels) -> Any:
     """Make a frame of the same library as `given`."""
-    backend = nw.get_native_namespace(nw.from_native(given))
+    backend = nw.get_native_namespace(_wrapped(given))
     return nw.from_dict(
         dict(zip(map(str, labels), values.T, strict=True)), backend=backend
     ).to_native()
+
+
+def _wrapped(data: Any) -> Any:
+    if type(data).__name__ == "RecordBatch":  # Arrow's, which narwhals takes as a table
+        data = import_module("pyarrow").Table.from_batches([data])
+    return nw.from_native(data, pass_through=True)
 
 
 def _values(column: Any) -> Any:
@@ -36,4 +46,6 @@ def _values(column: Any) -> Any:
         )
     if column.dtype == nw.Categorical:
         return pd.Categorical(column.to_list())
-    return column.to_numpy()
+    if column.dtype.is_nested():  # so that it is refused, or ignored, as text is
+        return pd.Series(column.to_list(), dtype=object)
+    return (column.cast(nw.Float64) if column.dtype == nw.Int128 else column).to_numpy()

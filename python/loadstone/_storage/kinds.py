@@ -1,14 +1,15 @@
 """Tells the kinds of storage apart, without importing the libraries of those not in use."""
 
+import math
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from loadstone._errors import InputError
 from loadstone._extras import needing
 from loadstone._memory import require_memory
 from loadstone._storage.disk import DiskSlabs, is_on_disk
-from loadstone._storage.slabs import Slabs
 from loadstone._storage.sparse import is_sparse, sparse_panel
 
 _PLAIN = (np.ndarray, pd.DataFrame, pd.Series, list, tuple)
@@ -47,7 +48,13 @@ def in_memory(data: Any, why: str) -> Any:
         return np.asarray(data)
     if not is_dask(data) and (is_sparse(data) or not is_on_disk(data)):
         return data
-    slabs: Slabs = stored_panel(data, None)
-    size = slabs.shape[0] * slabs.shape[1] * getattr(data, "dtype", np.dtype(float)).itemsize
+    if not hasattr(type(data), "shape") and is_dask(data):
+        raise InputError(f"expected a Dask array or DataFrame, not {type(data).__name__}")
+    cells = (
+        len(data) * math.prod(data.shape[1:])
+        if hasattr(type(data), "iloc")
+        else math.prod(data.shape)
+    )
+    size = cells * (8 if hasattr(type(data), "columns") else getattr(data.dtype, "itemsize", 8))
     require_memory(2 * size, f"{why}, which reads the data whole,", "take fewer rows or columns")
-    return slabs.read(slice(None), slice(None))
+    return data.compute() if is_dask(data) else data[:, :]

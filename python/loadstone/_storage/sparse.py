@@ -36,7 +36,7 @@ def sparse_panel(matrix: Any) -> Any:
     except _core.CoreInputError as refusal:
         raise explain(refusal, None) from None
     # Duplicates are summed in floats, where narrow integers could overflow.
-    precision = np.float32 if matrix.dtype == np.float32 else np.float64
+    precision = matrix.dtype if matrix.dtype in (np.float32, np.bool_) else np.float64
     matrix = _like(matrix, parts[0].astype(precision), parts[1].copy(), parts[2].copy())
     matrix.sum_duplicates()
     return matrix

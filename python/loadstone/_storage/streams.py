@@ -8,11 +8,13 @@ import pandas as pd
 
 from loadstone import _core
 from loadstone._errors import InputError, explain, listing
+from loadstone._input.cells import array_cells
 from loadstone._input.new_rows import NewRows
 from loadstone._input.rows import Observations, Rows, read_rows, unwrapped
 from loadstone._memory import require_matrix
-from loadstone._storage.kinds import as_pandas
+from loadstone._storage.kinds import as_pandas, in_memory
 from loadstone._storage.merging import Moments
+from loadstone._storage.sparse import is_sparse
 from loadstone._types import Floats
 
 # Smaller chunks are gathered first, because each merge costs as much as a few dozen rows.
@@ -21,15 +23,16 @@ _LEAST_ROWS, _LEAST_CELLS = 512, 2**18
 
 def stream_moments(chunks: Iterable[Any], listwise: bool, threads: int) -> tuple[Moments, Rows]:
     """Return the moments of all the rows, and the labels and codes that they were read with."""
-    if isinstance(chunks, (pd.DataFrame, str)) or not isinstance(chunks, Iterable):
+    is_table = hasattr(type(chunks), "columns") or isinstance(chunks, (str, Observations))
+    if is_table or not (isinstance(chunks, Iterable) or hasattr(chunks, "__getitem__")):
         raise InputError("expected an iterable of chunks; for one table, use ls.covariance(data)")
     total = rows = None
     for rows in _gathered(_checked(chunks)):
-        if listwise and rows.has_gaps():
-            rows = rows.take(rows.gaps().sum(axis=1) == 0)
-        if rows.n_rows == 0:
-            continue
         try:
+            if listwise and not (complete := rows.complete(threads)).all():
+                rows = rows.take(complete)
+            if rows.n_rows == 0:
+                continue
             part = Moments.of(rows.panels, rows.missing_value, threads)
         except _core.CoreInputError as refusal:
             raise explain(refusal, rows.columns, can_fill=False) from None
@@ -44,7 +47,11 @@ def _checked(chunks: Iterable[Any]) -> Iterator[Rows]:
     first = None
     for number, chunk in enumerate(chunks, 1):
         table, code = unwrapped(chunk)
-        table = as_pandas(table)
+        table = as_pandas(in_memory(table, "a chunk"))
+        if isinstance(table, (list, tuple)):
+            table = array_cells(table)
+        if is_sparse(table) and table.ndim == 1:
+            table = table.toarray()
         if isinstance(table, pd.Series):
             table = table.to_frame().T.infer_objects()
         if first is None:
