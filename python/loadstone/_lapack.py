@@ -32,5 +32,5 @@ def install() -> None:
         _core.install_lapack(capsules, *_thread_control(str(blas.__file__)))
     except (AttributeError, OSError, RuntimeError) as error:
         raise ImportError(
-            f"loadstone cannot use this build of SciPy's LAPACK ({error}); install SciPy's own wheel"
+            f"loadstone cannot use this build of SciPy's LAPACK ({error}); install its own wheel"
         ) from None
