@@ -9,6 +9,7 @@ _EXTRAS = {
     "export": ("Workbooks and reports", "xlsxwriter jinja2 matplotlib textalloc"),
     "dask": ("Dask collections", '"dask[array,dataframe,distributed]"'),
     "files": ("Excel and Parquet files", "python-calamine pyarrow"),
+    "sklearn": ("The scikit-learn estimators", "scikit-learn"),
 }
 
 

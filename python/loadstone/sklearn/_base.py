@@ -1,0 +1,97 @@
+"""What the two estimators do alike, once they are fitted."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
+from sklearn.utils.validation import check_is_fitted
+
+from loadstone import _core
+from loadstone._errors import InputError, explain
+from loadstone._input.rows import Observations, read_rows
+from loadstone._types import Floats
+from loadstone.sklearn._gaussian import Gaussian
+from loadstone.sklearn._projection import Projection, ProjectionCache
+from loadstone.sklearn._validation import DOUBLE, SINGLE, new_rows, require_finite
+
+
+class LatentModel(TransformerMixin, BaseEstimator):  # type: ignore[misc]
+    """A normal model of rows with k latent variables. Its methods follow the fitted attributes."""
+
+    components_: NDArray[Any]
+    mean_: NDArray[Any]
+    _cache: ProjectionCache
+
+    def _weights(self) -> Floats:
+        """Return the p × k matrix that turns centred rows into scores."""
+        raise NotImplementedError
+
+    def _sources_of_weights(self) -> tuple[Floats, ...]:
+        """Return the attributes that `_weights` reads."""
+        raise NotImplementedError
+
+    def _gaussian(self) -> Gaussian:
+        raise NotImplementedError
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "components_")
+
+    def transform(self, X: Any) -> Any:
+        """Score rows of shape (m, p). The answer has shape (m, k)."""
+        return self._project(*new_rows(self, X))
+
+    def score_samples(self, X: Any) -> Floats:
+        """Return each row's log-likelihood under the model."""
+        cells, precision = new_rows(self, X)
+        try:
+            densities = self._gaussian().log_densities(read_rows(Observations(cells)))
+        except _core.CoreInputError as refusal:
+            require_finite(self, cells)
+            raise explain(refusal, None) from None
+        return self._in_precision(densities, precision)
+
+    def score(self, X: Any, y: object = None) -> float:
+        """Return the rows' mean log-likelihood. `y` is ignored."""
+        return float(self.score_samples(X).mean(dtype=float))
+
+    def get_covariance(self) -> Floats:
+        """Make the model's p × p covariance matrix."""
+        check_is_fitted(self)
+        return self._gaussian().covariance().astype(self.components_.dtype, copy=False)
+
+    def get_precision(self) -> Floats:
+        """Make the inverse of `get_covariance()`."""
+        check_is_fitted(self)
+        return self._gaussian().precision().astype(self.components_.dtype, copy=False)
+
+    def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
+        """Name the scores after the class: "pca0", "pca1", …. `input_features` is only checked."""
+        OneToOneFeatureMixin.get_feature_names_out(self, input_features)
+        prefix = type(self).__name__.lower()
+        return np.array([f"{prefix}{j}" for j in range(len(self.components_))], object)
+
+    def _project(self, cells: Any, precision: np.dtype[Any]) -> Floats:
+        if not len(self.components_):
+            require_finite(self, cells)
+            return self._in_precision(np.empty((cells.shape[0], 0)), precision)
+        try:
+            cache = self._cache
+        except AttributeError:  # the attributes were set without a fit
+            cache = self._cache = ProjectionCache()
+        projection = cache.get((self.mean_, *self._sources_of_weights()), self._projection)
+        try:
+            scores = projection.transform(cells)
+        except InputError:
+            require_finite(self, cells)
+            raise
+        if type(scores) is not np.ndarray:
+            scores = np.array(scores)  # a frame's own array is read-only
+        return scores if precision is DOUBLE else self._in_precision(scores, precision)
+
+    def _projection(self) -> Projection:
+        return Projection(self.mean_, self._weights())
+
+    def _in_precision(self, values: Floats, precision: np.dtype[Any]) -> Floats:
+        """Round to float32 if both the fit and the rows were in it."""
+        return values.astype(SINGLE) if precision == self.components_.dtype == SINGLE else values

@@ -1,0 +1,85 @@
+"""The core's factor analysis in the data's units, extended to data that leaves nothing to fit."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from loadstone import _core
+from loadstone._errors import InputError, explain
+from loadstone._factor.extract import EXTRACTIONS, Job
+from loadstone._factor.fit import _of_rows
+from loadstone._factor.scores import LEAST_UNIQUENESS
+from loadstone._input.intake import Intake
+from loadstone._input.rows import Observations, Rows, read_rows
+from loadstone._types import Floats
+from loadstone.sklearn._gaussian import Gaussian
+from loadstone.sklearn._validation import column_ranges, require_finite
+
+# That scikit-learn gives a constant column, so that the likelihood stays finite.
+_LEAST_NOISE = 1e-12
+
+
+class Factors(NamedTuple):
+    """Unrotated factors. Variances are divided by n, as maximum likelihood has them."""
+
+    mean: Floats
+    sd: Floats
+    loadings: Floats
+    """Of the standardised variables, with a column for each factor that could be extracted."""
+    noise: Floats
+    log_likelihood: float
+    converged: bool = True
+
+
+def factors_of(estimator: Any, cells: Any, count: int, extraction: str, seed: int) -> Factors:
+    """Extract at most `count` factors. Constant columns have no part in them."""
+    n, p = cells.shape
+    # p − 1 factors already reproduce any correlation matrix, and n − 1 would leave no noise.
+    if (k := min(count, p - 1, n - 2)) < 1:
+        require_finite(estimator, cells)
+        return _independent(np.asarray(cells, float))
+    try:
+        return _extracted(read_rows(Observations(cells)), k, extraction, seed)
+    except (_core.CoreInputError, InputError) as refusal:
+        require_finite(estimator, cells)
+        mean, most = column_ranges(cells)
+        varies = mean != most
+        if varies.all():
+            raise refusal if isinstance(refusal, InputError) else explain(refusal, None) from None
+    part = factors_of(estimator, np.asarray(cells)[:, varies], k, extraction, seed)
+    sd, noise = np.zeros(p), np.full(p, _LEAST_NOISE)
+    loadings = np.zeros((p, part.loadings.shape[1]))
+    mean[varies], sd[varies], loadings[varies], noise[varies] = part[:4]
+    constants = -n * np.log(2 * np.pi * noise[~varies]).sum() / 2
+    return Factors(mean, sd, loadings, noise, part.log_likelihood + constants, part.converged)
+
+
+def _extracted(rows: Rows, k: int, extraction: str, seed: int) -> Factors:
+    n = rows.n_rows
+    job = Job(extraction, None, "pearson", (k, EXTRACTIONS[extraction], 0, seed, 0))
+    found = _of_rows(rows, "pearson", "error", job, None)
+    center, multiplier, offset, _ = Intake.required(found.intake).standardization
+    mean, sd = center - offset / multiplier, np.sqrt((n - 1) / n) / multiplier
+    loadings = found.loadings
+    uniquenesses = np.maximum(1 - np.einsum("ij,ij->i", loadings, loadings), LEAST_UNIQUENESS)
+    if extraction == "ml":  # scikit-learn's order: by the diagonal of AᵀΨ⁻¹A
+        loadings = loadings[:, np.argsort(-(1 / uniquenesses) @ loadings**2, kind="stable")]
+
+    noise = uniquenesses * sd**2
+    model = Gaussian.of_factors(mean, loadings * sd[:, np.newaxis], noise)
+    if found.matrix is None:
+        along = model.squares_of(rows)[0].mean(axis=0)
+    else:  # the correlations save a pass over the rows
+        weights = model.axes / np.sqrt(uniquenesses)[:, np.newaxis]
+        along = np.einsum("ij,ij->j", weights, _core.product(found.matrix, weights))
+    likelihood = n * float(model.log_density(along, (1 / uniquenesses).sum()))
+    return Factors(mean, sd, loadings, noise, likelihood, found.converged)
+
+
+def _independent(cells: Floats) -> Factors:
+    """Fit the model without factors."""
+    n, p = cells.shape
+    variances = (cells - cells[0]).var(axis=0)  # exactly 0 for a constant column
+    noise = np.where(variances > 0, variances, _LEAST_NOISE)
+    likelihood = -n * (np.log(2 * np.pi * noise) + variances / noise).sum() / 2
+    return Factors(cells.mean(axis=0), np.sqrt(variances), np.zeros((p, 0)), noise, likelihood)

@@ -1,0 +1,66 @@
+"""The core's PCA, extended to the components without variance that scikit-learn also returns."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from loadstone import _core
+from loadstone._errors import explain
+from loadstone._input.rows import Observations, read_rows
+from loadstone._options import PCA_MISSING_RULES
+from loadstone._pca.model import SOLVERS, Options
+from loadstone._pca.of_rows import Settings, of_rows
+from loadstone._types import Floats
+from loadstone.sklearn._validation import column_ranges, require_finite
+
+_UNSCALED = Settings("own", "none", "pearson", "error", progress=False)
+
+
+class Spectrum(NamedTuple):
+    """The leading eigenpairs of a covariance matrix."""
+
+    mean: Floats
+    eigenvalues: Floats
+    axes: Floats
+    """k × p."""
+    total_variance: float
+    scores: Floats | None
+
+
+def spectrum_of(
+    estimator: Any, cells: Any, wanted: int | float, scores: bool, seed: int
+) -> Spectrum:
+    """Find from 1 to min(n, p) components, or a share of the variance."""
+    n, p = cells.shape
+    count, share = (0, wanted) if isinstance(wanted, float) else (wanted, 0.0)
+    rule, solver = PCA_MISSING_RULES["error"], SOLVERS["auto"]
+    options = Options(True, False, 1, rule, min(count, n - 1), share, scores, solver, 0, seed)
+    try:
+        model = of_rows(read_rows(Observations(cells)), options, _UNSCALED, needs_scores=False)
+    except _core.CoreInputError as refusal:
+        require_finite(estimator, cells)
+        least, most = column_ranges(cells)
+        if (least != most).any():
+            raise explain(refusal, None) from None
+        return Spectrum(least, np.zeros(count or 1), np.eye(count or 1, p), 0, None)
+    found = Spectrum(
+        model.center - model.offset,
+        model.eigenvalues,
+        model.eigenvectors.T,
+        model.total_variance,
+        model.scores,
+    )
+    return _with_null_component(found) if count == n else found
+
+
+def _with_null_component(found: Spectrum) -> Spectrum:
+    """Add the nth component of n centred rows: any direction at right angles to the rest."""
+    axes = found.axes
+    farthest = np.einsum("ij,ij->j", axes, axes).argmin()  # the variable most outside their span
+    null = -_core.product(axes[:, farthest][np.newaxis], axes)
+    null[0, farthest] += 1
+    return found._replace(
+        eigenvalues=np.append(found.eigenvalues, 0),
+        axes=np.vstack([axes, null / np.sqrt((null**2).sum())]),
+        scores=None if found.scores is None else np.pad(found.scores, [(0, 0), (0, 1)]),
+    )

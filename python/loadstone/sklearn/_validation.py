@@ -1,0 +1,121 @@
+"""scikit-learn's rules for input, without its passes over the cells: the core makes its own."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from scipy import sparse
+from sklearn.utils import assert_all_finite, get_tags
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from loadstone._errors import InputError
+from loadstone._input.cells import frame_panels
+from loadstone._options import choice, real_number, whole_number
+
+SINGLE, DOUBLE = np.dtype(np.float32), np.dtype(np.float64)
+
+
+@contextmanager
+def as_input_error() -> Iterator[None]:
+    """Give scikit-learn's refusals our type. They keep their words."""
+    try:
+        yield
+    except ValueError as error:
+        raise InputError(str(error)) from None
+
+
+def training_rows(estimator: Any, data: Any) -> tuple[Any, np.dtype[Any]]:
+    """Note the data's width and names. Return it as the core reads it, and its precision."""
+    if _is_plain_array(data):
+        estimator.n_features_in_ = data.shape[1]
+        vars(estimator).pop("feature_names_in_", None)
+        return data, _precision(data.dtype)
+    if plain := _plain_frame(data):
+        with as_input_error():
+            validate_data(estimator, data, skip_check_array=True)
+        return plain
+    return _converted(estimator, data, reset=True)
+
+
+def new_rows(estimator: Any, data: Any) -> tuple[Any, np.dtype[Any]]:
+    """Check the data's width and names against the fit's, and return as `training_rows` does."""
+    if not hasattr(estimator, "components_"):
+        check_is_fitted(estimator)
+    names = getattr(estimator, "feature_names_in_", None)
+    if names is None:
+        if _is_plain_array(data) and data.shape[1] == len(estimator.mean_):
+            return data, _precision(data.dtype)
+    elif (plain := _plain_frame(data)) and np.array_equal(data.columns, names):
+        return plain
+    return _converted(estimator, data, reset=False)
+
+
+def require_finite(estimator: Any, cells: Any) -> None:
+    """After the core has refused some data, say in scikit-learn's words if this is why."""
+    values = cells if sparse.issparse(cells) else np.asarray(cells, float)
+    with as_input_error(), np.errstate(all="ignore"):
+        assert_all_finite(values, estimator_name=type(estimator).__name__, input_name="X")
+
+
+def column_ranges(cells: Any) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """Return each column's least and greatest cell."""
+    least, most = cells.min(axis=0), cells.max(axis=0)
+    if sparse.issparse(cells):
+        least, most = least.toarray(), most.toarray()
+    return np.array(least, float).ravel(), np.array(most, float).ravel()
+
+
+def seed_of(random_state: object) -> int:
+    """Check `random_state`, and make a seed of it."""
+    if isinstance(random_state, np.random.RandomState):
+        return int(random_state.randint(2**31 - 1))
+    return 0 if random_state is None else whole_number("random_state", random_state, 0, 2**32 - 1)
+
+
+def require_tolerance(tol: object) -> None:
+    """Check `tol`."""
+    if not 0 <= real_number("tol", tol) < np.inf:
+        raise InputError(f"tol must be finite and at least 0, not {tol!r}")
+
+
+def require_one_of(name: str, value: object, known: tuple[str, ...]) -> None:
+    """Check an option that takes one of a few names, none of which changes the answer."""
+    choice(name, value, dict.fromkeys(known))
+
+
+def _is_plain_array(data: Any) -> bool:
+    return (
+        type(data) is np.ndarray and data.ndim == 2 and data.size > 0 and data.dtype.kind in "fiub"
+    )
+
+
+def _plain_frame(data: Any) -> tuple[Any, np.dtype[Any]] | None:
+    """Take a frame of NumPy's numbers as one array, or as it is if that would be a large copy."""
+    if type(data) is not pd.DataFrame or 0 in data.shape:
+        return None
+    dtypes = set(data.dtypes.to_numpy())
+    if not all(isinstance(dtype, np.dtype) and dtype.kind in "fiub" for dtype in dtypes):
+        return None
+    panels = frame_panels(data) if len(data) > 1 else [data.to_numpy(DOUBLE)]
+    return panels[0] if len(panels) == 1 else data, _precision(np.result_type(*dtypes))
+
+
+def _converted(estimator: Any, data: Any, reset: bool) -> tuple[Any, np.dtype[Any]]:
+    formats = get_tags(estimator).input_tags.sparse and ("csr", "csc")
+    with as_input_error():
+        cells = validate_data(
+            estimator,
+            data,
+            reset=reset,
+            accept_sparse=formats,
+            dtype=[DOUBLE, SINGLE],
+            ensure_all_finite=False,
+        )
+    return cells, cells.dtype
+
+
+def _precision(dtype: np.dtype[Any]) -> np.dtype[Any]:
+    return SINGLE if dtype == SINGLE else DOUBLE
