@@ -250,15 +250,15 @@ def test_factor_counts_that_fa_refuses(shape, k, rotation):
     fit = FactorAnalysis(k, rotation=rotation).fit(data)
     assert fit.transform(data).shape == (shape[0], 0 if k == 0 else min(shape))
     assert fit.loglike_[-1] == pytest.approx(fit.score_samples(data).sum())
-    if shape[0] > shape[1]:
-        covariance = np.atleast_2d(np.cov(data.T, ddof=0))
-        assert_same(fit.get_covariance(), np.diag(data.var(axis=0)) if k == 0 else covariance, 1e-5)
+    covariance = np.atleast_2d(np.cov(data.T, ddof=0))
+    assert_same(fit.get_covariance(), np.diag(data.var(axis=0)) if k == 0 else covariance, 1e-7)
 
 
-def test_constant_columns_have_no_part_in_the_factors():
+@pytest.mark.parametrize("k", [3, 8, 9])
+def test_constant_columns_have_no_part_in_the_factors(k):
     data = rows()
     padded = np.insert(data, 2, 7.0, axis=1)
-    fit, without = FactorAnalysis(3).fit(padded), FactorAnalysis(3).fit(data)
+    fit, without = FactorAnalysis(k).fit(padded), FactorAnalysis(k).fit(data)
     assert_same(fit.components_, np.insert(without.components_, 2, 0, axis=1), 1e-6)
     assert_same(fit.transform(padded), without.transform(data), 1e-6)
     assert fit.loglike_[-1] == pytest.approx(fit.score_samples(padded).sum())

@@ -36,7 +36,7 @@ class FactorAnalysis(LatentModel):
     Parameters
     ----------
     n_components : int, optional
-        By default p. At most min(n, p) are returned, of which those past min(p − 1, n − 2) are 0.
+        By default p. At most min(n, p) are returned, of which the last is then 0.
     rotation : str, optional
         "varimax" and "quartimax" are scikit-learn's. Any other method of `loadstone.rotate` works
         on the standardised loadings, as in `loadstone.fa`.

@@ -13,10 +13,13 @@ from loadstone._input.intake import Intake
 from loadstone._input.rows import Observations, Rows, read_rows
 from loadstone._types import Floats
 from loadstone.sklearn._gaussian import Gaussian
+from loadstone.sklearn._spectrum import quiet_pca
 from loadstone.sklearn._validation import column_ranges, require_finite
 
 # That scikit-learn gives a constant column, so that the likelihood stays finite.
 _LEAST_NOISE = 1e-12
+# Of a saturated model, as a share of the variance. With less, rounding would show in likelihoods.
+_LEAST_SHARE = 1e-8
 
 
 class Factors(NamedTuple):
@@ -34,12 +37,13 @@ class Factors(NamedTuple):
 def factors_of(estimator: Any, cells: Any, count: int, extraction: str, seed: int) -> Factors:
     """Extract at most `count` factors. Constant columns have no part in them."""
     n, p = cells.shape
-    # p − 1 factors already reproduce any correlation matrix, and n − 1 would leave no noise.
-    if (k := min(count, p - 1, n - 2)) < 1:
+    enough = min(n, p) - 1  # to reproduce any correlation matrix
+    if (k := min(count, enough)) < 1:
         require_finite(estimator, cells)
         return _independent(np.asarray(cells, float))
     try:
-        return _extracted(read_rows(Observations(cells)), k, extraction, seed)
+        rows = read_rows(Observations(cells))
+        return _saturated(rows, seed) if k == enough else _extracted(rows, k, extraction, seed)
     except (_core.CoreInputError, InputError) as refusal:
         require_finite(estimator, cells)
         mean, most = column_ranges(cells)
@@ -74,6 +78,24 @@ def _extracted(rows: Rows, k: int, extraction: str, seed: int) -> Factors:
         along = np.einsum("ij,ij->j", weights, _core.product(found.matrix, weights))
     likelihood = n * float(model.log_density(along, (1 / uniquenesses).sum()))
     return Factors(mean, sd, loadings, noise, likelihood, found.converged)
+
+
+def _saturated(rows: Rows, seed: int) -> Factors:
+    """Of the many models that fit exactly, take the one with equal uniquenesses, which is a PCA.
+
+    With ψ the least eigenvalue of R = VΛVᵀ, the loadings V·√(Λ − ψ) give R = AAᵀ + ψI.
+    """
+    n, p = rows.n_rows, rows.n_columns
+    fit = quiet_pca(rows, 0, 0, seed, scale=True)
+    if fit.constant_columns:
+        raise InputError("there are no correlations, because some columns are constant")
+    eigenvalues = np.pad(fit.eigenvalues, (0, p - len(fit.eigenvalues)))
+    uniqueness, k = max(eigenvalues[-1], _LEAST_SHARE), min(n, p) - 1
+    modelled = np.maximum(eigenvalues, uniqueness)
+    loadings = fit.eigenvectors[:, :k] * np.sqrt(modelled[:k] - uniqueness)
+    mean, sd = fit.center - fit.offset * fit.scale, fit.scale * np.sqrt((n - 1) / n)
+    terms = np.log(2 * np.pi * modelled) + 2 * np.log(sd) + eigenvalues / modelled
+    return Factors(mean, sd, loadings, uniqueness * sd**2, -n * terms.sum() / 2)
 
 
 def _independent(cells: Floats) -> Factors:

@@ -6,14 +6,12 @@ import numpy as np
 
 from loadstone import _core
 from loadstone._errors import explain
-from loadstone._input.rows import Observations, read_rows
+from loadstone._input.rows import Observations, Rows, read_rows
 from loadstone._options import PCA_MISSING_RULES
-from loadstone._pca.model import SOLVERS, Options
+from loadstone._pca.model import SOLVERS, Model, Options
 from loadstone._pca.of_rows import Settings, of_rows
 from loadstone._types import Floats
 from loadstone.sklearn._validation import column_ranges, require_finite
-
-_UNSCALED = Settings("own", "none", "pearson", "error", progress=False)
 
 
 class Spectrum(NamedTuple):
@@ -27,16 +25,26 @@ class Spectrum(NamedTuple):
     scores: Floats | None
 
 
+def quiet_pca(
+    rows: Rows, count: int, share: float, seed: int, *, scale: bool = False, scores: bool = False
+) -> Model:
+    """Fit as `loadstone.pca` does, without its warnings: no filter of them is safe in threads."""
+    rule, solver = PCA_MISSING_RULES["error"], SOLVERS["auto"]
+    options = Options(True, scale, 1, rule, count, share, scores, solver, 0, seed)
+    settings = Settings("own", "own" if scale else "none", "pearson", "error", progress=False)
+    return of_rows(rows, options, settings, needs_scores=False)
+
+
 def spectrum_of(
     estimator: Any, cells: Any, wanted: int | float, scores: bool, seed: int
 ) -> Spectrum:
     """Find from 1 to min(n, p) components, or a share of the variance."""
     n, p = cells.shape
     count, share = (0, wanted) if isinstance(wanted, float) else (wanted, 0.0)
-    rule, solver = PCA_MISSING_RULES["error"], SOLVERS["auto"]
-    options = Options(True, False, 1, rule, min(count, n - 1), share, scores, solver, 0, seed)
     try:
-        model = of_rows(read_rows(Observations(cells)), options, _UNSCALED, needs_scores=False)
+        model = quiet_pca(
+            read_rows(Observations(cells)), min(count, n - 1), share, seed, scores=scores
+        )
     except _core.CoreInputError as refusal:
         require_finite(estimator, cells)
         least, most = column_ranges(cells)
