@@ -109,7 +109,7 @@ def fa(
     )
     try:
         if isinstance(source, Rows):
-            unrotated = _of_rows(source, correlation, missing, job, convention)
+            unrotated = extract_from_rows(source, correlation, missing, job, convention)
         else:
             unrotated = extract.of_matrix(source, None, job, None)
     except _core.CoreInputError as refusal:
@@ -117,13 +117,14 @@ def fa(
     return Solution._rotating(unrotated, plan, convention, unrotated.doubts)
 
 
-def _of_rows(
+def extract_from_rows(
     rows: Rows,
     method: CorrelationMethod,
     missing: MissingRule,
     job: extract.Job,
     convention: Convention,
 ) -> Unrotated:
+    """Take the matrix-free path for wide rows, and else form their correlations."""
     if rows.n_columns >= rows.n_rows and method == "pearson":
         if missing != "pairwise" or not rows.has_gaps(job.threads):
             return extract.of_wide_rows(rows, missing, job)

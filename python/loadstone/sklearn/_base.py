@@ -10,9 +10,10 @@ from sklearn.utils.validation import check_is_fitted
 from loadstone import _core
 from loadstone._errors import InputError, explain
 from loadstone._input.rows import Observations, read_rows
+from loadstone._scoring import Scoring
 from loadstone._types import Floats
 from loadstone.sklearn._gaussian import Gaussian
-from loadstone.sklearn._projection import Projection, ProjectionCache
+from loadstone.sklearn._projection import ProjectionCache, projection
 from loadstone.sklearn._validation import DOUBLE, SINGLE, new_rows, require_finite
 
 
@@ -79,9 +80,10 @@ class LatentModel(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             cache = self._cache
         except AttributeError:  # the attributes were set without a fit
             cache = self._cache = ProjectionCache()
-        projection = cache.get((self.mean_, *self._sources_of_weights()), self._projection)
+        scoring = cache.get((self.mean_, *self._sources_of_weights()), self._projection)
         try:
-            scores = projection.transform(cells)
+            if (scores := scoring.score_few(cells, None)) is None:
+                scores = scoring(cells, None, 0)
         except InputError:
             require_finite(self, cells)
             raise
@@ -89,8 +91,8 @@ class LatentModel(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             scores = np.array(scores)  # a frame's own array is read-only
         return scores if precision is DOUBLE else self._in_precision(scores, precision)
 
-    def _projection(self) -> Projection:
-        return Projection(self.mean_, self._weights())
+    def _projection(self) -> Scoring:
+        return projection(self.mean_, self._weights())
 
     def _in_precision(self, values: Floats, precision: np.dtype[Any]) -> Floats:
         """Round to float32 if both the fit and the rows were in it."""

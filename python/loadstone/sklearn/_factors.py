@@ -7,7 +7,7 @@ import numpy as np
 from loadstone import _core
 from loadstone._errors import InputError, explain
 from loadstone._factor.extract import EXTRACTIONS, Job
-from loadstone._factor.fit import _of_rows
+from loadstone._factor.fit import extract_from_rows
 from loadstone._factor.scores import LEAST_UNIQUENESS
 from loadstone._input.intake import Intake
 from loadstone._input.rows import Observations, Rows, read_rows
@@ -61,7 +61,7 @@ def factors_of(estimator: Any, cells: Any, count: int, extraction: str, seed: in
 def _extracted(rows: Rows, k: int, extraction: str, seed: int) -> Factors:
     n = rows.n_rows
     job = Job(extraction, None, "pearson", (k, EXTRACTIONS[extraction], 0, seed, 0))
-    found = _of_rows(rows, "pearson", "error", job, None)
+    found = extract_from_rows(rows, "pearson", "error", job, None)
     center, multiplier, offset, _ = Intake.required(found.intake).standardization
     mean, sd = center - offset / multiplier, np.sqrt((n - 1) / n) / multiplier
     loadings = found.loadings

@@ -6,20 +6,15 @@ from typing import Any
 import numpy as np
 
 from loadstone._input.intake import Intake
-from loadstone._scoring import Transformer
+from loadstone._scoring import Scoring
 from loadstone._tables import numbered
-from loadstone._types import Floats, Labels
+from loadstone._types import Floats
 
 
-class Projection(Transformer):
-    """Subtracts means from rows, and multiplies them by p × k weights."""
-
-    def __init__(self, means: Floats, weights: Floats) -> None:
-        self._means, self._weights = np.array(means, float), np.asarray(weights, float)
-
-    def _score_weights(self) -> tuple[Intake, Floats, Labels]:
-        labels = numbered("", self._weights.shape[1])
-        return Intake.centering(self._means, None), self._weights, labels
+def projection(means: Floats, weights: Floats) -> Scoring:
+    """Prepare to subtract means from rows, and to multiply them by p × k weights."""
+    intake = Intake.centering(np.array(means, float), None)
+    return Scoring(intake, np.asarray(weights, float), numbered("", weights.shape[1]))
 
 
 class ProjectionCache:
@@ -30,12 +25,12 @@ class ProjectionCache:
     """
 
     def __init__(self) -> None:
-        self._kept: tuple[list[Any], Projection] | None = None
+        self._kept: tuple[list[Any], Scoring] | None = None
 
     def __reduce__(self) -> tuple[Any, ...]:
         return ProjectionCache, ()
 
-    def get(self, arrays: tuple[Floats, ...], make: Callable[[], Projection]) -> Projection:
+    def get(self, arrays: tuple[Floats, ...], make: Callable[[], Scoring]) -> Scoring:
         """Return the projection for these arrays."""
         current, kept = list(map(np.ascontiguousarray, arrays)), self._kept
         # A bytearray on the left of != compares itself with an array's memory, and copies nothing.
