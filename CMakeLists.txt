@@ -1,5 +1,11 @@
 cmake_minimum_required(VERSION 3.22)
-project(loadstone LANGUAGES CXX)
+file(STRINGS pyproject.toml version_line REGEX "^version = ")
+string(REGEX MATCH "[0-9]+\\.[0-9]+\\.[0-9]+" version "${version_line}")
+project(loadstone VERSION ${version} LANGUAGES CXX)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "The build type" FORCE)
+endif()
 
 if(NOT CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
   message(FATAL_ERROR "loadstone's vector kernels need GCC or Clang")
@@ -22,7 +28,9 @@ find_package(Threads REQUIRED)
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS cpp/src/*.cpp)
 list(FILTER core_sources EXCLUDE REGEX "kernels/variant.cpp$")
 add_library(loadstone STATIC ${core_sources})
-target_include_directories(loadstone PUBLIC cpp/include PRIVATE cpp/src)
+target_include_directories(loadstone PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/cpp/include>
+                                     PRIVATE cpp/src)
+target_compile_features(loadstone PUBLIC cxx_std_20)
 target_link_libraries(loadstone PUBLIC Threads::Threads)
 
 # The vector kernels, once for each instruction set; kernels/dispatch.cpp picks one at run time.
@@ -43,7 +51,7 @@ if(LOADSTONE_TARGETS_X86_64)
   target_compile_definitions(loadstone PRIVATE LOADSTONE_X86_KERNELS)
 endif()
 
-# The Python extension, when pip is building.
+# The host: the Python extension when pip is building, and otherwise the C++ package.
 if(SKBUILD)
   find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)
   find_package(pybind11 CONFIG REQUIRED)
@@ -52,4 +60,6 @@ if(SKBUILD)
   target_include_directories(_core PRIVATE cpp/src)
   target_link_libraries(_core PRIVATE loadstone)
   install(TARGETS _core DESTINATION loadstone)
+else()
+  include(cmake/package.cmake)
 endif()

@@ -1,8 +1,12 @@
-"""Threads, BLAS's thread limit, and the kernels for other processors."""
+"""Threads, forks, BLAS's thread limit, and the kernels for other processors."""
 
+import multiprocessing
 import os
 import subprocess
 import sys
+import threading
+import time
+import warnings
 from concurrent.futures import ThreadPoolExecutor
 from importlib.metadata import version
 from pathlib import Path
@@ -14,17 +18,83 @@ from threadpoolctl import threadpool_info, threadpool_limits
 import loadstone as ls
 
 
-def test_concurrent_fits_agree_and_restore_the_blas_limit():
-    x = np.random.default_rng(0).standard_normal((2000, 520))
-    expected = np.linalg.eigvalsh(np.corrcoef(x.T))[::-1]
+@pytest.fixture(scope="module")
+def problem():
+    """Rows whose decomposition is large enough to be lent BLAS's threads, and the answer."""
+    x = np.random.default_rng(0).standard_normal((900, 720))
+    return x, np.linalg.eigvalsh(np.corrcoef(x.T))[::-1]
+
+
+@pytest.fixture
+def blas_setting():
     with threadpool_limits(2, "blas"):
         before = threadpool_info()
-        with ThreadPoolExecutor(4) as pool:
-            for fit in pool.map(ls.pca, [x] * 8):
-                np.testing.assert_allclose(fit.eigenvalues, expected, rtol=1e-9)
-        with pytest.raises(ls.InputError):
-            ls.pca(x * np.inf)
+        yield before
         assert threadpool_info() == before
+
+
+def check_fits(x, eigenvalues):
+    np.testing.assert_allclose(ls.pca(x).eigenvalues, eigenvalues, rtol=1e-9)
+    loadings = np.linspace(0.9, 0.4, 6)
+    matrix = np.outer(loadings, loadings) + np.diag(1 - loadings**2)
+    np.testing.assert_allclose(ls.fa(ls.Correlation(matrix), 1).loadings["F1"], loadings, atol=1e-5)
+    with pytest.raises(ls.InputError):
+        ls.pca(x * np.inf)
+
+
+def check_in_a_forked_child(problem, blas_setting):
+    def work():
+        assert threadpool_info() == blas_setting
+        check_fits(*problem)
+        assert threadpool_info() == blas_setting
+
+    child = multiprocessing.get_context("fork").Process(target=work)
+    with warnings.catch_warnings(action="ignore", category=DeprecationWarning):  # of the threads
+        child.start()
+    child.join(60)
+    status = child.exitcode  # None if it hangs
+    child.kill()
+    assert status == 0
+
+
+forks = pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks safely")
+
+
+@pytest.mark.usefixtures("blas_setting")
+def test_fits_from_eight_threads_at_once(problem):
+    start = threading.Barrier(8)
+
+    def work(_):
+        start.wait()
+        check_fits(*problem)
+
+    with ThreadPoolExecutor(8) as pool:
+        list(pool.map(work, range(8)))
+
+
+@forks
+def test_fits_in_a_forked_child(problem, blas_setting):
+    check_fits(*problem)
+    check_in_a_forked_child(problem, blas_setting)
+
+
+@forks
+def test_fits_in_a_child_forked_while_another_thread_is_in_a_fit(problem, blas_setting):
+    done = threading.Event()
+
+    def keep_fitting():
+        while not done.is_set():
+            check_fits(*problem)
+
+    with ThreadPoolExecutor(1) as pool:
+        fitting = pool.submit(keep_fitting)
+        try:
+            for pause in (0.01, 0.03, 0.06, 0.1):  # to meet the fit at several stages
+                time.sleep(pause)
+                check_in_a_forked_child(problem, blas_setting)
+        finally:
+            done.set()
+        fitting.result()
 
 
 @pytest.mark.parametrize("kernels", ["avx2", "baseline"])

@@ -1,4 +1,4 @@
-// Factor extraction.
+// Factor extraction, and the weights of factor scores.
 #include "loadstone/factor.hpp"
 
 #include <pybind11/stl.h>
@@ -6,6 +6,7 @@
 #include "arrays.hpp"
 #include "bindings.hpp"
 #include "factor/definiteness.hpp"
+#include "factor/score_weights.hpp"
 #include "linalg/multiply.hpp"
 #include "options.hpp"
 #include "parallel/blas_threads.hpp"
@@ -55,6 +56,27 @@ py::array product(const py::array& left, const py::array& right) {
   return found.array(*found);
 }
 
+py::array mixing(int method, const Table& with_loadings, const Table& covariance,
+                 const Table& rotation, const Table& phi) {
+  const View<const double> ab = view_of<const double>(with_loadings),
+                           brb = view_of<const double>(covariance),
+                           m = view_of<const double>(rotation),
+                           correlations = view_of<const double>(phi);
+  return array_from(
+      [&] { return score_mixing(static_cast<ScoreMethod>(method), ab, brb, m, correlations); });
+}
+
+py::array implied_solution(const Table& loadings, const Doubles& uniquenesses) {
+  const View<const double> a = view_of<const double>(loadings);
+  const Vector psi = vector_of(uniquenesses);
+  return array_from([&] { return model_implied_solution(a, psi); });
+}
+
+bool unreliable(const Table& loadings, const Table& solved, std::optional<Index> observations) {
+  const View<const double> a = view_of<const double>(loadings), b = view_of<const double>(solved);
+  return without_gil([&] { return inverse_is_unreliable(a, b, observations.value_or(0)); });
+}
+
 }  // namespace
 
 void bind_factor(py::module_& module) {
@@ -67,6 +89,10 @@ void bind_factor(py::module_& module) {
     return without_gil([&] { return likelihood_discrepancy(r, a); });
   });
   module.def("definiteness", &definiteness);
+  module.attr("LEAST_UNIQUENESS") = least_uniqueness;
+  module.def("score_mixing", &mixing);
+  module.def("model_implied_solution", &implied_solution);
+  module.def("inverse_is_unreliable", &unreliable);
 }
 
 }  // namespace loadstone::python

@@ -6,6 +6,7 @@
 #include "arrays.hpp"
 #include "bindings.hpp"
 #include "options.hpp"
+#include "resampling/verdict.hpp"
 #include "sources.hpp"
 
 namespace loadstone::python {
@@ -31,13 +32,22 @@ Design design_of(const py::tuple& given) {
                              : view_of<const double>(given[5].cast<py::array>())};
 }
 
-py::array eigenvalues_of_null(const py::tuple& of_data, bool factors, bool permute,
-                              const Doubles& spread, Index ranks, const py::tuple& given) {
+py::tuple verdict(const py::tuple& of_data, bool factors, bool permute, const Doubles& spread,
+                  const py::function& observed, bool on_demand, double quantile,
+                  const py::tuple& given) {
   const Design design = design_of(of_data);
   const NullOptions options{factors ? RetentionModel::factors : RetentionModel::components, permute,
-                            vector_of(spread), ranks};
+                            vector_of(spread)};
   const Draws draws = draws_of(given);
-  return array_from([&] { return null_eigenvalues(design, options, draws); });
+  const auto largest = [&](Index ranks) {
+    const py::gil_scoped_acquire acquired;
+    return vector_of(observed(ranks).cast<Doubles>());
+  };
+  const Exported<ParallelAnalysis> found(without_gil(
+      [&] { return compare_with_null({largest, on_demand}, design, options, quantile, draws); }));
+  return py::make_tuple(found->retained, found->least_plausible, found->most_plausible,
+                        found.array(found->observed), found.array(found->means),
+                        found.array(found->thresholds));
 }
 
 py::array eigenvalues_of_matrix(const py::array& matrix, Index ranks) {
@@ -80,8 +90,8 @@ py::array replicates(const py::tuple& panels, std::optional<double> missing_valu
 }  // namespace
 
 void bind_resampling(py::module_& module) {
-  module.attr("LARGEST_DENSE_REDUCTION") = largest_dense_reduction;
-  module.def("null_eigenvalues", &eigenvalues_of_null);
+  module.def("reduced_without_matrix", &reduced_without_matrix);
+  module.def("compare_with_null", &verdict);
   module.def("factor_eigenvalues_of_matrix", &eigenvalues_of_matrix);
   module.def("factor_eigenvalues_of_rows", &eigenvalues_of_rows);
   module.def("null_discrepancies", &discrepancies);

@@ -2,16 +2,19 @@
 #include <pybind11/stl.h>
 
 #include <cstdint>
+#include <optional>
 
 #include "bindings.hpp"
 #include "kernels/kernels.hpp"
+#include "linalg/lapack_routines.hpp"
 #include "loadstone/errors.hpp"
-#include "loadstone/lapack_table.hpp"
 
 namespace py = pybind11;
 
 namespace loadstone::python {
 namespace {
+
+std::optional<lapack::Routines> installed;
 
 void install_from_capsules(const py::dict& capsules, std::uintptr_t get_threads,
                            std::uintptr_t set_threads) {
@@ -19,8 +22,8 @@ void install_from_capsules(const py::dict& capsules, std::uintptr_t get_threads,
     if (!capsules.contains(name)) return nullptr;
     return capsules[name.c_str()].cast<py::capsule>().get_pointer();
   };
-  install_lapack(find, {reinterpret_cast<int (*)()>(get_threads),
-                        reinterpret_cast<void (*)(int)>(set_threads)});
+  installed = lapack::find_routines(find, {reinterpret_cast<int (*)()>(get_threads),
+                                           reinterpret_cast<void (*)(int)>(set_threads)});
 }
 
 }  // namespace
@@ -43,3 +46,7 @@ void bind_runtime(py::module_& module) {
 }
 
 }  // namespace loadstone::python
+
+const loadstone::lapack::Routines& loadstone::lapack::routines() {
+  return python::installed.value();
+}

@@ -40,7 +40,7 @@ struct Factors {
   double sum_of_squares = 0;  ///< of all of R's entries
 };
 
-/// From a correlation matrix. Throws InputError.
+/// From a correlation matrix, with both its triangles. Throws InputError.
 Factors factor_analysis(View<const double> correlations, const FactorOptions& options = {});
 
 /// From rows, by Pearson's correlations, with nothing p × p: for more variables than rows.

@@ -21,7 +21,7 @@ enum class Solver {
 };
 
 struct PcaOptions {
-  Preparation preparation;
+  Preparation preparation = {};
   Index components = 0;       ///< how many to keep; 0 for all
   double variance_share = 0;  ///< if positive, keep the fewest that explain this share
   bool scores = true;
@@ -64,7 +64,8 @@ struct Pca {
   } imputation;
 };
 
-/// The components of rows of data. Throws InputError.
+/// The components of rows of data. `Scorer(fit.standardization, fit.eigenvectors.view())` scores
+/// new rows. Throws InputError.
 Pca pca(const Source& data, const PcaOptions& options = {});
 
 /// The components of a symmetric covariance or correlation matrix. Throws InputError.

@@ -1,4 +1,4 @@
-// Parallel analysis, the bootstrap, and the null distribution of a factor model's fit.
+// The draws of parallel analysis, the bootstrap, and the null distribution of a factor model's fit.
 //
 // Each draw has a random stream of its own, so results are bit for bit the same on any number of
 // threads.
@@ -54,8 +54,8 @@ struct NullOptions {
 Matrix<double> null_eigenvalues(const Design& design, const NullOptions& options,
                                 const Draws& draws);
 
-/// With more variables than this, and no more rows, factors are simulated with nothing p × p.
-inline constexpr Index largest_dense_reduction = 700;
+/// Whether the factors of so many variables, and no more rows, are simulated with nothing p × p.
+constexpr bool reduced_without_matrix(Index rows, Index cols) { return cols >= rows && cols > 700; }
 
 /// The `ranks` largest eigenvalues under RetentionModel::factors, of a correlation matrix or of
 /// wide rows.

@@ -9,10 +9,10 @@ namespace loadstone {
 
 enum class RotationMethod {
   varimax,
-  promax,             ///< `parameter` is the power
-  crawford_ferguson,  ///< `parameter` is κ
+  promax,             ///< `parameter` is the power, above 1
+  crawford_ferguson,  ///< `parameter` is κ, from 0 to 1
   oblimin,            ///< `parameter` is γ
-  geomin,             ///< `parameter` is ε
+  geomin,             ///< `parameter` is ε, above 0
   bifactor,
   target,
 };
@@ -36,6 +36,18 @@ struct RotationOptions {
   std::uint64_t seed = 0;
   int threads = 0;  ///< 0 for the CPUs that this process may use; the result is the same for any
 };
+
+/// A method with its usual parameter, orthogonality and normalisation. Varimax and promax are
+/// normalised; varimax and bifactor are orthogonal; promax's power is 4, and geomin's ε 0.01.
+constexpr RotationOptions usual_rotation(RotationMethod method) {
+  using enum RotationMethod;
+  return {.method = method,
+          .parameter = method == promax   ? 4
+                       : method == geomin ? 0.01
+                                          : 0,
+          .orthogonal = method == varimax || method == bifactor,
+          .normalize = method == varimax || method == promax};
+}
 
 /// Factors are sorted by the variance that they explain, and reflected to positive sums. A
 /// bifactor's general factor stays first, and a target's order and signs are kept.

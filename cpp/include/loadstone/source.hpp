@@ -91,4 +91,9 @@ class DenseSource final : public Source {
   bool single_precision_ = true;
 };
 
+/// The source of one table, such as `row_major(cells, n, p)`. Throws InputError.
+inline DenseSource dense_source(Panel table, std::optional<double> missing_value = {}) {
+  return DenseSource({table}, missing_value);
+}
+
 }  // namespace loadstone

@@ -17,13 +17,13 @@ enum class Missing {
 /// A centre or a scale for each column: none, the data's own, or given values.
 struct Adjustment {
   bool enabled = true;
-  Vector values;  ///< one per column; empty for the data's own
+  Vector values = {};  ///< one per column; empty for the data's own
 };
 
 struct Preparation {
-  Adjustment center;
-  Adjustment scale;  ///< the data's own is the root mean square about the centre
-  double ddof = 1;   ///< sums of squares are divided by n − ddof
+  Adjustment center = {};
+  Adjustment scale = {};  ///< the data's own is the root mean square about the centre
+  double ddof = 1;        ///< sums of squares are divided by n − ddof
   Missing missing = Missing::error;
   /// One for each row, or none. Only their ratios matter, and a row of weight 0 is left out.
   Vector row_weights = {};

@@ -1,6 +1,7 @@
 #include <cmath>
 #include <limits>
 
+#include "data/checks.hpp"
 #include "kernels/kernels.hpp"
 #include "loadstone/errors.hpp"
 #include "loadstone/source.hpp"
@@ -45,6 +46,7 @@ DenseSource::DenseSource(std::vector<Panel> panels, std::optional<double> missin
   rows_ = panels_[0].rows;
   Index cols = 0, cols_by_row = 0;
   for (const Panel& panel : panels_) {
+    check_shape(panel);
     if (panel.cols == 0) throw InputError("the data has no columns");
     if (panel.rows != rows_) throw InputError("the columns differ in length");
     single_precision_ = single_precision_ && panel.cells.type == CellType::float32;

@@ -170,6 +170,8 @@ PreparedData prepare(const Source& source, const Preparation& how, int threads) 
 }
 
 PreparedData prepare_for_correlations(const Source& source, Missing missing, int threads) {
+  if (missing == Missing::iterative)
+    throw InputError("only a PCA can impute missing cells iteratively");
   PreparedData data = prepare(source, {.center = {}, .scale = {}, .missing = missing}, threads);
   if (!data.constant_columns.empty())
     throw InputError("there are no correlations, because the values are constant",

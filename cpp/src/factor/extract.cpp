@@ -11,12 +11,6 @@
 namespace loadstone {
 namespace {
 
-Vector uniquenesses_of(const Matrix<double>& loadings) {
-  Vector psi = column_norms(loadings.view().transposed());
-  for (double& value : psi) value = 1 - value * value;
-  return psi;
-}
-
 /// Principal axis as R and SPSS iterate it, stopping short of its fixed point.
 Minimum iterate_communalities(ReducedSpectrum& spectrum, Vector psi, Convention convention) {
   Minimum found{{}, false, std::vector<bool>(psi.size())};
@@ -56,6 +50,12 @@ Minimum best_minimum(ReducedSpectrum& spectrum, Reduction reduction, Vector star
 }
 
 }  // namespace
+
+Vector uniquenesses_of(const Matrix<double>& loadings) {
+  Vector psi = column_norms(loadings.view().transposed());
+  for (double& value : psi) value = 1 - value * value;
+  return psi;
+}
 
 void extract(ReducedSpectrum& spectrum, Vector start, const FactorOptions& options,
              Factors& result) {

@@ -2,6 +2,7 @@
 #include <cmath>
 #include <string>
 
+#include "data/checks.hpp"
 #include "data/prepared_data.hpp"
 #include "factor/correlation_operator.hpp"
 #include "factor/definiteness.hpp"
@@ -37,8 +38,7 @@ Vector unexplained_by_the_rest(const Matrix<double>& cholesky) {
 
 Factors factor_analysis(View<const double> r, const FactorOptions& options) {
   const Index p = r.rows;
-  if (r.cols != p || !std::isfinite(inner_product(r, r)))
-    throw InputError("the matrix must be square and finite");
+  check_correlations(r);
   require_factors(options.factors, p - 1, std::to_string(p) + " variables");
   const SerialBlas serial;
   Matrix<double> packed;

@@ -1,6 +1,7 @@
 // The likelihood discrepancy of any loadings, whichever extraction gave them.
 #include <cmath>
 
+#include "data/checks.hpp"
 #include "linalg/lapack.hpp"
 #include "linalg/multiply.hpp"
 #include "linalg/small.hpp"
@@ -12,7 +13,9 @@ namespace loadstone {
 
 double likelihood_discrepancy(View<const double> correlations, View<const double> loadings) {
   const Index p = loadings.rows;
-  if (correlations.rows != p || correlations.cols != p)
+  check_shape(correlations);
+  check_shape(loadings);
+  if (p == 0 || correlations.rows != p || correlations.cols != p)
     throw InputError("the matrix does not match the loadings");
   const SerialBlas serial;
   const auto a = Matrix<double>::copy_of(loadings);

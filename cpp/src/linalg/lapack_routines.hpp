@@ -1,7 +1,53 @@
-// The table of BLAS and LAPACK routines, with their Fortran signatures.
+// The table of BLAS and LAPACK routines, with their Fortran signatures. The core links no BLAS:
+// its host, which is the Python extension or the C++ package, defines `routines`.
 #pragma once
 
+#include <cstddef>
+#include <functional>
+#include <string>
+#include <type_traits>
+#include <utility>
+
+#include "parallel/blas_threads.hpp"
+
+// clang-format off
+/// Applies a macro to the name of every routine in the table.
+#define LOADSTONE_FOR_EACH_ROUTINE(X)                                                   \
+  X(dgemm) X(sgemm) X(dsyrk) X(ssyrk) X(dsytrd) X(ssytrd) X(dsterf) X(ssterf) X(dsyevd) \
+  X(dsyevr) X(dgesdd) X(dgesvd) X(dgeqrf) X(dorgqr) X(dpotrf) X(dpotrs) X(dtrtri)       \
+  X(dtpqrt) X(ilaver)
+// clang-format on
+
 namespace loadstone::lapack {
+
+template <class Signature>
+struct Routine;
+
+/// Fortran takes the length of each character argument after all the others, and may write to the
+/// stack where it expects them. A routine in C ignores them.
+template <class... Arguments>
+struct Routine<void(Arguments...)> {
+  void* address = nullptr;
+
+  void operator()(Arguments... arguments) const {
+    constexpr std::size_t flags = (std::size_t{std::is_same_v<Arguments, const char*>} + ...);
+    const BlasCall call;
+    with_lengths(std::make_index_sequence<flags>(), arguments...);
+  }
+
+ private:
+  template <std::size_t... flag>
+  void with_lengths(std::index_sequence<flag...>, Arguments... arguments) const {
+    using Fortran = void (*)(Arguments..., decltype(flag)...);
+    reinterpret_cast<Fortran>(address)(arguments..., (static_cast<void>(flag), std::size_t{1})...);
+  }
+};
+
+/// The BLAS library's process-wide thread limit. Both are null if it has none.
+struct ThreadControl {
+  int (*get)() = nullptr;
+  void (*set)(int) = nullptr;
+};
 
 struct Routines {
   using Flag = const char*;
@@ -9,17 +55,18 @@ struct Routines {
   using Real = const double*;
 
   template <class T>
-  using Gemm = void (*)(Flag transa, Flag transb, Int m, Int n, Int k, const T* alpha, const T* a,
-                        Int lda, const T* b, Int ldb, const T* beta, T* c, Int ldc);
+  using Gemm =
+      Routine<void(Flag transa, Flag transb, Int m, Int n, Int k, const T* alpha, const T* a,
+                   Int lda, const T* b, Int ldb, const T* beta, T* c, Int ldc)>;
   template <class T>
-  using Syrk = void (*)(Flag uplo, Flag trans, Int n, Int k, const T* alpha, const T* a, Int lda,
-                        const T* beta, T* c, Int ldc);
+  using Syrk = Routine<void(Flag uplo, Flag trans, Int n, Int k, const T* alpha, const T* a,
+                            Int lda, const T* beta, T* c, Int ldc)>;
 
   template <class T>
-  using Sytrd = void (*)(Flag uplo, Int n, T* a, Int lda, T* d, T* e, T* tau, T* work, Int lwork,
-                         int* info);
+  using Sytrd = Routine<void(Flag uplo, Int n, T* a, Int lda, T* d, T* e, T* tau, T* work,
+                             Int lwork, int* info)>;
   template <class T>
-  using Sterf = void (*)(Int n, T* d, T* e, int* info);
+  using Sterf = Routine<void(Int n, T* d, T* e, int* info)>;
 
   Sytrd<double> dsytrd;
   Sytrd<float> ssytrd;
@@ -29,26 +76,42 @@ struct Routines {
   Gemm<float> sgemm;
   Syrk<double> dsyrk;
   Syrk<float> ssyrk;
-  void (*dsyevd)(Flag jobz, Flag uplo, Int n, double* a, Int lda, double* w, double* work,
-                 Int lwork, int* iwork, Int liwork, int* info);
-  void (*dsyevr)(Flag jobz, Flag range, Flag uplo, Int n, double* a, Int lda, Real vl, Real vu,
-                 Int il, Int iu, Real abstol, int* m, double* w, double* z, Int ldz, int* isuppz,
-                 double* work, Int lwork, int* iwork, Int liwork, int* info);
-  void (*dgesdd)(Flag jobz, Int m, Int n, double* a, Int lda, double* s, double* u, Int ldu,
-                 double* vt, Int ldvt, double* work, Int lwork, int* iwork, int* info);
-  void (*dgesvd)(Flag jobu, Flag jobvt, Int m, Int n, double* a, Int lda, double* s, double* u,
-                 Int ldu, double* vt, Int ldvt, double* work, Int lwork, int* info);
-  void (*dgeqrf)(Int m, Int n, double* a, Int lda, double* tau, double* work, Int lwork, int* info);
-  void (*dorgqr)(Int m, Int n, Int k, double* a, Int lda, Real tau, double* work, Int lwork,
-                 int* info);
-  void (*dpotrf)(Flag uplo, Int n, double* a, Int lda, int* info);
-  void (*dpotrs)(Flag uplo, Int n, Int nrhs, Real a, Int lda, double* b, Int ldb, int* info);
-  void (*dtrtri)(Flag uplo, Flag diag, Int n, double* a, Int lda, int* info);
-  void (*dtpqrt)(Int m, Int n, Int l, Int nb, double* a, Int lda, double* b, Int ldb, double* t,
-                 Int ldt, double* work, int* info);
+  Routine<void(Flag jobz, Flag uplo, Int n, double* a, Int lda, double* w, double* work, Int lwork,
+               int* iwork, Int liwork, int* info)>
+      dsyevd;
+  Routine<void(Flag jobz, Flag range, Flag uplo, Int n, double* a, Int lda, Real vl, Real vu,
+               Int il, Int iu, Real abstol, int* m, double* w, double* z, Int ldz, int* isuppz,
+               double* work, Int lwork, int* iwork, Int liwork, int* info)>
+      dsyevr;
+  Routine<void(Flag jobz, Int m, Int n, double* a, Int lda, double* s, double* u, Int ldu,
+               double* vt, Int ldvt, double* work, Int lwork, int* iwork, int* info)>
+      dgesdd;
+  Routine<void(Flag jobu, Flag jobvt, Int m, Int n, double* a, Int lda, double* s, double* u,
+               Int ldu, double* vt, Int ldvt, double* work, Int lwork, int* info)>
+      dgesvd;
+  Routine<void(Int m, Int n, double* a, Int lda, double* tau, double* work, Int lwork, int* info)>
+      dgeqrf;
+  Routine<void(Int m, Int n, Int k, double* a, Int lda, Real tau, double* work, Int lwork,
+               int* info)>
+      dorgqr;
+  Routine<void(Flag uplo, Int n, double* a, Int lda, int* info)> dpotrf;
+  Routine<void(Flag uplo, Int n, Int nrhs, Real a, Int lda, double* b, Int ldb, int* info)> dpotrs;
+  Routine<void(Flag uplo, Flag diag, Int n, double* a, Int lda, int* info)> dtrtri;
+  Routine<void(Int m, Int n, Int l, Int nb, double* a, Int lda, double* b, Int ldb, double* t,
+               Int ldt, double* work, int* info)>
+      dtpqrt;
+  Routine<void(int* major, int* minor, int* patch)> ilaver;
+
+  ThreadControl threads;
 };
 
-/// Throws std::logic_error before `install_lapack` has run.
+/// Gives the address of a routine by its Fortran name in lower case ("dgemm"), or null.
+using RoutineFinder = std::function<void*(const std::string& name)>;
+
+/// Throws std::runtime_error if a routine is absent or LAPACK's integers are not 32 bits wide.
+Routines find_routines(const RoutineFinder& find, ThreadControl threads);
+
+/// The host's table.
 const Routines& routines();
 
 }  // namespace loadstone::lapack

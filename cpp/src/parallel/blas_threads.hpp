@@ -2,11 +2,22 @@
 // guards count their users, and the last one out restores it.
 #pragma once
 
-#include "loadstone/lapack_table.hpp"
-
 namespace loadstone {
 
-void install_thread_control(BlasThreadControl control);
+/// From now on, a fork waits for the calls that are inside BLAS, and the child gets back the limit
+/// that other threads held. Call it after BLAS is loaded, so that it acts before BLAS's own
+/// handler.
+void prepare_for_forks();
+
+/// Marks one call into BLAS. A fork within it would stop BLAS's threads under it, and leave the
+/// child with BLAS's locks held.
+class BlasCall {
+ public:
+  BlasCall();
+  ~BlasCall();
+  BlasCall(const BlasCall&) = delete;
+  BlasCall& operator=(const BlasCall&) = delete;
+};
 
 /// Holds BLAS to one thread. Every public call that reaches BLAS starts with one.
 class SerialBlas {

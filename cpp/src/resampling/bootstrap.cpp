@@ -2,9 +2,12 @@
 #include <cmath>
 
 #include "correlation/levels.hpp"
+#include "data/checks.hpp"
+#include "factor/extract.hpp"
 #include "linalg/multiply.hpp"
 #include "linalg/small.hpp"
 #include "resampling/alignment.hpp"
+#include "resampling/components.hpp"
 #include "resampling/engine.hpp"
 #include "resampling/simulated_data.hpp"
 
@@ -16,36 +19,16 @@ struct Refit {
   bool converged = true;
 };
 
-Pca components(const Source& rows, const Vector& weights, const Recipe& recipe,
-               PcaOptions options) {
-  options.preparation.row_weights = weights;
-  options.preparation.missing = recipe.missing;
-  options.scores = false;
-  if (recipe.method == CorrelationMethod::pearson && recipe.missing != Missing::pairwise)
-    return pca(rows, options);
-  Correlation found = correlation(rows, recipe.method, recipe.missing, 1);
-  // As covariances, which the options then scale as they say.
-  Vector sd = found.standardization.multiplier;
-  const double by_ddof =
-      std::sqrt((found.rows_used - 1) / (found.rows_used - options.preparation.ddof));
-  const Adjustment& scale = options.preparation.scale;
-  for (double& value : sd) value = scale.enabled && scale.values.empty() ? 1 : by_ddof / value;
-  scale_columns(found.matrix.view(), sd);
-  scale_columns(found.matrix.view().transposed(), sd);
-  return pca_of_matrix(found.matrix.view(), found.rows_used, options);
-}
-
 Refit refit(const Source& rows, const Vector& weights, const Recipe& recipe) {
   Refit found;
   if (const auto* options = std::get_if<PcaOptions>(&recipe.fit)) {
-    Pca fit = components(rows, weights, recipe, *options);
+    Pca fit = components_of(rows, weights, recipe, *options);
     for (double& value : fit.eigenvalues) value = std::sqrt(std::max(value, 0.0));
     scale_columns(fit.eigenvectors.view(), fit.eigenvalues);
     found.loadings = std::move(fit.eigenvectors);
   } else {
     const auto& factors = std::get<FactorOptions>(recipe.fit);
-    const bool wide = rows.cols() >= rows.rows() && recipe.method == CorrelationMethod::pearson &&
-                      recipe.missing != Missing::pairwise;
+    const bool wide = extracted_from_rows(rows, recipe.method, recipe.missing);
     Factors fit =
         wide ? factor_analysis(rows, recipe.missing, factors)
              : factor_analysis(correlation(rows, recipe.method, recipe.missing, 1).matrix.view(),
@@ -76,6 +59,7 @@ void write_aligned(const Refit& found, View<const double> reference, double* out
 Matrix<double> bootstrap(const Source& source, const Recipe& given, View<const double> reference,
                          const Draws& draws) {
   const Index p = source.cols(), k = reference.cols;
+  check_shape(reference);
   if (reference.rows != p || !std::isfinite(inner_product(reference, reference)))
     throw InputError("the data does not have the result's columns");
   const SerialBlas serial;

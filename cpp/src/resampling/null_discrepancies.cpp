@@ -1,6 +1,7 @@
 // What a factor model's discrepancy looks like when the model is true.
 #include <cmath>
 
+#include "data/checks.hpp"
 #include "linalg/lapack.hpp"
 #include "resampling/engine.hpp"
 #include "resampling/simulated_data.hpp"
@@ -10,7 +11,8 @@ namespace loadstone {
 Vector null_discrepancies(const Design& design, View<const double> population,
                           const FactorOptions& given, const Draws& draws) {
   check(design, false);
-  if (population.rows != design.cols || population.cols != design.cols)
+  check_correlations(population);
+  if (population.rows != design.cols)
     throw InputError("the population's matrix does not match the design");
   const SerialBlas serial;
   Vector found(std::max<Index>(draws.count, 0), std::nan(""));

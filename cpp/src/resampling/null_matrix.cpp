@@ -14,6 +14,9 @@ NullPlan::NullPlan(const Design& given, const NullOptions& options)
     : design(given), permute(options.permute), spread(given.cols, 1) {
   if (!options.spread.empty()) {
     if (std::ssize(options.spread) != design.cols) throw InputError("each column needs a spread");
+    for (double value : options.spread)
+      if (!(value >= 0 && std::isfinite(value)))
+        throw InputError("a spread must be finite, and not negative");
     unit = unit_of(options.spread);
     for (Index j = 0; j < design.cols; ++j) spread[j] = options.spread[j] / unit;
   }

@@ -1,98 +1,87 @@
-// The eigenvalues that parallel analysis compares.
+// Parallel analysis of rows or of a matrix: their eigenvalues, and what the draws share with them.
+#include "loadstone/parallel_analysis.hpp"
+
+#include <cmath>
+
+#include "correlation/levels.hpp"
+#include "data/checks.hpp"
 #include "data/prepared_data.hpp"
-#include "factor/correlation_operator.hpp"
-#include "factor/extract.hpp"
-#include "linalg/eigenvalues.hpp"
-#include "linalg/lapack.hpp"
-#include "linalg/orthonormalize.hpp"
-#include "resampling/engine.hpp"
-#include "resampling/null_matrix.hpp"
-#include "resampling/one_factor.hpp"
+#include "parallel/blas_threads.hpp"
+#include "resampling/components.hpp"
+#include "resampling/verdict.hpp"
 
 namespace loadstone {
 namespace {
 
-void require_ranks(Index ranks, Index most) {
-  if (ranks < 1 || ranks > most) throw InputError("there are not that many eigenvalues");
+// The data itself is analysed on one thread, so that not even rounding depends on their number.
+PcaOptions all_components(bool scale) {
+  return {.preparation = {.scale = {.enabled = scale}}, .threads = 1};
 }
 
-/// Factors of so many more variables than rows are found with nothing p × p.
-bool matrix_free(const Design& design, const NullPlan& plan, const NullOptions& options) {
-  return options.model == RetentionModel::factors && plan.way != NullPlan::Way::general &&
-         design.cols >= design.rows && design.cols > largest_dense_reduction;
+ParallelAnalysis of_components(const Pca& fit, const Design& design,
+                               const ParallelOptions& options) {
+  if (!fit.constant_columns.empty())
+    throw InputError("the values are constant", fit.constant_columns);
+  return compare_with_null({[&](Index) { return fit.eigenvalues; }}, design,
+                           {options.model, options.permute, fit.spread}, options.quantile,
+                           options.draws);
 }
 
-template <class T>
-void simulate(const NullPlan& plan, const NullOptions& options, const Draws& draws,
-              View<double> found) {
-  for_each_draw(draws, plan.cost(), [&] {
-    return [&, null = NullMatrix<T>(plan), eigenvalues = Eigenvalues<T>()](Index draw,
-                                                                           Stream& stream) mutable {
-      const View<T> matrix = null.draw(stream);
-      if (options.model == RetentionModel::factors) {
-        mirror_lower_triangle(matrix);
-        put_one_factor_communalities(matrix);
-      }
-      const std::span<const T> values = eigenvalues(matrix);
-      for (Index rank = 0; rank < options.ranks; ++rank)
-        found(rank, draw) = values[rank] * plan.unit * plan.unit;
-    };
-  });
+ParallelAnalysis of_factors(const ObservedEigenvalues& observed, const Design& design,
+                            const ParallelOptions& options) {
+  return compare_with_null(observed, design, {options.model, options.permute}, options.quantile,
+                           options.draws);
 }
 
 }  // namespace
 
-Vector factor_eigenvalues(View<const double> correlations, Index ranks) {
-  require_ranks(ranks, std::min(correlations.rows, correlations.cols));
+ParallelAnalysis parallel_analysis(const Source& source, const ParallelOptions& options) {
+  const bool pearson = options.correlation == CorrelationMethod::pearson;
+  const bool factors = options.model == RetentionModel::factors;
+  if (!pearson && !options.scale) throw InputError("only Pearson's method has covariances");
   const SerialBlas serial;
-  auto reduced = Matrix<double>::copy_of(correlations);
-  put_one_factor_communalities(reduced.view());
-  Eigenvalues<double> eigenvalues;
-  const std::span<const double> values = eigenvalues(reduced.view());
-  return {values.begin(), values.begin() + ranks};
+  const PreparedData data = prepare_for_correlations(source, options.missing, 1);
+  const Source& rows = *data.source;
+  const Missing missing = data.has_missing ? options.missing : Missing::error;
+
+  Design design{rows.rows(), rows.cols(), options.correlation,
+                missing == Missing::mean ? missing : Missing::pairwise};
+  Matrix<double> cells;
+  if (options.permute || data.has_missing) design.cells = (cells = raw_columns(data, false)).view();
+  if (factors && pearson && !data.has_missing && reduced_without_matrix(design.rows, design.cols))
+    return of_factors(
+        {[&](Index ranks) { return factor_eigenvalues(rows, missing, ranks, 1); }, true}, design,
+        options);
+
+  Correlation found;
+  if (factors || !pearson) found = correlation(rows, options.correlation, missing, 1);
+  design.thresholds = found.thresholds;
+  const View<const double> r = found.matrix.view();
+  if (factors)
+    return of_factors({[&](Index ranks) { return factor_eigenvalues(r, ranks); }}, design, options);
+  const PcaOptions all = all_components(options.scale);
+  return of_components(pearson ? components_of(rows, {}, {.fit = all, .missing = missing}, all)
+                               : pca_of_matrix(r, design.rows, all),
+                       design, options);
 }
 
-Vector factor_eigenvalues(const Source& source, Missing missing, Index ranks, int threads) {
-  require_ranks(ranks, source.cols());
-  const SerialBlas serial;
-  const PreparedData data = prepare_for_correlations(source, missing, threads);
-  data.refuse_pairwise(missing);
-  CorrelationOperator op(data, threads);
-  ReducedSpectrum one(op, {}, 1, 0), many(op, {}, ranks, 0);
-  Factors factor;
-  extract(one, {}, {}, factor);
-  Vector psi = column_norms(factor.loadings.view().transposed());
-  for (double& value : psi) value = 1 - value * value;
-  Vector values = many.at(psi, Reduction::subtracted, 1e-3).values;  // whose error is the square
-  values.resize(ranks);
-  return values;
-}
-
-Matrix<double> null_eigenvalues(const Design& design, const NullOptions& options,
-                                const Draws& draws) {
-  check(design, options.permute);
-  const NullPlan plan(design, options);
-  const Index order = plan.way == NullPlan::Way::wide_columns ? design.rows : design.cols;
-  require_ranks(options.ranks, order);
-  Matrix<double> found(options.ranks, std::max<Index>(draws.count, 0));
-
-  if (matrix_free(design, plan, options)) {
-    for_each_draw(draws, 1e4 * design.rows * design.cols, [&] {
-      return [&, table = SimulatedData(design)](Index draw, Stream& stream) mutable {
-        options.permute ? table.draw_permutation(stream) : table.draw_normal(stream);
-        const Vector values = factor_eigenvalues(table.source(), Missing::error, options.ranks, 1);
-        std::copy(values.begin(), values.end(), &found(0, draw));
-      };
-    });
-    return found;
-  }
-  lapack::require_decomposable(order);
-  // float32 is ample for correlations. Beside one large variance, it would lose what the others
-  // add.
-  const auto [least, most] = std::minmax_element(plan.spread.begin(), plan.spread.end());
-  (*most - *least < 1e-4 * *most ? simulate<float> : simulate<double>)(plan, options, draws,
-                                                                       found.view());
-  return found;
+ParallelAnalysis parallel_analysis(View<const double> matrix, Index observations,
+                                   const ParallelOptions& options) {
+  check_symmetric(matrix);
+  if (observations < 2) throw InputError("parallel analysis needs at least two observations");
+  if (options.permute || options.correlation != CorrelationMethod::pearson)
+    throw InputError("permutation, and correlations other than Pearson's, need rows of data");
+  const Design design{observations, matrix.cols};
+  if (options.model == RetentionModel::components)
+    return of_components(pca_of_matrix(matrix, observations, all_components(options.scale)), design,
+                         options);
+  Vector factors(matrix.cols);
+  for (Index j = 0; j < matrix.cols; ++j) factors[j] = 1 / std::sqrt(matrix(j, j));
+  auto r = Matrix<double>::copy_of(matrix);
+  scale_columns(r.view(), factors);
+  scale_columns(r.view().transposed(), factors);
+  return of_factors({[&](Index ranks) { return factor_eigenvalues(r.view(), ranks); }}, design,
+                    options);
 }
 
 }  // namespace loadstone

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <limits>
 
+#include "data/checks.hpp"
 #include "linalg/multiply.hpp"
 #include "loadstone/errors.hpp"
 #include "parallel/parallel_for.hpp"
@@ -11,11 +12,21 @@ namespace loadstone {
 
 void check(const Design& design, bool needs_cells) {
   const View<const double>& cells = design.cells;
+  check_shape(cells);
   const bool cells_fit =
       cells.rows == design.rows && cells.cols == design.cols && cells.row_stride == 1;
   if (design.rows < 2 || design.cols < 1 || ((needs_cells || cells.rows > 0) && !cells_fit) ||
       (!design.thresholds.empty() && std::ssize(design.thresholds) != design.cols))
     throw InputError("the design's rows, columns, cells and thresholds do not agree");
+  // Every draw of an item would be constant, and be drawn again for ever.
+  for (Index j = 0; j < std::ssize(design.thresholds); ++j) {
+    const Vector& cuts = design.thresholds[j];
+    Index observed = design.rows;
+    for (Index i = 0; i < cells.rows && !cuts.empty(); ++i) observed -= std::isnan(cells(i, j));
+    if (observed < 2 ||
+        !std::all_of(cuts.begin(), cuts.end(), [](double cut) { return std::abs(cut) < 7; }))
+      throw InputError("an item needs two observed cells, and thresholds within ±7", {j});
+  }
   if (cells.rows >= std::numeric_limits<int>::max())
     throw InputError("resampling takes fewer than 2³¹ rows");
 }

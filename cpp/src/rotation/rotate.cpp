@@ -5,6 +5,7 @@
 #include <cmath>
 #include <string>
 
+#include "data/checks.hpp"
 #include "linalg/multiply.hpp"
 #include "linalg/orthonormalize.hpp"
 #include "linalg/random.hpp"
@@ -18,7 +19,31 @@
 namespace loadstone {
 namespace {
 
+void check_parameter(RotationMethod method, double value) {
+  if (!std::isfinite(value)) throw InputError("the rotation's parameter must be finite");
+  if (method == RotationMethod::promax && value <= 1)
+    throw InputError("promax's power must be above 1");
+  if (method == RotationMethod::geomin && value <= 0)
+    throw InputError("geomin's ε must be above 0");
+  if (method == RotationMethod::crawford_ferguson && (value < 0 || value > 1))
+    throw InputError("Crawford and Ferguson's κ must be from 0 to 1");
+}
+
+void check_target(View<const double> target, Index p, Index k) {
+  check_shape(target);
+  if (target.rows != p || target.cols != k)
+    throw InputError("the target must have the loadings' shape, " + std::to_string(p) + " × " +
+                     std::to_string(k));
+  bool some_fixed = false, some_infinite = false;
+  for (Index j = 0; j < k; ++j)
+    for (Index i = 0; i < p; ++i)
+      some_fixed |= !std::isnan(target(i, j)), some_infinite |= std::isinf(target(i, j));
+  if (!some_fixed || some_infinite)
+    throw InputError("the target must have some cells that are not NaN, and none infinite");
+}
+
 void check(View<const double> loadings, const RotationOptions& options) {
+  check_shape(loadings);
   if (loadings.rows == 0 || loadings.cols == 0) throw InputError("the loadings are empty");
   if (loadings.rows < loadings.cols)
     throw InputError("the loadings have more factors (columns) than variables (rows)");
@@ -26,10 +51,9 @@ void check(View<const double> loadings, const RotationOptions& options) {
   if (!(size > 1e-50 && size < 1e50))
     throw InputError("the loadings must be finite, not all zero, and of a size within 1e±50");
   if (options.starts < 1) throw InputError("at least one start is needed");
-  if (options.method == RotationMethod::target &&
-      (options.target.rows != loadings.rows || options.target.cols != loadings.cols))
-    throw InputError("the target must have the loadings' shape, " + std::to_string(loadings.rows) +
-                     " × " + std::to_string(loadings.cols));
+  check_parameter(options.method, options.parameter);
+  if (options.method == RotationMethod::target)
+    check_target(options.target, loadings.rows, loadings.cols);
 }
 
 /// Each start has a random stream of its own, so that the workers' number does not matter.

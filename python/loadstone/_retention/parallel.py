@@ -1,14 +1,14 @@
 """Parallel analysis: keep what stands above the eigenvalues of data without structure."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from loadstone import _core
-from loadstone._errors import InputError, explain
+from loadstone._errors import explain
 from loadstone._extras import needing
 from loadstone._input.covariance import Covariance
 from loadstone._input.matrices import Correlation
@@ -116,54 +116,31 @@ def compare_with_null(
     factors = choice("model", model, {"components": False, "factors": True})
     permute = choice("null", null, {"normal": False, "permutation": True})
     design = subject.design(with_values=permute)
-    n, p = design[:2]
-    if factors and (p < 3 or n < 3):
-        raise InputError(
-            "parallel analysis of factors needs at least three variables and three rows"
-        )
     spread = np.empty(0) if factors else subject.components.spread
-    most = min(n - 1, p)
     wide_rows = _wide_rows(subject) if factors else None
-    # Without a matrix each further eigenvalue costs, so more are found only while all are retained.
-    ranks = min(most, 12) if wide_rows else most
+    observed = partial(_observed, subject, factors, wide_rows)
     try:
-        while True:
-            observed = _observed(subject, factors, wide_rows, ranks)
-            with draws.running("Parallel analysis") as running:
-                simulated = _core.null_eigenvalues(design, factors, permute, spread, ranks, running)
-            # The verdict's limits: the draws' quantile has a standard error of √(q·(1 − q)/draws).
-            error = 2 * np.sqrt(quantile * (1 - quantile) / draws.iterations)
-            levels = np.clip([quantile, quantile + error, quantile - error], 0, 1)
-            thresholds = np.quantile(simulated, levels, axis=1)
-            # A margin within the draws' rounding, as with a single variable, is a tie.
-            rounding = 1e-6 if factors or subject.standardized else 1e-13
-            n_retained, low, high = map(
-                _leading_run, observed > thresholds + rounding * np.abs(thresholds)
+        with draws.running("Parallel analysis") as running:
+            n_retained, low, high, *columns = _core.compare_with_null(
+                design, factors, permute, spread, observed, wide_rows is not None, quantile, running
             )
-            if high < ranks or ranks == most:
-                break
-            ranks = min(2 * ranks, most)
     except _core.CoreInputError as refusal:
         raise explain(refusal, subject.components.column_labels) from None
 
-    values = np.column_stack([observed, simulated.mean(axis=1), thresholds[0]])
+    values = np.column_stack(columns)
     settings = (
         f"Parallel analysis of {model}: {subject.description(factors)}\n"
         f"{draws.iterations:,} draws of a {null} null, quantile {quantile:g}, seed {draws.seed}"
     )
     if draws.iterations * min(quantile, 1 - quantile) < 1 - 1e-9:
         settings += " (too few draws to reach that quantile)"
-    table = pd.DataFrame(values, pd.RangeIndex(1, ranks + 1), _COLUMNS.view(), copy=False)
+    table = pd.DataFrame(values, pd.RangeIndex(1, len(values) + 1), _COLUMNS.view(), copy=False)
     return ParallelAnalysis(n_retained, table, (low, high), settings)
-
-
-def _leading_run(passes: NDArray[np.bool_]) -> int:
-    return len(passes) if passes.all() else int(passes.argmin())
 
 
 def _wide_rows(subject: Subject) -> Rows | None:
     """Return the rows, if their factors are found with nothing p × p."""
-    wide = subject.n_variables >= max(subject.n_obs, _core.LARGEST_DENSE_REDUCTION + 1)
+    wide = _core.reduced_without_matrix(subject.n_obs, subject.n_variables)
     plain = subject.method == "pearson" and not subject.has_gaps
     return subject.source if wide and plain and isinstance(subject.source, Rows) else None
 

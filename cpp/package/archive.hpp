@@ -1,0 +1,40 @@
+// The ZIP file of a saved model. docs/file-format.md is the specification.
+#pragma once
+
+#include <zip.h>
+
+#include <filesystem>
+#include <memory>
+#include <string>
+
+#include "loadstone/model.hpp"
+
+namespace loadstone {
+
+inline constexpr char manifest_name[] = "manifest.json";
+
+/// Every call throws ModelError for what is amiss.
+class Archive {
+ public:
+  /// It checks that the members are stored uncompressed, and together fit in the file.
+  explicit Archive(const std::filesystem::path& path);
+
+  /// A member's bytes, whose checksum is verified.
+  std::string read(const std::string& member) const;
+
+  [[noreturn]] void refuse(ModelError::Fault fault, const std::string& reason) const;
+  [[noreturn]] void corrupted(const std::string& reason) const {
+    refuse(ModelError::Fault::corrupted, "is corrupted: " + reason);
+  }
+  [[noreturn]] void foreign() const {
+    refuse(ModelError::Fault::foreign, "is not a loadstone model");
+  }
+
+ private:
+  void check_members(std::uintmax_t file_size) const;
+
+  std::string name_;
+  std::unique_ptr<zip_t, decltype(&zip_discard)> zip_{nullptr, zip_discard};
+};
+
+}  // namespace loadstone

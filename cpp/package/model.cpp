@@ -1,0 +1,29 @@
+#include "loadstone/model.hpp"
+
+#include <functional>
+
+#include "data/checks.hpp"
+#include "loadstone/views.hpp"
+
+namespace loadstone {
+
+void Model::score(Panel rows, View<double> scores, int threads) const {
+  check_shape(scores);
+  scorer.score(dense_source(rows, missing_value), missing, scores, threads);
+}
+
+void Model::score_row(std::span<const double> row, std::span<double> scores) const {
+  const std::less<const double*> before;
+  if (before(row.data(), scores.data() + scores.size()) &&
+      before(scores.data(), row.data() + row.size()))
+    throw InputError("the scores overlap the row");
+  const Index p = std::ssize(row), k = std::ssize(scores);
+  const bool coded =
+      missing_value && std::find(row.begin(), row.end(), *missing_value) != row.end();
+  if (p == scorer.columns() && k == scorer.components() && !coded &&
+      scorer.score_row(row.data(), scores.data()))
+    return;
+  score(row_major(row, 1, p), row_major(scores, 1, k), 1);  // which applies the rule, or refuses
+}
+
+}  // namespace loadstone

@@ -1,0 +1,40 @@
+#include "data/checks.hpp"
+
+#include <cmath>
+
+#include "loadstone/errors.hpp"
+#include "parallel/parallel_for.hpp"
+
+namespace loadstone {
+
+void check_shape(const Panel& view) {
+  if (view.rows < 0 || view.cols < 0) throw InputError("a matrix has a negative size");
+  if (view.rows > 0 && view.cols > 0 && !view.cells.data)
+    throw InputError("a matrix's cells are a null pointer");
+}
+
+void check_symmetric(View<const double> matrix) {
+  check_shape(matrix);
+  const Index p = matrix.rows;
+  if (p == 0 || matrix.cols != p) throw InputError("the matrix must be square, and not empty");
+  // Each entry is measured against its variables' own spreads, so that units do not matter.
+  Vector slack(p);
+  for (Index j = 0; j < p; ++j) slack[j] = 1e-3 * std::sqrt(std::abs(matrix(j, j)));
+  for_each_piece({0, p}, 16, [&](Range band) {  // whose cache lines are used up together
+    for (Index i = band.begin; i < p; ++i) {
+      for (Index j = band.begin; j < band.end; ++j) {
+        if (std::abs(matrix(i, j) - matrix(j, i)) <= slack[i] * slack[j]) continue;
+        throw InputError("the matrix must be finite and symmetric, and is not", {j, i});
+      }
+    }
+  });
+}
+
+void check_correlations(View<const double> matrix) {
+  check_symmetric(matrix);
+  for (Index j = 0; j < matrix.rows; ++j)
+    if (std::abs(matrix(j, j) - 1) > 1e-3)
+      throw InputError("a correlation matrix has ones on its diagonal, and this has not", {j});
+}
+
+}  // namespace loadstone

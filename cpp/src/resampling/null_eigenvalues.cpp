@@ -1,0 +1,98 @@
+// The eigenvalues that parallel analysis compares.
+#include "data/checks.hpp"
+#include "data/prepared_data.hpp"
+#include "factor/correlation_operator.hpp"
+#include "factor/extract.hpp"
+#include "linalg/eigenvalues.hpp"
+#include "linalg/lapack.hpp"
+#include "resampling/engine.hpp"
+#include "resampling/null_matrix.hpp"
+#include "resampling/one_factor.hpp"
+
+namespace loadstone {
+namespace {
+
+void require_ranks(Index ranks, Index most) {
+  if (ranks < 1 || ranks > most) throw InputError("there are not that many eigenvalues");
+}
+
+/// Factors of so many more variables than rows are found with nothing p × p.
+bool matrix_free(const Design& design, const NullPlan& plan, const NullOptions& options) {
+  return options.model == RetentionModel::factors && plan.way != NullPlan::Way::general &&
+         reduced_without_matrix(design.rows, design.cols);
+}
+
+template <class T>
+void simulate(const NullPlan& plan, const NullOptions& options, const Draws& draws,
+              View<double> found) {
+  for_each_draw(draws, plan.cost(), [&] {
+    return [&, null = NullMatrix<T>(plan), eigenvalues = Eigenvalues<T>()](Index draw,
+                                                                           Stream& stream) mutable {
+      const View<T> matrix = null.draw(stream);
+      if (options.model == RetentionModel::factors) {
+        mirror_lower_triangle(matrix);
+        put_one_factor_communalities(matrix);
+      }
+      const std::span<const T> values = eigenvalues(matrix);
+      for (Index rank = 0; rank < options.ranks; ++rank)
+        found(rank, draw) = values[rank] * plan.unit * plan.unit;
+    };
+  });
+}
+
+}  // namespace
+
+Vector factor_eigenvalues(View<const double> correlations, Index ranks) {
+  check_correlations(correlations);
+  require_ranks(ranks, correlations.rows);
+  const SerialBlas serial;
+  auto reduced = Matrix<double>::copy_of(correlations);
+  put_one_factor_communalities(reduced.view());
+  Eigenvalues<double> eigenvalues;
+  const std::span<const double> values = eigenvalues(reduced.view());
+  return {values.begin(), values.begin() + ranks};
+}
+
+Vector factor_eigenvalues(const Source& source, Missing missing, Index ranks, int threads) {
+  require_ranks(ranks, source.cols());
+  const SerialBlas serial;
+  const PreparedData data = prepare_for_correlations(source, missing, threads);
+  data.refuse_pairwise(missing);
+  CorrelationOperator op(data, threads);
+  ReducedSpectrum one(op, {}, 1, 0), many(op, {}, ranks, 0);
+  Factors factor;
+  extract(one, {}, {}, factor);
+  const Vector psi = uniquenesses_of(factor.loadings);
+  Vector values = many.at(psi, Reduction::subtracted, 1e-3).values;  // whose error is the square
+  values.resize(ranks);
+  return values;
+}
+
+Matrix<double> null_eigenvalues(const Design& design, const NullOptions& options,
+                                const Draws& draws) {
+  check(design, options.permute);
+  const NullPlan plan(design, options);
+  const Index order = plan.way == NullPlan::Way::wide_columns ? design.rows : design.cols;
+  require_ranks(options.ranks, order);
+  Matrix<double> found(options.ranks, std::max<Index>(draws.count, 0));
+
+  if (matrix_free(design, plan, options)) {
+    for_each_draw(draws, 1e4 * design.rows * design.cols, [&] {
+      return [&, table = SimulatedData(design)](Index draw, Stream& stream) mutable {
+        options.permute ? table.draw_permutation(stream) : table.draw_normal(stream);
+        const Vector values = factor_eigenvalues(table.source(), Missing::error, options.ranks, 1);
+        std::copy(values.begin(), values.end(), &found(0, draw));
+      };
+    });
+    return found;
+  }
+  lapack::require_decomposable(order);
+  // float32 is ample for correlations. Beside one large variance, it would lose what the others
+  // add.
+  const auto [least, most] = std::minmax_element(plan.spread.begin(), plan.spread.end());
+  (*most - *least < 1e-4 * *most ? simulate<float> : simulate<double>)(plan, options, draws,
+                                                                       found.view());
+  return found;
+}
+
+}  // namespace loadstone

@@ -1,0 +1,157 @@
+// Correlations, extraction, rotation and factor scores.
+#include "support.hpp"
+
+namespace {
+
+constexpr ScoreMethod score_methods[] = {ScoreMethod::regression, ScoreMethod::bartlett,
+                                         ScoreMethod::anderson, ScoreMethod::tenberge};
+
+/// Of scores whose means are zero.
+Table score_covariance(const Table& scores) {
+  Table sums = crossed(scores, scores);
+  scale_columns(sums.view(), Vector(sums.cols(), 1.0 / (scores.rows() - 1)));
+  return sums;
+}
+
+}  // namespace
+
+TEST_CASE("Pearson's and Spearman's correlations") {
+  CHECK(gap(correlation(source(exact_cluster_rows(50, 8, 0.3))).matrix,
+            cluster_correlations(8, 0.3)) < 1e-12);
+  // The complete rows' ranks differ by 1, 1, 1, 1 and 0, so ρ = 1 − 6·4/(5·24).
+  const Vector cells{1, 20, 2, 10, 3, 400, 4, 30, 5, 5000, 6, NAN};
+  const Correlation ranks =
+      correlation(dense_source(row_major(cells, 6, 2)), CorrelationMethod::spearman);
+  CHECK(ranks.matrix(0, 1) == near(0.8));
+  CHECK(ranks.pair_counts(0, 1) == 5);
+}
+
+TEST_CASE("latent correlations") {
+  // Cut at their medians, two normal variables agree with probability 1/2 + asin(ρ)/π.
+  const Table items = table_of(600, 2, [](Index i, Index j) { return (i % 2) ^ (j && i >= 400); });
+  CHECK(correlation(source(items), CorrelationMethod::polychoric).matrix(0, 1) == near(0.5, 1e-6));
+
+  Table x = cluster_rows(normal_table(5000, 12), 0.3);
+  for (Index j = 0; j < 10; ++j)
+    for (Index i = 0; i < 5000; ++i)
+      x(i, j) = (i + j) % 31 == 0 ? NAN
+                : j % 3           ? std::clamp(std::round(x(i, j)), -2.0, 1.0)
+                                  : x(i, j);
+  const Correlation mixed = correlation(source(x), CorrelationMethod::mixed, Missing::pairwise, 3);
+  CHECK(gap(mixed.matrix, cluster_correlations(10, 0.3)) < 0.07);
+  CHECK_THROWS_AS(correlation(source(x), CorrelationMethod::polychoric), InputError);
+  CHECK_THROWS_AS(correlation(source(x), CorrelationMethod::pearson, Missing::iterative),
+                  InputError);
+}
+
+TEST_CASE("every extraction recovers a model that is true") {
+  for (Index p : {8, 260}) {
+    const Table r = cluster_correlations(p, 0.3);
+    for (Extraction extraction :
+         {Extraction::minres, Extraction::maximum_likelihood, Extraction::principal_axis}) {
+      const Solution fit =
+          fa(r.view(), 0, {.extraction = {.factors = 2, .extraction = extraction}});
+      CHECK(fit.unrotated.converged);
+      CHECK(gap(fit.rotated.loadings, two_clusters(p)) < 1e-4);
+      CHECK(fit.rotated.factor_correlations(0, 1) == near(0.3, 1e-4));
+      CHECK(fit.uniquenesses[0] == near(0.36, 1e-5));
+      CHECK(likelihood_discrepancy(r.view(), fit.unrotated.loadings.view()) < 1e-7);
+    }
+  }
+}
+
+TEST_CASE("singular and indefinite matrices") {
+  const Vector impossible{1, 0.9, 0.9, 0.9, 1, -0.5, 0.9, -0.5, 1},
+      twins{1, 1, 0.5, 1, 1, 0.5, 0.5, 0.5, 1};
+  CHECK(fa(row_major(impossible, 3, 3), 0).unrotated.smoothed.rows() == 3);
+  const Solution singular = fa(row_major(twins, 3, 3), 0);
+  CHECK(singular.unrotated.dependent == std::vector<Index>{0, 1});
+  CHECK(singular.inverted_model);
+}
+
+TEST_CASE("each method's scores have the property that defines it") {
+  const Table x = exact_cluster_rows(100, 10, 0.3), r = cluster_correlations(10, 0.3);
+  for (ScoreMethod method : score_methods) {
+    const Solution fit = fa(source(x), {.extraction = {.factors = 2}, .scores = method});
+    const Table &l = fit.rotated.loadings, &phi = fit.rotated.factor_correlations;
+    const Table covariance = score_covariance(fit.scores);
+    CHECK(gap(crossed(fit.weights, crossed(r, fit.weights)), covariance) < 1e-10);
+    if (method == ScoreMethod::regression)
+      CHECK(gap(crossed(r, fit.weights), product(l.view(), phi.view())) < 1e-10);
+    if (method == ScoreMethod::bartlett)
+      CHECK(gap(crossed(fit.weights, l), unit_matrix(2)) < 1e-10);
+    if (method == ScoreMethod::anderson) CHECK(gap(covariance, unit_matrix(2)) < 1e-10);
+    if (method == ScoreMethod::tenberge) CHECK(gap(covariance, phi) < 1e-10);
+  }
+}
+
+TEST_CASE("wide rows give the factors of their matrix, and scores") {
+  const Table x = cluster_rows(normal_table(60, 302), 0.3);
+  const SolutionOptions options{.extraction = {.factors = 2}, .scores = ScoreMethod::tenberge};
+  const Solution wide = fa(source(x), options);
+  const Solution dense = fa(correlation(source(x)).matrix.view(), 60, options);
+  CHECK(wide.inverted_model);
+  CHECK(gap(wide.rotated.loadings, dense.rotated.loadings) < 1e-4);
+  CHECK(gap(wide.weights, dense.weights) < 1e-4);
+  CHECK(gap(score_covariance(wide.scores), wide.rotated.factor_correlations) < 1e-9);
+}
+
+TEST_CASE("a row that deletion leaves out has no scores") {
+  Table x = exact_cluster_rows(100, 10, 0.3);
+  x(4, 2) = NAN;
+  for (Missing missing : {Missing::pairwise, Missing::listwise, Missing::mean}) {
+    const Solution fit =
+        fa(source(x), {.extraction = {.factors = 2}, .rotation = {}, .missing = missing});
+    CHECK(fit.rows_used == (missing == Missing::listwise ? 99 : 100));
+    CHECK(std::isnan(fit.scores(4, 1)) == (missing != Missing::mean));
+    CHECK(std::isfinite(fit.scores(5, 1)));
+  }
+}
+
+TEST_CASE("every rotation finds a simple structure, and keeps the common variance") {
+  using enum RotationMethod;
+  const Table simple = two_clusters(10);
+  const Vector turn{0.8, 0.6, -0.6, 0.8};
+  const Table a = product(simple.view(), row_major(turn, 2, 2));
+  for (RotationMethod method :
+       {varimax, promax, crawford_ferguson, oblimin, geomin, bifactor, target}) {
+    RotationOptions options = usual_rotation(method);
+    options.target = simple.view();
+    options.threads = 3;
+    const Rotation found = rotate(a.view(), options);
+    CHECK(found.converged);
+    if (method != bifactor) CHECK(gap(found.loadings, simple) < 1e-4);
+    const Table structure = product(found.loadings.view(), found.factor_correlations.view());
+    CHECK(gap(product(structure.view(), found.loadings.view().transposed()),
+              product(a.view(), a.view().transposed())) < 1e-10);
+  }
+  // R's algorithm stalls on so pure a structure, but what it gives is still a rotation.
+  const Rotation as_r = rotate(a.view(), {.starts = 1, .varimax_as_r = true});
+  CHECK(gap(crossed(as_r.matrix, as_r.matrix), unit_matrix(2)) < 1e-12);
+  CHECK(gap(product(a.view(), as_r.matrix.view()), as_r.loadings) < 1e-12);
+}
+
+TEST_CASE("factor analysis and rotation refuse bad shapes and options") {
+  const Table x = exact_cluster_rows(30, 6, 0), r = cluster_correlations(6, 0), l = two_clusters(6);
+  for (Index factors : {-1, 0, 6})
+    CHECK_THROWS_AS(fa(source(x), {.extraction = {.factors = factors}}), InputError);
+  CHECK_THROWS_AS(fa(r.view(), 2), InputError);
+  CHECK_THROWS_AS(fa(x.view(), 30), InputError);
+  CHECK_THROWS_AS(fa(Cellview{nullptr, 3, 3}, 30), InputError);
+  for (const auto& [i, j, value] :
+       {std::tuple{0, 1, 0.2}, {2, 2, 4.0}, {3, 1, NAN}, {0, 0, HUGE_VAL}}) {
+    Table bad = Table::copy_of(r.view());
+    bad(i, j) = value;
+    CHECK_THROWS_AS(fa(bad.view(), 30), InputError);
+  }
+  using enum RotationMethod;
+  for (const RotationOptions& bad :
+       std::vector<RotationOptions>{{.method = promax},
+                                    {.method = geomin},
+                                    {.method = crawford_ferguson, .parameter = 2},
+                                    {.method = oblimin, .parameter = NAN},
+                                    {.method = target},
+                                    {.starts = 0}})
+    CHECK_THROWS_AS(rotate(l.view(), bad), InputError);
+  CHECK_THROWS_AS(rotate(l.view().transposed()), InputError);
+}
