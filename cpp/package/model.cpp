@@ -2,13 +2,11 @@
 
 #include <functional>
 
-#include "data/checks.hpp"
 #include "loadstone/views.hpp"
 
 namespace loadstone {
 
 void Model::score(Panel rows, View<double> scores, int threads) const {
-  check_shape(scores);
   scorer.score(dense_source(rows, missing_value), missing, scores, threads);
 }
 

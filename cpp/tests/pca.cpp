@@ -215,6 +215,9 @@ TEST_CASE("a PCA refuses bad shapes and options") {
                                {.preparation = {.column_weights = {1, 1, 0, 1}}}})
     CHECK_THROWS_AS(pca(source(x), bad), InputError);
   CHECK_THROWS_AS(pca_of_matrix(x.view(), 10), InputError);
+  const Vector lopsided{1, 0.5, 0, 1};
+  CHECK_THROWS_AS(pca_of_matrix(row_major(lopsided, 2, 2), 10), InputError);
+  CHECK_THROWS_AS(covariance(source(x), 1, Missing::iterative), InputError);
   Sparse<std::int32_t> sparse(x, Order::row_major);
   sparse.indices.back() = 4;
   CHECK_THROWS_AS(sparse_source(sparse.view), InputError);

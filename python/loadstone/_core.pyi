@@ -38,7 +38,7 @@ Draws: TypeAlias = tuple[int, int, int, Callable[[int], None]]
 # rows, cols, correlation method, missing, thresholds, cells
 Design: TypeAlias = tuple[int, int, int, int, Sequence[Sequence[float]], _Floats | None]
 
-LARGEST_DENSE_REDUCTION: int
+LEAST_UNIQUENESS: float
 
 class CoreInputError(ValueError):
     args: tuple[str, list[int], bool]
@@ -117,9 +117,23 @@ def rotate(
 def rotation_criterion(loadings: _Floats, options: RotationOptions, /) -> tuple[float, _Floats]: ...
 def product(a: _Floats, b: _Floats, /) -> _Floats: ...
 def likelihood_discrepancy(matrix: _Floats, loadings: _Floats, /) -> float: ...
-def null_eigenvalues(
-    design: Design, factors: bool, permute: bool, spread: _Floats, ranks: int, draws: Draws, /
+def score_mixing(
+    method: int, with_loadings: _Floats, covariance: _Floats, rotation: _Floats, phi: _Floats, /
 ) -> _Floats: ...
+def model_implied_solution(loadings: _Floats, uniquenesses: _Floats, /) -> _Floats: ...
+def inverse_is_unreliable(loadings: _Floats, solved: _Floats, n_obs: int | None, /) -> bool: ...
+def reduced_without_matrix(rows: int, cols: int, /) -> bool: ...
+def compare_with_null(
+    design: Design,
+    factors: bool,
+    permute: bool,
+    spread: _Floats,
+    observed: Callable[[int], _Floats],
+    on_demand: bool,
+    quantile: float,
+    draws: Draws,
+    /,
+) -> tuple[int, int, int, _Floats, _Floats, _Floats]: ...
 def factor_eigenvalues_of_matrix(matrix: _Floats, ranks: int, /) -> _Floats: ...
 def factor_eigenvalues_of_rows(
     panels: _Panels, missing_value: float | None, missing: int, ranks: int, threads: int, /

@@ -7,6 +7,8 @@
 namespace loadstone {
 
 Covariance covariance(const Source& source, double ddof, Missing missing, int threads) {
+  if (missing == Missing::iterative)
+    throw InputError("only a PCA can impute missing cells iteratively");
   const SerialBlas serial;
   // Standardised columns keep the digits of small variances beside huge ones.
   const PreparedData data =

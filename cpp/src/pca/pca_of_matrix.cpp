@@ -1,6 +1,7 @@
 // A PCA of a ready covariance or correlation matrix.
 #include <cmath>
 
+#include "data/checks.hpp"
 #include "data/prepared_data.hpp"
 #include "linalg/symmetric_eigen.hpp"
 #include "loadstone/errors.hpp"
@@ -32,7 +33,8 @@ void describe_columns(View<const double> matrix, const Preparation& how, Pca& fi
 
 Pca pca_of_matrix(View<const double> matrix, Index observations, const PcaOptions& options) {
   const Index p = matrix.rows;
-  if (p == 0 || matrix.cols != p) throw InputError("the matrix must be square, and not empty");
+  check_symmetric(matrix);
+  if (observations < 0) throw InputError("the number of observations is negative");
   if (options.solver != Solver::automatic && options.solver != Solver::covariance)
     throw InputError("this solver needs rows of data; leave the choice automatic for a matrix");
   check_adjustments(options.preparation, p);

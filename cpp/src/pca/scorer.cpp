@@ -3,6 +3,7 @@
 #include <cmath>
 #include <string>
 
+#include "data/checks.hpp"
 #include "data/column_summary.hpp"
 #include "linalg/multiply.hpp"
 #include "loadstone/errors.hpp"
@@ -52,6 +53,7 @@ Scorer::Scorer(Standardization standardization, View<const double> weights, RowM
     : standardization_(std::move(standardization)),
       components_(weights.cols),
       model_(std::move(model)) {
+  check_shape(weights);
   const Standardization& z = standardization_;
   for (const Vector* values : {&z.center, &z.multiplier, &z.offset, &z.fill})
     if (std::ssize(*values) != weights.rows || weights.rows == 0 || weights.cols == 0)
@@ -76,6 +78,7 @@ auto Scorer::on_cloud(const Source& data, Missing missing, int threads, Pass pas
 void Scorer::score(const Source& data, Missing missing, View<double> scores, int threads,
                    double* squared_distances) const {
   require_width(data.cols(), weights_.rows());
+  check_shape(scores);
   if (data.rows() == 0) return;
   if (scores.rows != data.rows() || scores.cols != components_)
     throw InputError("the scores need a row for each row of data and a column for each component");

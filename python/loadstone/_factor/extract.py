@@ -8,7 +8,7 @@ import numpy as np
 from loadstone import _core
 from loadstone._errors import InputError, name_columns
 from loadstone._factor import null_distribution
-from loadstone._factor.scores import ScoreBasis, ScoreMethod, model_implied_solution
+from loadstone._factor.scores import ScoreBasis, ScoreMethod
 from loadstone._factor.statistics import Evidence, degrees_of_freedom
 from loadstone._factor.unrotated import Unrotated
 from loadstone._input.intake import Intake
@@ -63,7 +63,11 @@ def of_matrix(
         )
     evidence = Evidence(loadings, n, matrix, source._pair_counts, None, no_likelihood)
     evidence = evidence._replace(**_how_to_test(source, loadings, job))
-    if solved is not None and not job.options[2] and _inverse_is_unreliable(loadings, solved, n):
+    if (
+        solved is not None
+        and not job.options[2]
+        and _core.inverse_is_unreliable(loadings, solved, n)
+    ):
         solved = None
     if scoring is not None:
         matrix, solved = scoring, np.linalg.pinv(scoring, hermitian=True) @ loadings
@@ -110,12 +114,6 @@ class _Found(NamedTuple):
     matrix: Floats | None
 
 
-def _inverse_is_unreliable(loadings: Floats, solved: Floats, n: int | None) -> bool:
-    """Say whether R's smallest eigenvalues would blow up the scores, of new rows or old."""
-    largest_score_variance = np.linalg.eigvalsh(_core.product(loadings.T, solved))[-1]
-    return bool((n is not None and n < 2 * len(loadings)) or largest_score_variance > 1.5)
-
-
 def _how_to_test(source: Correlation, loadings: Floats, job: Job) -> dict[str, Any]:
     """χ² follows its distribution only for maximum likelihood on complete Pearson correlations."""
     if source._filled:
@@ -153,7 +151,9 @@ def _gather(
             "Scores use the model's correlation matrix, as the data's has no sound inverse."
         )
     solved = (
-        model_implied_solution(loadings, uniquenesses) if found.solved is None else found.solved
+        _core.model_implied_solution(loadings, uniquenesses)
+        if found.solved is None
+        else found.solved
     )
 
     basis = None

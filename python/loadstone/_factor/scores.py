@@ -40,8 +40,3 @@ class ScoreBasis(NamedTuple):
         """Return K for the loadings L = A·rotation, whose factors correlate as `phi`."""
         method = list(SCORE_METHODS).index(self.method)
         return _core.score_mixing(method, self.with_loadings, self.covariance, rotation, phi)
-
-
-def model_implied_solution(loadings: Floats, uniquenesses: Floats) -> Floats:
-    """Return (AAᵀ + Ψ)⁻¹A, to stand for R⁻¹A where R has no inverse."""
-    return _core.model_implied_solution(loadings, uniquenesses)
