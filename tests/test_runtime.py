@@ -2,6 +2,7 @@
 
 import multiprocessing
 import os
+import signal
 import subprocess
 import sys
 import threading
@@ -117,3 +118,19 @@ def test_the_kernels_of_other_processors(kernels):
 
 def test_version():
     assert ls.__version__ == version("loadstone")
+
+
+@pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="needs a timer's signal")
+def test_a_signal_stops_a_fit_between_its_passes():
+    x = np.random.default_rng(0).standard_normal((20_000, 300))
+    x[np.random.default_rng(1).random(x.shape) < 0.6] = np.nan  # noise, so hundreds of rounds
+
+    def stop(number, frame):
+        raise KeyboardInterrupt
+
+    before = signal.signal(signal.SIGALRM, stop)
+    signal.setitimer(signal.ITIMER_REAL, 0.1)
+    with pytest.raises(KeyboardInterrupt) as stopped:
+        ls.pca(x, 40, missing="iterative")
+    signal.signal(signal.SIGALRM, before)
+    assert stopped.traceback[-2].name == "of_rows"

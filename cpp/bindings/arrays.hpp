@@ -3,6 +3,7 @@
 
 #include <pybind11/numpy.h>
 
+#include <chrono>
 #include <memory>
 #include <span>
 
@@ -102,9 +103,14 @@ class Exported {
   py::capsule owner_;
 };
 
+/// When this thread should next look for Ctrl-C. Never, if it is one of the core's own.
+inline thread_local auto next_look = std::chrono::steady_clock::time_point::max();
+inline constexpr std::chrono::milliseconds between_looks{200};
+
 /// Runs `work` with the GIL released.
 template <class Work>
 auto without_gil(Work work) {
+  next_look = std::chrono::steady_clock::now() + between_looks;
   const py::gil_scoped_release released;
   return work();
 }

@@ -15,9 +15,10 @@
 namespace loadstone::python {
 namespace {
 
-py::tuple of_matrix(const py::array& matrix, const py::tuple& given) {
+py::tuple of_matrix(const py::array& matrix, const py::tuple& given, double floor) {
   const View<const double> view = view_of<const double>(matrix);
-  const FactorOptions options = factor_options(given);
+  FactorOptions options = factor_options(given);
+  options.uniqueness_floor = floor;
   const Exported<Factors> found(without_gil([&] { return factor_analysis(view, options); }));
   return py::make_tuple(found.array(found->loadings), found->converged, found->heywood,
                         found.optional(found->smoothed), found->dependent,
@@ -25,9 +26,10 @@ py::tuple of_matrix(const py::array& matrix, const py::tuple& given) {
 }
 
 py::tuple of_rows(const py::tuple& panels, std::optional<double> missing_value, int missing,
-                  const py::tuple& given) {
+                  const py::tuple& given, double floor) {
   const auto source = source_of(panels, missing_value);
-  const FactorOptions options = factor_options(given);
+  FactorOptions options = factor_options(given);
+  options.uniqueness_floor = floor;
   const Exported<Factors> found(without_gil(
       [&] { return factor_analysis(*source, static_cast<Missing>(missing), options); }));
   return py::make_tuple(found.array(found->loadings), found->converged, found->heywood,

@@ -4,10 +4,12 @@
 #include <cstdint>
 #include <optional>
 
+#include "arrays.hpp"
 #include "bindings.hpp"
 #include "kernels/kernels.hpp"
 #include "linalg/lapack_routines.hpp"
 #include "loadstone/errors.hpp"
+#include "parallel/parallel_for.hpp"
 
 namespace py = pybind11;
 
@@ -26,9 +28,18 @@ void install_from_capsules(const py::dict& capsules, std::uintptr_t get_threads,
                                            reinterpret_cast<void (*)(int)>(set_threads)});
 }
 
+void look_for_signals() {
+  const auto now = std::chrono::steady_clock::now();
+  if (now < next_look) return;
+  next_look = now + between_looks;
+  const py::gil_scoped_acquire acquired;
+  if (PyErr_CheckSignals() != 0) throw py::error_already_set();
+}
+
 }  // namespace
 
 void bind_runtime(py::module_& module) {
+  before_each_pass = look_for_signals;
   module.def("install_lapack", &install_from_capsules);
   module.def("kernels", [] { return kernels::active().name; });
 

@@ -105,10 +105,15 @@ def correlation(
     panels: _Panels, missing_value: float | None, method: int, missing: int, threads: int, /
 ) -> tuple[_Floats, int, _Floats | None, list[list[float]], _Standardization]: ...
 def factors_of_matrix(
-    matrix: _Floats, options: FactorOptions, /
+    matrix: _Floats, options: FactorOptions, floor: float, /
 ) -> tuple[_Floats, bool, list[int], _Floats | None, list[int], _Floats | None]: ...
 def factors_of_rows(
-    panels: _Panels, missing_value: float | None, missing: int, options: FactorOptions, /
+    panels: _Panels,
+    missing_value: float | None,
+    missing: int,
+    options: FactorOptions,
+    floor: float,
+    /,
 ) -> tuple[_Floats, bool, list[int], _Standardization, int, _Floats, float]: ...
 def definiteness(matrix: _Floats, threads: int, /) -> tuple[_Floats | None, list[int]]: ...
 def rotate(

@@ -15,12 +15,16 @@ enum class Extraction { minres, maximum_likelihood, principal_axis };
 /// Whose stopping rule principal axis takes. Without one it runs to convergence.
 enum class Convention { none, r, spss };
 
+/// The least share of its variance that a variable keeps to itself, as in R.
+inline constexpr double least_uniqueness = 0.005;
+
 struct FactorOptions {
   Index factors = 1;
   Extraction extraction = Extraction::minres;
   Convention convention = Convention::none;
   std::uint64_t seed = 0;
-  int threads = 0;  ///< 0 for the CPUs that this process may use
+  int threads = 0;                             ///< 0 for the CPUs that this process may use
+  double uniqueness_floor = least_uniqueness;  ///< for minres and maximum likelihood
 };
 
 struct Factors {

@@ -6,6 +6,7 @@
 #include "linalg/multiply.hpp"
 #include "linalg/orthonormalize.hpp"
 #include "linalg/small.hpp"
+#include "loadstone/errors.hpp"
 #include "rotation/arrange.hpp"
 
 namespace loadstone {
@@ -60,6 +61,8 @@ Vector uniquenesses_of(const Matrix<double>& loadings) {
 void extract(ReducedSpectrum& spectrum, Vector start, const FactorOptions& options,
              Factors& result) {
   const Index p = spectrum.size();
+  if (!(options.uniqueness_floor > 0 && options.uniqueness_floor < 1))
+    throw InputError("the floor of the uniquenesses must be between 0 and 1");
   if (start.empty())
     start = uniquenesses_of(discrepancy(spectrum, Reduction::subtracted, Vector(p), 0.03).loadings);
 
@@ -69,10 +72,10 @@ void extract(ReducedSpectrum& spectrum, Vector start, const FactorOptions& optio
   const Reduction reduction = options.extraction == Extraction::maximum_likelihood
                                   ? Reduction::divided
                                   : Reduction::subtracted;
-  const Minimum found =
-      axis && options.convention != Convention::none
-          ? iterate_communalities(spectrum, std::move(start), options.convention)
-          : best_minimum(spectrum, reduction, std::move(start), axis ? -1 : 0.005, options);
+  const Minimum found = axis && options.convention != Convention::none
+                            ? iterate_communalities(spectrum, std::move(start), options.convention)
+                            : best_minimum(spectrum, reduction, std::move(start),
+                                           axis ? -1 : options.uniqueness_floor, options);
 
   const View<const double> loadings = found.at.loadings.view();
   result.loadings =

@@ -4,12 +4,10 @@
 // rotation, and K is k × k. So a solution can be rotated again, scores and all, without the data.
 #pragma once
 
+#include "loadstone/factor.hpp"
 #include "loadstone/solution.hpp"
 
 namespace loadstone {
-
-/// That a Heywood case counts as having, where uniquenesses are divided by.
-inline constexpr double least_uniqueness = 0.005;
 
 /// Whether R's smallest eigenvalues would blow up the scores, of new rows or old. `solved` is
 /// R⁻¹A, and `observations` 0 if unknown.

@@ -19,7 +19,8 @@ double cost_of_ritz_pairs(Index size) { return (10.0 * size + 4000) * size * siz
 
 /// The cost of a product and of orthogonalising it against `size` vectors.
 double cost_of_step(const SymmetricOperator& op, Index block, Index size) {
-  return op.cost(block) + 16.0 * op.size() * block * (size + 4 * block);
+  constexpr double small_algebra = 1e6;
+  return small_algebra + op.cost(block) + 16.0 * op.size() * block * (size + 4 * block);
 }
 
 Eigenpairs merged(const Eigenpairs& a, const Eigenpairs& b) {

@@ -12,6 +12,10 @@
 
 namespace loadstone {
 
+/// Called before each pass, on whichever thread starts it. A host may set it to a function that
+/// throws to stop the work, as Python does for Ctrl-C.
+inline void (*before_each_pass)() = nullptr;
+
 /// `threads`, or for 0 the CPUs that this process may use.
 int thread_limit(int threads);
 
@@ -35,6 +39,7 @@ void for_each_piece(Range range, Index step, Visit&& visit) {
 /// Tasks own fixed shares of the work, so a result does not depend on timing.
 template <class Task>
 void parallel_for(int workers, Task&& task) {
+  if (before_each_pass) before_each_pass();
   if (workers == 1) return task(0);
   std::vector<std::exception_ptr> errors(workers);
   const auto run = [&](int worker) {

@@ -29,6 +29,7 @@ class Job(NamedTuple):
     score_method: ScoreMethod | None
     correlation: CorrelationMethod
     options: "_core.FactorOptions"
+    uniqueness_floor: float = _core.LEAST_UNIQUENESS
 
     @property
     def threads(self) -> int:
@@ -46,7 +47,7 @@ def of_matrix(
             f"{job.options[0]} factors were asked for, but {n} rows allow at most {n - 2}"
         )
     loadings, converged, heywood, smoothed, dependent, solved = _core.factors_of_matrix(
-        source._values, job.options
+        source._values, job.options, job.uniqueness_floor
     )
     matrix = source._values if smoothed is None else smoothed
     doubts, no_likelihood = [], ""
@@ -88,7 +89,7 @@ def of_matrix(
 def of_wide_rows(rows: Rows, missing: MissingRule, job: Job) -> Unrotated:
     """Extract from rows, with nothing p × p."""
     loadings, converged, heywood, standardization, n, multiplied, squares = _core.factors_of_rows(
-        rows.panels, rows.missing_value, MISSING_RULES[missing], job.options
+        rows.panels, rows.missing_value, MISSING_RULES[missing], job.options, job.uniqueness_floor
     )
     # ‖R − AAᵀ‖² = ‖R‖² − 2·tr(AᵀRA) + ‖AᵀA‖².
     residual = (

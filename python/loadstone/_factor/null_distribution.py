@@ -17,7 +17,8 @@ _DRAWS = 200
 
 def refitted_discrepancy(matrix: Floats, options: "_core.FactorOptions") -> float:
     """Extract factors from the matrix, and return their discrepancy F."""
-    return _core.likelihood_discrepancy(matrix, _core.factors_of_matrix(matrix, options)[0])
+    loadings = _core.factors_of_matrix(matrix, options, _core.LEAST_UNIQUENESS)[0]
+    return _core.likelihood_discrepancy(matrix, loadings)
 
 
 class NullDistribution(NamedTuple):

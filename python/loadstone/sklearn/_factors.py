@@ -18,6 +18,8 @@ from loadstone.sklearn._validation import column_ranges, require_finite
 
 # That scikit-learn gives a constant column, so that the likelihood stays finite.
 _LEAST_NOISE = 1e-12
+# Of a column's variance, under maximum likelihood. R's 0.5% would spoil nearly noiseless data.
+_LEAST_SHARE = 1e-7
 # Of a saturated model, as a share of the variance. With less, rounding would show in likelihoods.
 _LEAST_SHARE = 1e-8
 
@@ -60,12 +62,13 @@ def factors_of(estimator: Any, cells: Any, count: int, extraction: str, seed: in
 
 def _extracted(rows: Rows, k: int, extraction: str, seed: int) -> Factors:
     n = rows.n_rows
-    job = Job(extraction, None, "pearson", (k, EXTRACTIONS[extraction], 0, seed, 0))
+    floor = _LEAST_SHARE if extraction == "ml" else LEAST_UNIQUENESS
+    job = Job(extraction, None, "pearson", (k, EXTRACTIONS[extraction], 0, seed, 0), floor)
     found = extract_from_rows(rows, "pearson", "error", job, None)
     center, multiplier, offset, _ = Intake.required(found.intake).standardization
     mean, sd = center - offset / multiplier, np.sqrt((n - 1) / n) / multiplier
     loadings = found.loadings
-    uniquenesses = np.maximum(1 - np.einsum("ij,ij->i", loadings, loadings), LEAST_UNIQUENESS)
+    uniquenesses = np.maximum(1 - np.einsum("ij,ij->i", loadings, loadings), floor)
     if extraction == "ml":  # scikit-learn's order: by the diagonal of AᵀΨ⁻¹A
         loadings = loadings[:, np.argsort(-(1 / uniquenesses) @ loadings**2, kind="stable")]
 
