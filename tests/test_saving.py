@@ -6,6 +6,7 @@ import pickle
 import zipfile
 from contextlib import suppress
 from decimal import Decimal
+from uuid import UUID
 
 import dask.array as da
 import numpy as np
@@ -17,10 +18,12 @@ import loadstone as ls
 from saved_models import CARS, FOLDER, GAPPED, KEPT, visible
 
 WIDE = np.random.default_rng(0).standard_normal((20, 60)) + np.arange(20)[:, np.newaxis] / 5
+BINNED = CARS.assign(bin=pd.cut(CARS["wt"], 3).cat.as_unordered())
 FITS = {name: case[:2] for name, case in KEPT.items()} | {
     "array": (lambda: ls.pca(ls.Observations(WIDE, -9), 3, scale=np.arange(1, 61)), WIDE),
     "no scores": (lambda: ls.pca(CARS, 0.9, scores=False, center=False), CARS),
     "pairwise": (lambda: ls.pca(GAPPED, 2, missing="pairwise"), GAPPED),
+    "bins": (lambda: ls.pca(BINNED, 2, supplementary_columns=["bin"]), BINNED),
     "matrix": (lambda: ls.pca(ls.Correlation(CARS.corr())), CARS),
     "factors of a matrix": (lambda: ls.fa(ls.Correlation(CARS.corr(), 32), 2, rotation=None), CARS),
     "wide factors": (lambda: ls.fa(WIDE, 1, extraction="ml"), WIDE),
@@ -62,6 +65,27 @@ def test_without_rows_nothing_of_them_is_kept(tmp_path):
     assert (tmp_path / "model").stat().st_size < 100_000
 
 
+def test_without_rows_nothing_of_supplementary_rows_is_kept(tmp_path):
+    data = CARS.assign(group=pd.Categorical(["a", "b"] * 15 + ["a", "private"]))
+    for count in (1, 2, 20):
+        rows = data.index[-count:].tolist()
+        fit = ls.pca(data, 2, supplementary_rows=rows, supplementary_columns=["group"])
+        for model in (fit, fit.rotate()):
+            model.save(tmp_path / "model", rows=False)
+            stored = (tmp_path / "model").read_bytes()
+            assert not [text for text in [*rows, "private"] if text.encode() in stored]
+
+
+def test_without_rows_a_weighted_fit_does_not_pass_for_unweighted(tmp_path):
+    ls.pca(WIDE, 2, row_weights=np.arange(1, 21)).save(tmp_path / "model", rows=False)
+    ls.load(tmp_path / "model").rotate().save(tmp_path / "rotated")
+    for model in (ls.load(tmp_path / "model").rotate(), ls.load(tmp_path / "rotated")):
+        with pytest.raises(ls.InputError, match=r"weights.*rows=False"):
+            model.residuals(WIDE)
+        with pytest.raises(ls.InputError, match=r"weights.*rows=False"):
+            ls.bootstrap(WIDE, model, iterations=20)
+
+
 @pytest.mark.filterwarnings("ignore:Replicates left out")
 def test_a_loaded_model_can_be_bootstrapped(tmp_path):
     for name in ("pca", "factors"):
@@ -87,6 +111,9 @@ def test_lazy_scores_are_saved(tmp_path):
         pd.Index(["a", None, "c", "d"], dtype="string"),
         pd.Index([1, "1", (2, "b"), None], tupleize_cols=False),
         pd.Index([datetime.date(2020, 1, 2), Decimal("1.10"), b"x", 1.5]),
+        pd.Index([pd.NaT, pd.Period("2020Q1"), pd.Interval(0, 1.5, "both"), UUID(int=7)]),
+        pd.Index([datetime.timedelta(200_000), pd.Timedelta(-1), "a", 1], dtype=object),
+        pd.MultiIndex([pd.RangeIndex(2), pd.RangeIndex(2)], [[0, 0, 1, 1], [0, 1, 0, 1]]),
         pd.Index([0.1, np.nan, np.inf, -2]),
         pd.Index([True, False, True, True]),
         pd.Index(np.uint8([1, 2, 3, 4])),
@@ -106,8 +133,15 @@ def test_lazy_scores_are_saved(tmp_path):
 def test_labels(labels, tmp_path):
     ls.pca(pd.DataFrame(WIDE[:4, :4], labels, labels), 2).save(tmp_path / "model")
     loaded = ls.load(tmp_path / "model")
-    assert_index_equal(loaded.scores.index, labels, exact=True)
-    assert_index_equal(loaded.loadings.index, labels, exact=True)
+    assert_index_equal(loaded.scores.index, labels, exact=labels.nlevels == 1 or "equiv")
+    assert_index_equal(loaded.loadings.index, labels, exact=labels.nlevels == 1 or "equiv")
+
+
+def test_numpy_times_as_labels(tmp_path):
+    labels = pd.Index([np.timedelta64(3, "ns"), np.datetime64("2020-01-02"), "a", 3], dtype=object)
+    ls.pca(pd.DataFrame(WIDE[:4, :4], labels), 2).save(tmp_path / "model")
+    expected = [pd.Timedelta(3), pd.Timestamp("2020-01-02"), "a", 3]
+    assert ls.load(tmp_path / "model").scores.index.tolist() == expected
 
 
 def test_a_failed_save_leaves_the_old_file(tmp_path):
@@ -162,6 +196,64 @@ def test_each_kind_of_bad_file_is_named(stored, tmp_path):
             lambda old, new=change: old | new,
         )
         assert_refused(path.read_bytes(), message)
+
+
+@pytest.mark.parametrize(
+    ("manifest", "method", "message"),
+    [
+        ({"manifest_version": 3}, zipfile.ZIP_DEFLATED, "is not a loadstone model"),
+        ({"format": "loadstone", "version": 2}, zipfile.ZIP_STORED, "is newer"),
+        ({"format": "loadstone", "version": 1}, zipfile.ZIP_DEFLATED, "compressed"),
+    ],
+)
+def test_compressed_files_are_named(manifest, method, message, tmp_path):
+    with zipfile.ZipFile(tmp_path / "file", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("manifest.json", json.dumps(manifest), method)
+        archive.writestr("model.json", "{}")
+    with pytest.raises(ls.InputError, match=message):
+        ls.load(tmp_path / "file")
+
+
+def long_range(size):
+    return {"kind": "range", "range": [0, size, 1], "name": None}
+
+
+def named_often(model):
+    level = {"kind": "array", "values": model["center"], "name": None}
+    return {"column_labels": {"kind": "multi", "levels": [level] * 1000, "codes": []}}
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (lambda _: {"n_rows": 10**13, "row_labels": long_range(10**13)}, "sizes disagree"),
+        (
+            lambda _: {
+                "row_labels": {"kind": "interval", "closed": "left", "name": None}
+                | dict.fromkeys(["left", "right"], long_range(10**13))
+            },
+            "a range within",
+        ),
+        (named_often, "too many times"),
+        (lambda old: {"center": old["center"] | {"shape": [10**999] * 999}}, "neither a vector"),
+        (lambda old: {"options": old["options"] | {"threads": 2**40}}, "out of range"),
+        (lambda _: {"n_obs": -1}, "out of range"),
+    ],
+)
+def test_a_small_file_cannot_ask_for_much(change, message, tmp_path):
+    def changed(old):
+        return old | {"model": old["model"] | change(old["model"])}
+
+    with pytest.raises(ls.InputError, match=message):
+        ls.load(rewritten(FOLDER / "pca.1.model", tmp_path / "model", "model.json", changed))
+
+
+def test_more_components_than_variables_are_refused(tmp_path):
+    model = ls.pca(CARS, 2, scores=False)._model
+    wide = model._replace(eigenvalues=np.ones(12), eigenvectors=np.ones((11, 12)))
+    ls.PCAResult(wide).save(tmp_path / "model")
+    with pytest.raises(ls.InputError, match="more of them than variables"):
+        ls.load(tmp_path / "model")
 
 
 def test_mutated_bytes_are_refused_or_harmless(stored, tmp_path):

@@ -4,6 +4,7 @@ import json
 import math
 import re
 import zipfile
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import IO, Any
@@ -16,6 +17,8 @@ from loadstone._errors import InputError
 MANIFEST = "manifest.json"
 
 _DTYPE = re.compile(r"\|b1|\|[iu]1|<[iuf][248]|<[mM]8\[(s|ms|us|ns)\]")
+# A model names an array a few times at most. Each time may cost a copy of it.
+_MOST_USES = 16
 
 
 class ForeignError(Exception):
@@ -27,6 +30,7 @@ class Writer:
 
     def __init__(self, keeps_rows: bool) -> None:
         self.keeps_rows = keeps_rows
+        self.sizes: dict[str, int] = {}
         self._arrays: dict[int, tuple[NDArray[Any], dict[str, Any]]] = {}
 
     def array(self, values: NDArray[Any]) -> dict[str, Any]:
@@ -52,15 +56,17 @@ class Reader:
     """Raises ValueError, or the like, for anything that is amiss."""
 
     def __init__(self, archive: zipfile.ZipFile, file_size: int) -> None:
-        members = archive.infolist()
         if MANIFEST not in archive.namelist():
             raise ForeignError
-        if any(member.compress_type != zipfile.ZIP_STORED for member in members):
-            raise ValueError("it has compressed members")
-        if sum(max(member.file_size, member.compress_size) for member in members) > file_size:
+        if archive.getinfo(MANIFEST).compress_type == zipfile.ZIP_DEFLATED:
+            with archive.open(MANIFEST) as manifest:  # many other formats have one of that name
+                if b'"loadstone"' not in manifest.read(4096):
+                    raise ForeignError
+        if sum(member.compress_size for member in archive.infolist()) > file_size:
             raise ValueError("its members claim more bytes than it has")
         self._archive = archive
         self._members: dict[str, bytes] = {}
+        self._uses: Counter[str] = Counter()
         self._sizes: dict[str, int] = {}
 
     def document(self, name: str) -> Any:
@@ -70,6 +76,11 @@ class Reader:
     def array(self, reference: Any) -> NDArray[Any]:
         """Return a read-only array over a member's bytes."""
         shape, cells = reference["shape"], self._member(reference["member"])
+        self._uses[reference["member"]] += 1
+        if self._uses[reference["member"]] > _MOST_USES:
+            raise ValueError("an array is named too many times")
+        if len(shape) not in (1, 2):
+            raise ValueError("an array is neither a vector nor a matrix")
         if not _DTYPE.fullmatch(reference["dtype"]):
             raise ValueError(f"an array has the type {reference['dtype']!r:.20}")
         dtype = np.dtype(reference["dtype"])
@@ -93,6 +104,8 @@ class Reader:
 
     def _member(self, name: str) -> bytes:
         if name not in self._members:
+            if self._archive.getinfo(name).compress_type != zipfile.ZIP_STORED:
+                raise ValueError("it has compressed members")
             self._members[name] = self._archive.read(name)
         return self._members[name]
 

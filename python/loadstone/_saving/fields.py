@@ -2,10 +2,11 @@
 
 import math
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
 
+from loadstone._errors import NotAvailableError
 from loadstone._saving.container import Reader, Writer
 
 
@@ -26,7 +27,18 @@ def _plain(kind: type) -> Field:
     return Field(lambda value, _: kind(value), lambda value, _: _checked(value, kind))
 
 
-TEXT, FLAG, WHOLE = _plain(str), _plain(bool), _plain(int)
+def whole(bits: int) -> Field:
+    """Make the field of a number from 0 that fits in so many bits, as the core needs it to."""
+
+    def read(value: Any, _: Reader) -> int:
+        if not 0 <= _checked(value, int) < 2**bits:
+            raise ValueError("a whole number is out of range")
+        return int(value)
+
+    return Field(_plain(int).write, read)
+
+
+TEXT, FLAG, WHOLE = _plain(str), _plain(bool), whole(63)
 
 # JSON has no NaN or infinity, so those are written as text.
 NUMBER = Field(
@@ -41,10 +53,13 @@ def count(dimension: str) -> Field:
     """Make the field of a whole number that is also the size of some arrays."""
 
     def read(value: Any, reader: Reader) -> int:
-        reader.agree(dimension, _checked(value, int))
+        reader.agree(dimension, WHOLE.read(value, reader))
         return int(value)
 
-    return Field(WHOLE.write, read)
+    def write(value: int, writer: Writer) -> int:
+        return writer.sizes.setdefault(dimension, int(value))
+
+    return Field(write, read)
 
 
 def one_of(names: Iterable[str]) -> Field:
@@ -86,6 +101,27 @@ def positions(
     return Field(lambda values, writer: writer.array(np.array(values, np.int64)), read)
 
 
+def selection(among: str, length: str) -> Field:
+    """Make the field of rising positions, stored as a flag for each of all there are.
+
+    A small file then cannot claim any number of rows that were left out.
+    """
+
+    def read(reference: Any, reader: Reader) -> Any:
+        flags = reader.array(reference).astype(bool, casting="no", copy=False)
+        (size,), chosen = flags.shape, np.flatnonzero(flags)
+        reader.agree(among, size)
+        reader.agree(length, len(chosen))
+        return chosen
+
+    def write(chosen: Any, writer: Writer) -> Any:
+        flags = np.zeros(writer.sizes[among], bool)
+        flags[chosen] = True
+        return writer.array(flags)
+
+    return Field(write, read)
+
+
 def optional(field: Field) -> Field:
     """Allow None."""
     return Field(
@@ -98,6 +134,35 @@ def of_rows(field: Field) -> Field:
     """Allow None, and write that for a model that is saved without its rows."""
     write, read = optional(field)
     return Field(lambda value, writer: write(value if writer.keeps_rows else None, writer), read)
+
+
+class _LeftOut:
+    """Stands for the rows' weights. With None, a weighted fit would pass for an unweighted one."""
+
+    def __len__(self) -> NoReturn:
+        raise NotAvailableError(
+            "this needs the rows' weights, or which rows were supplementary, "
+            "and the model was saved with rows=False"
+        )
+
+    max = __len__
+
+
+def row_weights(field: Field) -> Field:
+    """Allow None, and say only that there were weights in a model saved without its rows."""
+    whole_field = optional(field)
+
+    def write(value: Any, writer: Writer) -> Any:
+        if value is not None and (isinstance(value, _LeftOut) or not writer.keeps_rows):
+            return "left out"
+        return whole_field.write(value, writer)
+
+    return Field(
+        write,
+        lambda value, reader: (
+            _LeftOut() if value == "left out" else whole_field.read(value, reader)
+        ),
+    )
 
 
 def flag_or(field: Field) -> Field:

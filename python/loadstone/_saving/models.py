@@ -3,6 +3,7 @@
 import math
 import os
 from contextlib import suppress
+from copy import copy
 from dataclasses import replace
 from typing import Any
 
@@ -78,15 +79,15 @@ def load(path: str | os.PathLike[str]) -> PCAResult | Solution:
                 f"{path} is newer than this loadstone: it has format {version}, and this release "
                 f"reads up to {VERSION}; upgrade loadstone"
             )
-        if version < 1:
+        if version == 0:
             raise ValueError(f"there is no format {version}")
         reader.agree("one", 1)
         field, build = {"pca": (schema.PCA, PCAResult), "solution": (schema.SOLUTION, Solution)}[
             manifest["kind"]
         ]
         found = field.read(reader.document(_MODEL), reader)
-        if min(reader.size("p"), reader.size("k")) < 1:
-            raise ValueError("it has no variables, or no components")
+        if not 1 <= reader.size("k") <= reader.size("p"):
+            raise ValueError("it has no components, or more of them than variables")
         reader.check_the_rest()
         result: PCAResult | Solution = build(*found)
         return result
@@ -111,6 +112,10 @@ def _of_solution(solution: Solution, rows: bool) -> tuple[Any, ...]:
         unrotated = replace(
             unrotated, basis=basis._replace(scores=scores.to_numpy()), row_labels=scores.index
         )
+    if not rows:  # the notes of rotated components name the PCA's supplementary rows
+        notes = (note for note in unrotated.notes if not note.startswith("Supplementary: row"))
+        unrotated = copy(unrotated)  # with the statistics that a loaded model cannot make again
+        vars(unrotated)["notes"] = tuple(notes)
     return unrotated, solution._rotated, solution._convention
 
 

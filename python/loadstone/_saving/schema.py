@@ -40,14 +40,18 @@ from loadstone._saving.fields import (
     parts,
     positions,
     record,
+    row_weights,
+    selection,
+    whole,
 )  # fmt: skip
 from loadstone._saving.labels import CATEGORIES, LABEL, MEMBERSHIP, labels
 
 _VECTOR, _MATRIX, _SQUARE = floats("p"), floats("p", "k"), floats("k", "k")
 _MISSING, _CORRELATION = one_of(PCA_MISSING_RULES), one_of(CORRELATION_METHODS)
 _ADJUSTED = one_of(["own", "given", "none"])
-_ROW_WEIGHTS = of_rows(floats("given rows"))
-_ROW_MODEL = optional(record(RowModel, loadings=floats("p", "model"), noise=_VECTOR))
+_ROW_WEIGHTS = row_weights(floats("given rows"))
+_SEED, _THREADS, _STARTS = whole(64), whole(13), whole(20)  # as a call allows
+_ROW_MODEL = optional(record(RowModel, loadings=_MATRIX, noise=_VECTOR))
 _NOTES = list_of(TEXT)
 
 SCORING = parts(
@@ -73,8 +77,8 @@ _PCA_OPTIONS = record(
     variance_share=NUMBER,
     scores=FLAG,
     solver=named(SOLVERS),
-    threads=WHOLE,
-    seed=WHOLE,
+    threads=_THREADS,
+    seed=_SEED,
     row_weights=_ROW_WEIGHTS,
     column_weights=optional(_VECTOR),
 )
@@ -110,6 +114,12 @@ def _model(**fields: Any) -> Model:
     return model
 
 
+def _calibration(**fields: Any) -> Calibration:
+    if len(fields["ranks"]) < 4:
+        raise ValueError("its limits for outliers rest on fewer than four rows")
+    return Calibration(**fields)
+
+
 _MODEL = record(
     _model,
     eigenvalues=floats("k"),
@@ -123,7 +133,7 @@ _MODEL = record(
     constant_columns=positions("p", into=np.ndarray.tolist),
     n_obs=WHOLE,
     n_rows=count("n"),
-    kept_rows=of_rows(positions("n", "s")),
+    kept_rows=of_rows(selection("n", "s")),
     scores=of_rows(floats("s", "k")),
     distances=of_rows(floats("s", "one")),
     weights=of_rows(floats("s")),
@@ -152,16 +162,16 @@ _QUANTILES = floats("ranks")
 PCA = parts(
     model=_MODEL,
     calibration=optional(
-        record(Calibration, ranks=_QUANTILES, t2=_QUANTILES, q=_QUANTILES, shrinkage=floats("k"))
+        record(_calibration, ranks=_QUANTILES, t2=_QUANTILES, q=_QUANTILES, shrinkage=floats("k"))
     ),
 )
 
 _FACTOR_OPTIONS = parts(
-    factors=WHOLE,
+    factors=count("k"),
     extraction=named(EXTRACTIONS),
     convention=named({"none": 0} | CONVENTIONS),
-    seed=WHOLE,
-    threads=WHOLE,
+    seed=_SEED,
+    threads=_THREADS,
 )
 _FIT_OPTIONS = Field(
     lambda value, writer: (_PCA_OPTIONS if isinstance(value, Options) else _FACTOR_OPTIONS).write(
@@ -245,13 +255,13 @@ _ROTATED = record(
             parameter=NUMBER,
             orthogonal=FLAG,
             normalize=FLAG,
-            starts=WHOLE,
+            starts=_STARTS,
             target=optional(_MATRIX),
             promax_variant=named({"neither": 0, "both": 1, "power": 2}),
             varimax_as_r=FLAG,
             sort_by_pattern=FLAG,
-            seed=WHOLE,
-            threads=WHOLE,
+            seed=_SEED,
+            threads=_THREADS,
         )
     ),
 )
