@@ -357,3 +357,25 @@ def test_scikit_learn_is_an_extra():
     code += "sys.modules['sklearn'] = None; import loadstone.sklearn"
     run = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert "loadstone[sklearn]; run: pip install scikit-learn" in run.stderr
+
+
+def test_factor_attributes_can_be_set_or_cut_as_in_scikit_learn():
+    x = ls.datasets.mtcars().to_numpy()
+    theirs = decomposition.FactorAnalysis(2).fit(x)
+    for ours in (FactorAnalysis(), FactorAnalysis(3, rotation="varimax").fit(x)):
+        for name in ("components_", "mean_", "noise_variance_"):
+            setattr(ours, name, getattr(theirs, name))
+        np.testing.assert_allclose(ours.transform(x), theirs.transform(x), atol=1e-9)
+        np.testing.assert_allclose(ours.score(x), theirs.score(x))
+    oblique = FactorAnalysis(3, rotation="oblimin").fit(x)
+    oblique.components_ = oblique.components_[:2]
+    with pytest.raises(ls.InputError, match="factor_correlations_ has 3"):
+        oblique.transform(x)
+
+
+def test_attributes_of_different_widths_are_refused():
+    x = ls.datasets.mtcars().to_numpy()
+    pca = PCA(2).fit(x)
+    pca.components_ = pca.components_[:, :5]
+    with pytest.raises(ls.InputError, match="components_ has 5"):
+        pca.transform(x)

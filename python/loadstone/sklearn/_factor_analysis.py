@@ -140,16 +140,27 @@ class FactorAnalysis(LatentModel):
         options = {**defaults, **(self.rotation_options or {})}
         return planned_rotation(self.rotation, options, shape, None, None, "factors")
 
+    def _phi(self) -> Floats:
+        """Return Φ. Code written for scikit-learn sets or cuts `components_` without it."""
+        k, phi = len(self.components_), getattr(self, "factor_correlations_", None)
+        if phi is not None and len(phi) == k:
+            return np.asarray(phi)
+        if phi is not None and not np.allclose(phi, np.eye(len(phi))):
+            raise InputError(
+                f"components_ has {k} correlated factors, and factor_correlations_ has {len(phi)}"
+            )
+        return np.eye(k)
+
     def _weights(self) -> Floats:
         # The factors' expectation given a row: Ψ⁻¹L·(I + ΦLᵀΨ⁻¹L)⁻¹Φ.
-        phi, weighted = self.factor_correlations_, self.components_ / self.noise_variance_
+        phi, weighted = self._phi(), self.components_ / self.noise_variance_
         inner = np.eye(len(phi)) + phi @ _core.product(weighted, self.components_.T)
         return _core.product(weighted.T, np.asarray(np.linalg.solve(inner, phi), float))
 
     def _sources_of_weights(self) -> tuple[Floats, ...]:
-        return self.components_, self.noise_variance_, self.factor_correlations_
+        return self.components_, self.noise_variance_, self._phi()
 
     def _gaussian(self) -> Gaussian:
-        variances, directions = np.linalg.eigh(self.factor_correlations_)
+        variances, directions = np.linalg.eigh(self._phi())
         root = directions * np.sqrt(np.maximum(variances, 0))
         return Gaussian.of_factors(self.mean_, self.components_.T @ root, self.noise_variance_)

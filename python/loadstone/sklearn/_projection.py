@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from loadstone._errors import InputError
 from loadstone._input.intake import Intake
 from loadstone._scoring import Scoring
 from loadstone._tables import numbered
@@ -13,6 +14,8 @@ from loadstone._types import Floats
 
 def projection(means: Floats, weights: Floats) -> Scoring:
     """Prepare to subtract means from rows, and to multiply them by p × k weights."""
+    if len(means) != len(weights):
+        raise InputError(f"mean_ has {len(means)} features, and components_ has {len(weights)}")
     intake = Intake.centering(np.array(means, float), None)
     return Scoring(intake, np.asarray(weights, float), numbered("", weights.shape[1]))
 
