@@ -379,3 +379,11 @@ def test_attributes_of_different_widths_are_refused():
     pca.components_ = pca.components_[:, :5]
     with pytest.raises(ls.InputError, match="components_ has 5"):
         pca.transform(x)
+
+
+def test_nearly_noiseless_data_keeps_its_small_noise():
+    rng = np.random.default_rng(0)
+    x = rng.standard_normal((2000, 3)) @ rng.standard_normal((3, 12)) + rng.normal(
+        0, 0.01, (2000, 12)
+    )
+    np.testing.assert_allclose(FactorAnalysis(3).fit(x).noise_variance_, 1e-4, rtol=0.3)

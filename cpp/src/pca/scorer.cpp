@@ -94,7 +94,11 @@ void Scorer::score(const Source& data, Missing missing, View<double> scores, int
   bool spoiled = false;
   for (Index i = 0; i < scores.rows; ++i) spoiled |= !std::isfinite(scores(i, 0));
   if (!spoiled) return;
-  refuse_bad_cells(summarize_columns(data, threads), data.rows(), missing);
+  const std::vector<ColumnSummary> columns = summarize_columns(data, threads);
+  refuse_bad_cells(columns, data.rows(), missing);
+  if (std::ranges::all_of(columns,
+                          [&](const auto& column) { return column.observed == data.rows(); }))
+    throw InputError("the new data is too large for floating point");
   if (missing == Missing::iterative) score_under(missing);
 }
 

@@ -40,6 +40,7 @@ def congruence(a: Any, b: Any) -> pd.DataFrame:
         and not left_variables.equals(right_variables)
     ):
         right = right[positions_of(left_variables, right_variables, "the second set of loadings")]
+    left, right = (ratio(a, np.abs(a).max(axis=0), 0) for a in (left, right))  # against overflow
     lengths = np.outer(np.linalg.norm(left, axis=0), np.linalg.norm(right, axis=0))
     return pd.DataFrame(ratio(left.T @ right, lengths), left_factors, right_factors)
 

@@ -3,12 +3,15 @@
 import numpy as np
 import pandas as pd
 
+from loadstone._errors import InputError
 from loadstone._pca.model import Model
 from loadstone._types import Floats, Labels
 
 
 def statistics(model: Model, scores: Floats, distances: Floats) -> tuple[Floats, Floats]:
     """Return T² = Σ score²/λ, and Q, the squared distance that the components leave."""
+    if (distances > 1e150).any():
+        raise InputError("a row lies too far from the centre for floating point")
     real = model.eigenvalues > 0
     squares = scores[:, real] ** 2
     q = distances**2 - squares.sum(axis=1)

@@ -244,8 +244,12 @@ class PCAResult(Printable, Transformer):
             raise InputError(
                 f"the scores are infinite in {name_columns(infinite, self._components)}"
             )
-        rebuilt = values @ (model.eigenvectors.T * (model.scale / model.emphasis))
-        rebuilt += model.center
+        try:
+            with np.errstate(over="raise"):
+                rebuilt = values @ (model.eigenvectors.T * (model.scale / model.emphasis))
+                rebuilt += model.center
+        except FloatingPointError:
+            raise InputError("the scores are too large for floating point") from None
         labels = model.column_labels
         return rows.answer(rebuilt, pd.RangeIndex(len(model.scale)) if labels is None else labels)
 

@@ -103,7 +103,10 @@ def _selected(name: str, wanted: Any, labels: Labels, noun: str) -> NDArray[np.b
     is_one = not pd.api.types.is_list_like(wanted) or (
         isinstance(wanted, tuple) and labels.nlevels > 1
     )
-    given = pd.Index([wanted] if is_one else list(wanted), tupleize_cols=False)
+    items = [wanted] if is_one else list(wanted)
+    if not all(map(pd.api.types.is_hashable, items)):
+        raise InputError(f"{name} needs labels or a mask, not {wanted!r:.60}")
+    given = pd.Index(items, tupleize_cols=False)
     if given.dtype.kind == "b" and labels.dtype.kind != "b":
         if isinstance(wanted, pd.Series) and not wanted.index.equals(labels):
             raise InputError(f"{name} is a mask whose labels are not those of the {noun}s")

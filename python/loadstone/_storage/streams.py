@@ -59,6 +59,8 @@ def _checked(chunks: Iterable[Any]) -> Iterator[Rows]:
                 continue
             one_row = np.ndim(table) == 1
             first = read_rows(Observations(np.atleast_2d(table) if one_row else table, code))
+            if first.n_columns == 0:
+                raise InputError("the data has no columns")
             require_matrix(first.n_columns, copies=4)
         elif isinstance(table, pd.DataFrame) and first.columns is not None:
             is_same = table.columns.equals(first.columns)
