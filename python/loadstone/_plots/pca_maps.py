@@ -135,7 +135,7 @@ class PCAMaps:
     ) -> Axes:
         """Draw `rows`, and over them `variables`, which are read on the top and right axes.
 
-        With s = (sd·√n)^`scale`, as in R's `biplot`, points are scores ÷ s and arrows are
+        With s = (sd·√n)^scale, as in R's `biplot`, points are scores ÷ s and arrows are
         eigenvectors × s. So 0 keeps the rows' distances, and 1 the variables' covariances.
         None draws the scores and the loadings, as factoextra does.
         """
