@@ -35,15 +35,15 @@ Minimum best_minimum(ReducedSpectrum& spectrum, Reduction reduction, Vector star
   Minimum best = minimize(spectrum, reduction, start, lowest);
   const bool doubtful =
       std::count(best.on_lower_bound.begin(), best.on_lower_bound.end(), true) > 0;
-  if (!doubtful || !spectrum.exact() || options.factors == 1 ||
-      options.convention != Convention::none)
-    return best;
+  if (!doubtful || !spectrum.exact() || options.factors == 1) return best;
   Random random(options.seed);
-  for (int attempt = 0; attempt < 5; ++attempt) {
+  for (int attempt = 0; attempt < 10; ++attempt) {
     // No uniqueness exceeds what the other variables leave unexplained, which the first start is.
+    // Near a singular matrix that leaves no room, so the later starts range over all of (0, 1).
     Vector other(start.size());
     fill_random({other.data(), spectrum.size(), 1}, random);
-    for (std::size_t i = 0; i < other.size(); ++i) other[i] = start[i] * (0.6 + 0.23 * other[i]);
+    for (std::size_t i = 0; i < other.size(); ++i)
+      other[i] = attempt < 5 ? start[i] * (0.6 + 0.23 * other[i]) : 0.5 + 0.28 * other[i];
     Minimum found = minimize(spectrum, reduction, std::move(other), lowest);
     if (found.converged && found.at.value < best.at.value - 1e-8) best = std::move(found);
   }

@@ -4,11 +4,27 @@
 #include <vector>
 
 namespace loadstone {
+namespace {
+
+/// Minres's best loading a, given the others. Past a² = 0.995 the uniqueness stays on its bound and
+/// the diagonal's residual counts too, so that a·(others + a² − 0.995) = product.
+template <class T>
+T best_loading(T product, T others) {
+  constexpr T most = 0.995;
+  T a = std::abs(product) / others;
+  if (a * a <= most) return product / others;
+  a = std::min(a, 1 + std::cbrt(std::abs(product)));  // above the root, from where Newton descends
+  for (int step = 0; step < 8; ++step)
+    a -= (a * (others + a * a - most) - std::abs(product)) / (others + 3 * a * a - most);
+  return std::copysign(a, product);
+}
+
+}  // namespace
 
 template <class T>
 void put_one_factor_communalities(View<T> r) {
   constexpr bool rough = std::is_same_v<T, float>;
-  constexpr T tolerance = rough ? 1e-4 : 1e-11, largest = 0.9974968;  // √(1 − 0.005)
+  constexpr T tolerance = rough ? 1e-4 : 1e-11;
   const Index p = r.rows;
   std::vector<T> loadings(p), products(p);  // a, and R·a without R's diagonal
   T squares = 0;
@@ -44,8 +60,7 @@ void put_one_factor_communalities(View<T> r) {
     T moved = 0;
     for (Index j = 0; j < p; ++j) {
       const T others = squares - loadings[j] * loadings[j];
-      if (others > 0)
-        moved = std::max(moved, set(j, std::clamp(products[j] / others, -largest, largest)));
+      if (others > 0) moved = std::max(moved, set(j, best_loading(products[j], others)));
     }
     if (moved <= tolerance) break;
   }
