@@ -204,10 +204,3 @@ def test_factor_eigenvalues_with_a_heywood_case():
     found = ls.parallel_analysis(numeric("datasets", "longley"), "factors", iterations=20)
     expected = [5.45257, 0.45399, 0.01738, 0.01061, -0.00325, -0.03721, -0.44797]
     assert_agrees(found.table["observed"], expected)
-
-
-def test_bartlett_scores_of_a_heywood_case_are_unbiased():
-    with pytest.warns(ls.FitWarning, match="Heywood"):
-        solution = ls.fa(numeric("datasets", "swiss"), 2, score_method="bartlett")
-    assert solution.uniquenesses.min() < 0
-    assert_agrees(solution.weights.T @ solution.loadings, np.eye(2), 1e-10)

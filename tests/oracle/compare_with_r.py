@@ -51,7 +51,7 @@ VERDICTS = {
     "m": "scores use the model's matrix, as documented, where the data's has no sound inverse",
     "c": "another matrix: smoothed, polychoric for scores, or with half a row in an empty cell",
     "s": "principal axis starts elsewhere: R's multiple correlations of a singular matrix are off",
-    "h": "a Heywood case: R's scores divide by a negative uniqueness, and loadstone's by 0.005",
+    "h": "a Heywood case: R's scores divide by a negative uniqueness, which loadstone refuses",
     "p": "R lost precision: its ten Berge scores miss the unit variance that loadstone's have",
     "r": "R gave no answer",
     "e": "UNEXPLAINED: loadstone refuses, and R answers",
@@ -214,7 +214,7 @@ class Case:
         if not same_columns(ours.loadings, self.fa(extraction=extraction).loadings, 1e-6):
             return "u"
         if method in ("bartlett", "anderson"):
-            return "h" if ours.uniquenesses.min() <= 0 else "!"
+            return "!"
         if method == "tenberge" and same_columns(ours.scores, theirs, 10 * tolerance):
             exact = close(ours.scores.var(), np.ones(self.k), 1e-8)
             if exact and not close(np.var(theirs, axis=0, ddof=1), np.ones(self.k), 1e-5):
@@ -302,8 +302,8 @@ def main(rscript="Rscript"):
         for heading, check, theirs, *arguments in case.checks(answers[name]):
             try:
                 verdict = "r" if theirs is None else check(theirs, *arguments)
-            except ls.InputError:
-                verdict = "e"
+            except ls.InputError as refusal:
+                verdict = "h" if "need positive uniquenesses" in str(refusal) else "e"
             row[heading] = row.get(heading, "") + verdict
             counts[verdict] += 1
     print(pd.DataFrame(table).T.to_string())
