@@ -21,7 +21,8 @@ class CorrelationOperator final : public SymmetricOperator {
   double cost(Index vectors) const override { return 2 * projection_cost(rows_, vectors); }
 
   void apply(View<const double> x, View<double> y) override {
-    const Matrix<double> scores = coordinates(rows_, x, threads_);
+    Matrix<double> scores(rows_.count(), x.cols);
+    project(rows_, x, scores.view(), nullptr, threads_);
     const Matrix<double> axes =
         arranged_axes<double>(scores.view(), columns_.points_are_contiguous());
     project(columns_, axes.view(), y, nullptr, threads_, 1 / divisor_);

@@ -161,7 +161,7 @@ def read_rows(data: Any, positions: NDArray[np.intp] | None = None) -> Rows:
     if isinstance(table, pd.DataFrame):
         panels = tuple(frame_panels(table, positions))
         chosen = slice(None) if positions is None else positions
-        columns = table.columns[chosen].copy(deep=True)
+        columns = table.columns.copy(deep=True) if positions is None else table.columns[positions]
         categories = _categories(table, chosen, panels)
         rows = Rows(
             panels,

@@ -152,7 +152,7 @@ class PCAResult(Printable, Transformer):
     @cached_property
     def rows(self) -> RowTables:
         """The rows' `coordinates`, `cos2`, `contributions` and `distance`."""
-        return RowTables(self._computed)
+        return RowTables(self._computed if self._model.lazy else self._model)
 
     @cached_property
     def supplementary(self) -> Supplementary:
