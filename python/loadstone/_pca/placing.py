@@ -97,9 +97,10 @@ def _variables(
 
     total, counts = has.sum(axis=0)[:, np.newaxis], np.count_nonzero(has, axis=0).astype(float)
     products = _core.product((has * cells).T, scores) / total
-    squares = _core.product(np.ascontiguousarray(has).T, scores**2) / total
+    has_by_column = np.ascontiguousarray(has).T
+    squares = _core.product(has_by_column, scores**2) / total
     if center is None:
-        squares -= (_core.product(np.ascontiguousarray(has).T, scores) / total) ** 2
+        squares -= (_core.product(has_by_column, scores) / total) ** 2
     size = np.sqrt(mean(cells**2))
     correlations = ratio(products, size[:, np.newaxis] * np.sqrt(np.maximum(squares, 0)), 0)
     sd = size * unit * np.sqrt(ratio(counts, np.maximum(counts - model.ddof, 0), 0))

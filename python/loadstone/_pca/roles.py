@@ -64,12 +64,13 @@ def assign_roles(
         table = in_memory(table, "this option")
     table = as_pandas(table)
     data = Observations(table, code) if isinstance(data, Observations) else table
-    variables = groups = None
+    variables = groups = active = None
     labels: Labels
     if isinstance(table, pd.DataFrame):
         labels = table.columns
     else:
-        labels = pd.RangeIndex(read_rows(data).n_columns)
+        active = read_rows(data)
+        labels = pd.RangeIndex(active.n_columns)
     extra = _selected("supplementary_columns", columns, labels, "column")
     if extra.any():
         positions = np.flatnonzero(extra)
@@ -78,7 +79,9 @@ def assign_roles(
             groups = None if numeric.all() else table.iloc[:, positions[~numeric]]
             positions = positions[numeric]
         variables = read_rows(data, positions) if len(positions) else None
-    active = read_rows(data, np.flatnonzero(~extra) if extra.any() else None)
+        active = read_rows(data, np.flatnonzero(~extra))
+    elif active is None:
+        active = read_rows(data)
     index = pd.RangeIndex(active.n_rows) if active.row_labels is None else active.row_labels
     is_supplementary = _selected("supplementary_rows", rows, index, "row")
     weights = _row_weights(row_weights, index, active.row_labels is not None, is_supplementary)

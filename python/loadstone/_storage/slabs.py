@@ -1,8 +1,8 @@
 """Data in large slabs of whole rows or whole columns, of which only a few are in memory at once.
 
 The core's solvers run as ever, and hand each pass over the data to a method here (see
-cpp/bindings/slabs.cpp). That has the core make the pass on every slab, and merges the results.
-A subclass says how slabs are cut, and where the work runs.
+cpp/bindings/slab_source.cpp). That has the core make the pass on every slab, and merges the
+results. A subclass says how slabs are cut, and where the work runs.
 """
 
 import copy

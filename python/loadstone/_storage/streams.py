@@ -62,14 +62,13 @@ def _checked(chunks: Iterable[Any]) -> Iterator[Rows]:
             if first.n_columns == 0:
                 raise InputError("the data has no columns")
             require_matrix(first.n_columns, copies=4)
-        elif isinstance(table, pd.DataFrame) and first.columns is not None:
-            is_same = table.columns.equals(first.columns)
-            if (
-                odd := []
-                if is_same
-                else table.columns.symmetric_difference(first.columns, sort=False).tolist()
-            ):
-                raise InputError(f"chunk {number} and the first differ in {listing(odd)}")
+        elif (
+            isinstance(table, pd.DataFrame)
+            and first.columns is not None
+            and not table.columns.equals(first.columns)
+            and (odd := table.columns.symmetric_difference(first.columns, sort=False).tolist())
+        ):
+            raise InputError(f"chunk {number} and the first differ in {listing(odd)}")
         rows = NewRows(table, first.columns, code, first.categories)
         width = sum(panel.shape[1] for panel in rows.panels)
         if width != first.n_columns:
