@@ -1,12 +1,14 @@
-"""The fits behind tests/saved, and what a user can see of a fit.
+"""The fits behind tests/saved, and the tables that each must have.
 
-Run this file, with a format's number, to add the files of a new format. Never rewrite old ones.
+Beside each model is a JSON file of its tables, as the release that saved it computed them. To add
+the files of a new format, run this file with the format's number. Never rewrite released ones.
 """
 
+import json
 import sys
-from contextlib import suppress
 from operator import attrgetter
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -35,47 +37,93 @@ def interpreted():
     )
 
 
-# Each with its data, and the options of `save`.
-KEPT = {
-    "pca": (interpreted, GRADED, {}),
-    "deployed": (lambda: ls.pca(GAPPED, 2, missing="iterative"), GAPPED, {"rows": False}),
-    "factors": (lambda: ls.fa(GAPPED, 2, score_method="tenberge"), GAPPED, {}),
-    "components": (lambda: ls.pca(CARS, 2).rotate("promax", convention="r").flip("RC2"), CARS, {}),
+_CALLS = {
+    "transform": lambda fit, data: fit.transform(data),
+    "available": lambda fit, data: fit.transform(data, missing="available"),
+    "corrected": lambda fit, data: fit.transform(data, correct_shrinkage=True),
+    "outliers": lambda fit, data: fit.outliers(data),
+    "described": lambda fit, data: fit.describe_dimension(alpha=1).variables,
+    "described categories": lambda fit, data: fit.describe_dimension(alpha=1).categories,
+    "rotated": lambda fit, data: fit.rotate("quartimax").loadings,
+    "rotated weights": lambda fit, data: fit.rotate("quartimax").weights,
+    "residuals": lambda fit, data: fit.residuals(data),
 }
 
-_TABLES = """
-    eigenvalues singular_values mean scale variance eigenvectors loadings structure weights
-    factor_correlations rotation_matrix communalities uniquenesses complexity score_adequacy
-    statistics
-    variables.correlations variables.contributions supplementary.variables.coordinates
-    supplementary.categories.v_test supplementary.categories.cos2 supplementary.categories.eta2
-"""
-_ROW_TABLES = """
-    scores rows.cos2 rows.contributions supplementary.rows.cos2 supplementary.categories.membership
-"""
+PCA_OF_A_MATRIX = (
+    "eigenvalues", "scale", "variance", "eigenvectors", "loadings", "variables.coordinates",
+    "variables.correlations", "variables.contributions", "rotated", "rotated weights",
+)  # fmt: skip
+PCA_WITHOUT_SCORES = (*PCA_OF_A_MATRIX, "singular_values", "mean", "transform", "available")
+PCA = (*PCA_WITHOUT_SCORES, "corrected", "outliers", "described")
+PCA_ROWS = "scores", "rows.cos2", "rows.contributions", "rows.distance"
+CATEGORIES = (
+    "supplementary.categories.v_test", "supplementary.categories.cos2",
+    "supplementary.categories.eta2", "described categories",
+)  # fmt: skip
+MEMBERSHIP = "supplementary.categories.membership"
+SOLUTION_WITHOUT_WEIGHTS = (
+    "variance", "loadings", "structure", "factor_correlations", "rotation_matrix", "communalities",
+    "uniquenesses", "complexity", "score_adequacy", "statistics", "rotated", "residuals",
+)  # fmt: skip
+SOLUTION_OF_A_MATRIX = (*SOLUTION_WITHOUT_WEIGHTS, "weights", "rotated weights")
+SOLUTION = (*SOLUTION_OF_A_MATRIX, "transform", "available")
 
 
-def visible(fit, data, rows=True):
-    """Every table that the fit has, and the answers of its methods."""
-    names = _TABLES.split() + _ROW_TABLES.split() * rows
-    calls = {name: attrgetter(name) for name in names} | {
-        "transform": lambda fit: fit.transform(data),
-        "available": lambda fit: fit.transform(data, missing="available"),
-        "corrected": lambda fit: fit.transform(data, correct_shrinkage=True),
-        "outliers": lambda fit: fit.outliers(data),
-        "described": lambda fit: fit.describe_dimension(alpha=1).categories,
-        "rotated": lambda fit: fit.rotate("quartimax").weights,
-        "residuals": lambda fit: fit.residuals(data),
+class Case(NamedTuple):
+    """A fit and its data, with the tables that it keeps always, and only with its rows."""
+
+    fit: object
+    data: object
+    tables: tuple
+    row_tables: tuple = ()
+
+    def tables_of(self, fit, rows=True):
+        """Build every named table. One that is absent or broken raises."""
+        return {
+            name: pd.DataFrame(
+                _CALLS[name](fit, self.data) if name in _CALLS else attrgetter(name)(fit)
+            )
+            for name in self.tables + self.row_tables * rows
+        }
+
+
+KEPT = {
+    "pca": Case(
+        interpreted,
+        GRADED,
+        (*PCA, *CATEGORIES, "supplementary.variables.coordinates"),
+        (*PCA_ROWS, MEMBERSHIP, "supplementary.rows.cos2"),
+    ),
+    "deployed": Case(lambda: ls.pca(GAPPED, 2, missing="iterative"), GAPPED, PCA, PCA_ROWS),
+    "factors": Case(
+        lambda: ls.fa(GAPPED, 2, score_method="tenberge"), GAPPED, SOLUTION, ("scores",)
+    ),
+    "components": Case(
+        lambda: ls.pca(CARS, 2).rotate("promax", convention="r").flip("RC2"),
+        CARS,
+        SOLUTION,
+        ("scores",),
+    ),
+}
+
+
+def as_stored(path):
+    """Load a model of tests/saved, and lay out its tables as its JSON file has them."""
+    name = path.name.split(".")[0]
+    return {
+        table: {
+            "index": list(map(str, frame.index)),
+            "columns": list(map(str, frame.columns)),
+            "values": frame.to_numpy(float, na_value=np.nan).tolist(),
+        }
+        for table, frame in KEPT[name].tables_of(ls.load(path), name != "deployed").items()
     }
-    found = {}
-    for name, call in calls.items():
-        with suppress(AttributeError, ls.InputError):
-            found[name] = pd.DataFrame(call(fit))
-    return found
 
 
 if __name__ == "__main__":
-    for name, (fit, _, options) in KEPT.items():
+    for name, case in KEPT.items():
         path = FOLDER / f"{name}.{sys.argv[1]}.model"
-        assert not path.exists()
-        fit().save(path, **options)
+        if not path.exists():
+            case.fit().save(path, rows=name != "deployed")
+        with path.with_suffix(".json").open("x") as file:
+            json.dump(as_stored(path), file)

@@ -15,20 +15,48 @@ import pytest
 from pandas.testing import assert_frame_equal, assert_index_equal
 
 import loadstone as ls
-from saved_models import CARS, FOLDER, GAPPED, KEPT, visible
+import saved_models as saved
+from saved_models import CARS, FOLDER, GAPPED, KEPT, Case
 
 WIDE = np.random.default_rng(0).standard_normal((20, 60)) + np.arange(20)[:, np.newaxis] / 5
 BINNED = CARS.assign(bin=pd.cut(CARS["wt"], 3).cat.as_unordered())
-FITS = {name: case[:2] for name, case in KEPT.items()} | {
-    "array": (lambda: ls.pca(ls.Observations(WIDE, -9), 3, scale=np.arange(1, 61)), WIDE),
-    "no scores": (lambda: ls.pca(CARS, 0.9, scores=False, center=False), CARS),
-    "pairwise": (lambda: ls.pca(GAPPED, 2, missing="pairwise"), GAPPED),
-    "bins": (lambda: ls.pca(BINNED, 2, supplementary_columns=["bin"]), BINNED),
-    "matrix": (lambda: ls.pca(ls.Correlation(CARS.corr())), CARS),
-    "factors of a matrix": (lambda: ls.fa(ls.Correlation(CARS.corr(), 32), 2, rotation=None), CARS),
-    "wide factors": (lambda: ls.fa(WIDE, 1, extraction="ml"), WIDE),
-    "no factor scores": (lambda: ls.fa(CARS, 2, score_method=None), CARS),
-    "target": (lambda: ls.fa(CARS, 2, rotation="target", target=np.eye(11, 2)), CARS),
+FITS = KEPT | {
+    "array": Case(
+        lambda: ls.pca(ls.Observations(WIDE, -9), 3, scale=np.arange(1, 61)),
+        WIDE,
+        saved.PCA,
+        saved.PCA_ROWS,
+    ),
+    "no scores": Case(
+        lambda: ls.pca(CARS, 0.9, scores=False, center=False), CARS, saved.PCA_WITHOUT_SCORES
+    ),
+    "pairwise": Case(
+        lambda: ls.pca(GAPPED, 2, missing="pairwise"), GAPPED, saved.PCA, saved.PCA_ROWS
+    ),
+    "bins": Case(
+        lambda: ls.pca(BINNED, 2, supplementary_columns=["bin"]),
+        BINNED,
+        saved.PCA + saved.CATEGORIES,
+        (*saved.PCA_ROWS, saved.MEMBERSHIP),
+    ),
+    "matrix": Case(lambda: ls.pca(ls.Correlation(CARS.corr())), CARS, saved.PCA_OF_A_MATRIX),
+    "factors of a matrix": Case(
+        lambda: ls.fa(ls.Correlation(CARS.corr(), 32), 2, rotation=None),
+        CARS,
+        saved.SOLUTION_OF_A_MATRIX,
+    ),
+    "wide factors": Case(
+        lambda: ls.fa(WIDE, 1, extraction="ml"), WIDE, saved.SOLUTION, ("scores",)
+    ),
+    "no factor scores": Case(
+        lambda: ls.fa(CARS, 2, score_method=None), CARS, saved.SOLUTION_WITHOUT_WEIGHTS
+    ),
+    "target": Case(
+        lambda: ls.fa(CARS, 2, rotation="target", target=np.eye(11, 2)),
+        CARS,
+        saved.SOLUTION,
+        ("scores",),
+    ),
 }
 
 
@@ -41,24 +69,25 @@ def assert_same(ours, theirs, **tolerance):
 @pytest.mark.parametrize("rows", [True, False])
 @pytest.mark.parametrize("name", FITS)
 def test_a_model_comes_back_whole(name, rows, tmp_path):
-    fit, data = FITS[name][0](), FITS[name][1]
+    case = FITS[name]
+    fit = case.fit()
     fit.save(tmp_path / "model", rows=rows)
     assert [path.name for path in tmp_path.iterdir()] == ["model"]
     loaded = ls.load(tmp_path / "model")
     assert type(loaded) is type(fit)
-    assert hasattr(loaded, "scores") == (rows and hasattr(fit, "scores"))
-    expected = visible(fit, data, rows)
-    assert_same(visible(loaded, data, rows), expected, rtol=1e-13, atol=1e-13)
-    assert_same(visible(pickle.loads(pickle.dumps(loaded)), data, rows), expected)
+    assert hasattr(loaded, "scores") == (rows and "scores" in case.row_tables)
+    expected = case.tables_of(fit, rows)
+    assert_same(case.tables_of(loaded, rows), expected, rtol=1e-13, atol=1e-13)
+    assert_same(case.tables_of(pickle.loads(pickle.dumps(loaded)), rows), expected)
     if rows:
         assert str(loaded) == str(fit)
     loaded.save(tmp_path / "again", rows=rows)
-    assert_same(visible(ls.load(tmp_path / "again"), data, rows), expected)
+    assert_same(case.tables_of(ls.load(tmp_path / "again"), rows), expected)
 
 
 def test_without_rows_nothing_of_them_is_kept(tmp_path):
     for name in ("pca", "factors"):
-        KEPT[name][0]().save(tmp_path / "model", rows=False)
+        KEPT[name].fit().save(tmp_path / "model", rows=False)
         assert b"Valiant" not in (stored := (tmp_path / "model").read_bytes())
         assert b"Fiat" not in stored
     ls.pca(np.random.default_rng(0).random((200_000, 4)), 2).save(tmp_path / "model", rows=False)
@@ -89,7 +118,7 @@ def test_without_rows_a_weighted_fit_does_not_pass_for_unweighted(tmp_path):
 @pytest.mark.filterwarnings("ignore:Replicates left out")
 def test_a_loaded_model_can_be_bootstrapped(tmp_path):
     for name in ("pca", "factors"):
-        fit, data = KEPT[name][0](), KEPT[name][1]
+        fit, data = KEPT[name].fit(), KEPT[name].data
         fit.save(tmp_path / "model")
         ours, theirs = (
             ls.bootstrap(data, one, iterations=20) for one in (ls.load(tmp_path / "model"), fit)
@@ -151,20 +180,20 @@ def test_a_failed_save_leaves_the_old_file(tmp_path):
     assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("model", "old")]
 
 
-@pytest.mark.parametrize("path", sorted(FOLDER.glob("*.model")), ids=lambda path: path.name)
-def test_files_of_every_format_open(path):
-    fit, data, options = KEPT[path.name.split(".")[0]]
-    rows = options.get("rows", True)
-    found, expected = visible(ls.load(path), data, rows), visible(fit(), data, rows)
-    if path.name == "pca.1.model":  # a file keeps the tests that it was written with
-        expected["described"] = fit().describe_dimension(alpha=1, n_obs=fit().n_obs).categories
-    if path.name == "factors.1.model":  # whose RMSEA interval is that of the plain χ²
-        limits = found["statistics"].loc[["rmsea_low", "rmsea_high"]]
-        expected["statistics"].update(limits)
-        assert limits.iloc[0, 0] <= found["statistics"].loc["rmsea"].item() < limits.iloc[1, 0]
-    assert_same(
-        found, expected, rtol=1e-4, atol=1e-5, check_index_type=False, check_column_type=False
-    )
+@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize("name", KEPT)
+def test_a_released_file_gives_the_numbers_that_its_release_did(name, version):
+    path = FOLDER / f"{name}.{version}.model"
+    found, expected = saved.as_stored(path), json.loads(path.with_suffix(".json").read_text())
+    assert found.keys() == expected.keys()
+    for table, stored in expected.items():
+        assert found[table]["index"] == stored["index"], table
+        assert found[table]["columns"] == stored["columns"], table
+        # A new rotation is iterated, and the other tables follow from the file by formulas.
+        tolerance = 1e-6 if table.startswith("rotated") else 1e-10
+        np.testing.assert_allclose(
+            found[table]["values"], stored["values"], tolerance, tolerance, err_msg=table
+        )
 
 
 @pytest.fixture
