@@ -7,9 +7,9 @@
 #include "bindings.hpp"
 #include "factor/definiteness.hpp"
 #include "factor/score_weights.hpp"
+#include "linalg/blas_threads.hpp"
 #include "linalg/multiply.hpp"
 #include "options.hpp"
-#include "parallel/blas_threads.hpp"
 #include "sources.hpp"
 
 namespace loadstone::python {
@@ -41,7 +41,7 @@ py::tuple definiteness(const py::array& matrix, int threads) {
   const View<const double> view = view_of<const double>(matrix);
   const Exported<Definiteness> found(without_gil([&] {
     const SerialBlas serial;
-    return examine(view, threads);
+    return check_definiteness(view, threads);
   }));
   return py::make_tuple(found.optional(found->cholesky), found->dependent);
 }

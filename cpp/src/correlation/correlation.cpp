@@ -10,8 +10,8 @@
 #include "correlation/polychoric.hpp"
 #include "correlation/spearman.hpp"
 #include "data/column_summary.hpp"
+#include "linalg/blas_threads.hpp"
 #include "loadstone/errors.hpp"
-#include "parallel/blas_threads.hpp"
 
 namespace loadstone {
 namespace {

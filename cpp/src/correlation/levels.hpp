@@ -3,8 +3,8 @@
 
 #include <vector>
 
-#include "data/prepared_data.hpp"
 #include "parallel/parallel_for.hpp"
+#include "passes/prepared_data.hpp"
 
 namespace loadstone {
 

@@ -1,8 +1,8 @@
 // Pearson's correlations.
 #pragma once
 
-#include "data/prepared_data.hpp"
 #include "loadstone/correlation.hpp"
+#include "passes/prepared_data.hpp"
 
 namespace loadstone {
 

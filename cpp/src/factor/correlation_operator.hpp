@@ -1,9 +1,9 @@
 // The correlation matrix of wide rows, as an operator.
 #pragma once
 
-#include "data/prepared_data.hpp"
 #include "linalg/eigenpairs.hpp"
 #include "linalg/operator.hpp"
+#include "passes/prepared_data.hpp"
 #include "passes/projection.hpp"
 
 namespace loadstone {

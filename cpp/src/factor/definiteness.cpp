@@ -29,7 +29,7 @@ Matrix<double> smoothed(Eigenpairs pairs) {
 
 }  // namespace
 
-Definiteness examine(View<const double> r, int threads) {
+Definiteness check_definiteness(View<const double> r, int threads) {
   const Index p = r.rows;
   Definiteness found;
   auto work = Matrix<double>::copy_of(r);

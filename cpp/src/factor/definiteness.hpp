@@ -14,6 +14,6 @@ struct Definiteness {
 };
 
 /// The matrix is column-major.
-Definiteness examine(View<const double> correlations, int threads);
+Definiteness check_definiteness(View<const double> correlations, int threads);
 
 }  // namespace loadstone

@@ -41,7 +41,7 @@ Minimum best_minimum(ReducedSpectrum& spectrum, Reduction reduction, Vector star
     // No uniqueness exceeds what the other variables leave unexplained, which the first start is.
     // Near a singular matrix that leaves no room, so the later starts range over all of (0, 1).
     Vector other(start.size());
-    fill_random({other.data(), spectrum.size(), 1}, random);
+    fill_uniform({other.data(), spectrum.size(), 1}, random);
     for (std::size_t i = 0; i < other.size(); ++i)
       other[i] = attempt < 5 ? start[i] * (0.6 + 0.23 * other[i]) : 0.5 + 0.28 * other[i];
     Minimum found = minimize(spectrum, reduction, std::move(other), lowest);

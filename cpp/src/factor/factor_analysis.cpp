@@ -3,18 +3,18 @@
 #include <string>
 
 #include "data/checks.hpp"
-#include "data/prepared_data.hpp"
 #include "factor/correlation_operator.hpp"
 #include "factor/definiteness.hpp"
 #include "factor/extract.hpp"
+#include "linalg/blas_threads.hpp"
 #include "linalg/lapack.hpp"
 #include "linalg/matrix_operator.hpp"
 #include "linalg/orthonormalize.hpp"
 #include "linalg/small.hpp"
 #include "loadstone/errors.hpp"
 #include "loadstone/factor.hpp"
-#include "parallel/blas_threads.hpp"
 #include "passes/gram.hpp"
+#include "passes/prepared_data.hpp"
 
 namespace loadstone {
 namespace {
@@ -45,7 +45,7 @@ Factors factor_analysis(View<const double> r, const FactorOptions& options) {
   if (r.order() == Order::row_major) r = r.transposed();
   if (r.row_stride != 1) r = (packed = Matrix<double>::copy_of(r)).view();
 
-  Definiteness shape = examine(r, options.threads);
+  Definiteness shape = check_definiteness(r, options.threads);
   Factors result;
   result.dependent = std::move(shape.dependent);
   result.smoothed = std::move(shape.smoothed);

@@ -2,12 +2,12 @@
 #include <cmath>
 
 #include "data/checks.hpp"
+#include "linalg/blas_threads.hpp"
 #include "linalg/lapack.hpp"
 #include "linalg/multiply.hpp"
 #include "linalg/small.hpp"
 #include "loadstone/errors.hpp"
 #include "loadstone/factor.hpp"
-#include "parallel/blas_threads.hpp"
 
 namespace loadstone {
 

@@ -65,7 +65,7 @@ ReducedSpectrum::ReducedSpectrum(SymmetricOperator& correlations, View<const dou
       divided_by_(size(), 1.0) {
   if (direct_) return;
   pairs_.vectors = Matrix<double>(size(), factors + guards);
-  fill_random(pairs_.vectors.view(), random_);
+  fill_uniform(pairs_.vectors.view(), random_);
 }
 
 const Eigenpairs& ReducedSpectrum::at(const Vector& uniquenesses, Reduction reduction,

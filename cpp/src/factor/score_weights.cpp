@@ -4,11 +4,11 @@
 
 #include "data/column_summary.hpp"
 #include "factor/extract.hpp"
+#include "linalg/blas_threads.hpp"
 #include "linalg/eigenvalues.hpp"
 #include "linalg/multiply.hpp"
 #include "linalg/small.hpp"
 #include "loadstone/errors.hpp"
-#include "parallel/blas_threads.hpp"
 
 namespace loadstone {
 namespace {

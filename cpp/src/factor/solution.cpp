@@ -5,13 +5,13 @@
 #include <cmath>
 #include <string>
 
-#include "data/prepared_data.hpp"
 #include "factor/extract.hpp"
 #include "factor/score_weights.hpp"
+#include "linalg/blas_threads.hpp"
 #include "linalg/multiply.hpp"
 #include "linalg/small.hpp"
 #include "loadstone/scorer.hpp"
-#include "parallel/blas_threads.hpp"
+#include "passes/prepared_data.hpp"
 
 namespace loadstone {
 namespace {

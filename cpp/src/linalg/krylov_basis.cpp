@@ -41,7 +41,7 @@ void KrylovBasis::orthonormalize_next_block() {
     settled = true;
     for (Index j = 0; j < block_; ++j) {
       if (lengths[j] < 0.7) settled = false;
-      if (lengths[j] < 1e-8) fill_random(block.col_block({j, j + 1}), random_);
+      if (lengths[j] < 1e-8) fill_uniform(block.col_block({j, j + 1}), random_);
     }
   }
 }

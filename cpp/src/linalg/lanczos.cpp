@@ -102,7 +102,7 @@ class Search {
     const Index capacity = std::min(room, best_capacity(count_));
     if (capacity < wanted + 2 * block_) return {};
     Matrix<double> start(op_.size(), block_);
-    fill_random(start.view(), random_);
+    fill_uniform(start.view(), random_);
     if (options_.entry_sizes) scale_columns(start.view().transposed(), *options_.entry_sizes);
     KrylovBasis basis(found_.vectors.view(), start.view(), capacity, random_);
 

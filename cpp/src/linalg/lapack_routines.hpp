@@ -8,7 +8,7 @@
 #include <type_traits>
 #include <utility>
 
-#include "parallel/blas_threads.hpp"
+#include "linalg/blas_threads.hpp"
 
 // clang-format off
 /// Applies a macro to the name of every routine in the table.

@@ -6,10 +6,10 @@
 #include <limits>
 
 #include "kernels/kernels.hpp"
+#include "linalg/blas_threads.hpp"
 #include "linalg/lapack.hpp"
 #include "linalg/multiply.hpp"
 #include "linalg/orthonormalize.hpp"
-#include "parallel/blas_threads.hpp"
 #include "parallel/parallel_for.hpp"
 
 namespace loadstone {

@@ -3,9 +3,9 @@
 #include <cmath>
 #include <optional>
 
+#include "linalg/blas_threads.hpp"
 #include "linalg/lapack.hpp"
 #include "linalg/multiply.hpp"
-#include "parallel/blas_threads.hpp"
 #include "parallel/parallel_for.hpp"
 #include "parallel/team.hpp"
 

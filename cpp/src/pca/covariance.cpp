@@ -1,8 +1,8 @@
 #include "loadstone/covariance.hpp"
 
-#include "data/prepared_data.hpp"
-#include "parallel/blas_threads.hpp"
+#include "linalg/blas_threads.hpp"
 #include "passes/gram.hpp"
+#include "passes/prepared_data.hpp"
 
 namespace loadstone {
 

@@ -1,7 +1,7 @@
 // The choice of route.
 #pragma once
 
-#include "data/prepared_data.hpp"
+#include "passes/prepared_data.hpp"
 #include "pca/routes.hpp"
 
 namespace loadstone {

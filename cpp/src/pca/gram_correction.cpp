@@ -25,7 +25,7 @@ double correct_on(SymmetricOperator& exact, View<const double> v, View<double> m
   const Range wanted{0, v.cols}, probing{v.cols, v.cols + probes};
   Matrix<double> x(v.rows, probing.end), errors(v.rows, probing.end);
   copy(v, x.view().col_block(wanted));
-  fill_random(x.view().col_block(probing), random);
+  fill_uniform(x.view().col_block(probing), random);
   exact.apply(x.view(), errors.view());
   multiply_subtract(matrix, x.view(), errors.view());
 
@@ -54,7 +54,7 @@ Eigenpairs pairs_to_correct(View<const double> matrix, const Request& request) {
 std::optional<double> correct(const Cloud& cloud, const Request& request, View<double> matrix,
                               Eigenpairs& pairs) {
   const Index k = request.count;
-  const Promise promise = Promise::of(cloud.source());
+  const Tolerance promise = Tolerance::of(cloud.source());
   CloudOperator<double> exact(cloud, request.threads);
   Random random(request.seed);
   // A second round, if it is cheaper than starting again in double, serves close eigenvalues.

@@ -4,11 +4,11 @@
 #include <numeric>
 
 #include "data/imputed_source.hpp"
-#include "data/prepared_data.hpp"
 #include "linalg/lapack.hpp"
 #include "linalg/multiply.hpp"
 #include "linalg/orthonormalize.hpp"
 #include "linalg/random.hpp"
+#include "passes/prepared_data.hpp"
 #include "passes/projection.hpp"
 #include "pca/completion.hpp"
 
@@ -60,11 +60,12 @@ Imputation impute(const PreparedData& gapped, const PcaOptions& options) {
   const Index size = std::min({(k + 11) / 8 * 8, n - 1, p});
   Random random(options.seed);
   Matrix<double> basis(p, size), probes(p, 4), seen_before = Matrix<double>::zeros(n, 4);
-  fill_random(basis.view(), random);
-  fill_random(probes.view(), random);
+  fill_uniform(basis.view(), random);
+  fill_uniform(probes.view(), random);
   Vector per_sd(p);  // so that every column counts alike towards convergence
   for (Index j = 0; j < p; ++j)
-    per_sd[j] = gapped.spread[j] > 0 ? gapped.standardization.multiplier[j] / gapped.spread[j] : 0;
+    per_sd[j] =
+        gapped.column_sd[j] > 0 ? gapped.standardization.multiplier[j] / gapped.column_sd[j] : 0;
   scale_columns(probes.view().transposed(), per_sd);
   for (int warm_up = 0; warm_up < 3; ++warm_up) improve(gapped, basis, options.threads);
 
@@ -73,8 +74,8 @@ Imputation impute(const PreparedData& gapped, const PcaOptions& options) {
   for (double last_change = 1; !found.converged && found.rounds < most_rounds; ++found.rounds) {
     const PreparedData& data = found.source ? filled : gapped;
     const Vector values = improve(data, basis, options.threads);
-    double left =
-        std::inner_product(data.spread.begin(), data.spread.end(), data.spread.begin(), 0.0);
+    double left = std::inner_product(data.column_sd.begin(), data.column_sd.end(),
+                                     data.column_sd.begin(), 0.0);
     const double noise = noise_of(left - std::reduce(values.begin(), values.begin() + k), n, p, k);
     RowModel model{Matrix<double>::copy_of(basis.view().col_block({0, k})),
                    Vector(p, std::max(noise, 1e-13 * values[0]))};

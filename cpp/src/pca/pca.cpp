@@ -5,11 +5,11 @@
 #include <limits>
 #include <span>
 
-#include "data/prepared_data.hpp"
+#include "linalg/blas_threads.hpp"
 #include "linalg/orthonormalize.hpp"
 #include "linalg/random.hpp"
 #include "linalg/small.hpp"
-#include "parallel/blas_threads.hpp"
+#include "passes/prepared_data.hpp"
 #include "passes/projection.hpp"
 #include "pca/components.hpp"
 #include "pca/decompose.hpp"
@@ -21,10 +21,10 @@ namespace {
 
 /// The variance that rounding its raw cells can give column j of the cloud.
 double rounding_variance(const PreparedData& data, double epsilon, Index j) {
-  if (data.spread[j] == 0) return 0;
+  if (data.column_sd[j] == 0) return 0;
   const Standardization& z = data.standardization;
   const double error =
-      2 * epsilon * (std::abs(z.center[j]) * z.multiplier[j] + data.spread[j]) / data.unit;
+      2 * epsilon * (std::abs(z.center[j]) * z.multiplier[j] + data.column_sd[j]) / data.unit;
   return error * error;
 }
 
@@ -34,7 +34,7 @@ double rounding_variance(const PreparedData& data, Weight weight) {
   const double epsilon = data.source->single_precision() ? std::numeric_limits<float>::epsilon()
                                                          : std::numeric_limits<double>::epsilon();
   double sum = 0;
-  for (Index j = 0; j < std::ssize(data.spread); ++j)
+  for (Index j = 0; j < std::ssize(data.column_sd); ++j)
     sum += weight(j) * rounding_variance(data, epsilon, j);
   return sum;
 }
@@ -43,7 +43,7 @@ double rounding_variance(const PreparedData& data, Weight weight) {
 Index numerical_rank(const PreparedData& data, const Request& request, const Decomposition& found) {
   const Eigenpairs& pairs = found.pairs;
   // To report an eigenvalue as zero adds it to its residual, which must still keep the promise.
-  const double promised = Promise::of(*data.source).absolute / 2 * pairs.values[0];
+  const double promised = Tolerance::of(*data.source).absolute / 2 * pairs.values[0];
   const auto is_noise = [&](Index j) {
     if (pairs.values[j] >= promised) return false;
     const double from_data = rounding_variance(data, [&](Index i) {
@@ -107,7 +107,7 @@ void finish_from_columns(const PreparedData& data, const PcaOptions& options, De
   while (sound > 0 && found.residual > 1e-11 * values[sound - 1]) --sound;
   if (sound < k) {
     Random random(options.seed);
-    fill_random(fit.eigenvectors.view().col_block({rank, k}), random);
+    fill_uniform(fit.eigenvectors.view().col_block({rank, k}), random);
     orthonormalize_from(sound, fit.eigenvectors.view(), options.threads);
   }
   const Vector signs = settle_eigenvectors(fit, rank);
@@ -139,7 +139,7 @@ Pca pca(const Source& source, const PcaOptions& options) {
   Pca fit;
   fit.rows_used = data.source->rows();
   fit.constant_columns = data.constant_columns;
-  for (double spread : data.spread) fit.total_variance += spread * spread;
+  for (double spread : data.column_sd) fit.total_variance += spread * spread;
 
   // Centring on the data's own means uses up one of the rows' dimensions.
   const Adjustment& center = options.preparation.center;
@@ -147,7 +147,7 @@ Pca pca(const Source& source, const PcaOptions& options) {
   const double per_variance = data.divisor / (data.unit * data.unit);
   Request request =
       request_for(options, fit, source.cols(), std::min(free_rows, source.cols()), per_variance);
-  request.spread = &data.spread;
+  request.column_sd = &data.column_sd;
   Decomposition found = decompose(data, request, options.solver);
 
   const Index rank = numerical_rank(data, request, found);
@@ -167,7 +167,7 @@ Pca pca(const Source& source, const PcaOptions& options) {
   if (found.points == Points::rows) fit.matrix = std::move(found.gram);
   fit.standardization = std::move(data.standardization);
   fit.scale = std::move(data.scale);
-  fit.spread = std::move(data.spread);
+  fit.spread = std::move(data.column_sd);
   fit.kept_rows = std::move(data.kept_rows);
   return fit;
 }

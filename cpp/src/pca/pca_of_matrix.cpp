@@ -2,11 +2,11 @@
 #include <cmath>
 
 #include "data/checks.hpp"
-#include "data/prepared_data.hpp"
+#include "linalg/blas_threads.hpp"
 #include "linalg/symmetric_eigen.hpp"
 #include "loadstone/errors.hpp"
 #include "loadstone/pca.hpp"
-#include "parallel/blas_threads.hpp"
+#include "passes/prepared_data.hpp"
 #include "pca/components.hpp"
 
 namespace loadstone {
@@ -23,8 +23,8 @@ void describe_columns(View<const double> matrix, const Preparation& how, Pca& fi
     const double sd = std::sqrt(matrix(j, j));
     if (sd == 0) fit.constant_columns.push_back(j);
     fit.scale[j] = scale_of(how.scale, j, sd);
-    fit.spread[j] = sd / fit.scale[j] * emphasis_of(how, j);
-    z.multiplier[j] = emphasis_of(how, j) / fit.scale[j];
+    fit.spread[j] = sd / fit.scale[j] * sqrt_column_weight(how, j);
+    z.multiplier[j] = sqrt_column_weight(how, j) / fit.scale[j];
     fit.total_variance += fit.spread[j] * fit.spread[j];
   }
 }

@@ -30,7 +30,7 @@ double residual_inflation(const PreparedData& data, const Pca& fit) {
   for (Index band = 0; band < bands; ++band) {
     const Index first = share(p, band, bands).begin;
     const Range cols{first, first + width};
-    for (Index j = 0; j < width; ++j) per_spread[j] = 1 / data.spread[first + j];
+    for (Index j = 0; j < width; ++j) per_spread[j] = 1 / data.column_sd[first + j];
     const View<const double> z = reader.read(cols, {0, n}, Order::column_major);
     set_zero(fitted.reshape(z.rows, n));
     multiply_add(fit.eigenvectors.view().block(cols, explained),

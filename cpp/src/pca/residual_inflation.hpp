@@ -2,8 +2,8 @@
 // is smaller than a new row's, and with many columns by enough to spoil a limit for outliers.
 #pragma once
 
-#include "data/prepared_data.hpp"
 #include "loadstone/pca.hpp"
+#include "passes/prepared_data.hpp"
 
 namespace loadstone {
 

@@ -32,7 +32,7 @@ constexpr double share_of_largest = std::is_same_v<T, float> ? 1e-7 : symmetric_
 /// How many of the first `count` eigenvalues a matrix formed in precision T gives as promised.
 template <class T>
 Index resolved(const Cloud& cloud, const Vector& diagonal, const Eigenpairs& pairs, Index count) {
-  const double relative = Promise::of(cloud.source()).relative, drift = gram_drift<T>(cloud);
+  const double relative = Tolerance::of(cloud.source()).relative, drift = gram_drift<T>(cloud);
   const double largest_diagonal = *std::max_element(diagonal.begin(), diagonal.end());
   for (Index j = 0; j < count; ++j) {
     const double allowed = relative * pairs.values[j] - share_of_largest<T> * pairs.values[0];
@@ -67,7 +67,7 @@ bool sample_is_resolved(const Cloud& cloud, const Request& request) {
   const double error = gram_drift<float>(cloud) * std::reduce(values.begin(), values.end()) / m +
                        share_of_largest<float> * values[0];
   // A sample of this size shrinks the least eigenvalue by up to (1 − ½)².
-  return error < 2 * Promise::of(cloud.source()).relative * values[request.count - 1];
+  return error < 2 * Tolerance::of(cloud.source()).relative * values[request.count - 1];
 }
 
 double cost_in_double(const Cloud& cloud, const Request& request) {

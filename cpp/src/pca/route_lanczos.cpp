@@ -10,7 +10,7 @@ template <class T>
 LanczosOptions options_for(const Cloud& cloud, const Request& request, double budget) {
   constexpr bool single = std::is_same_v<T, float>;
   // The noise is that of float32 products, of float32 cells, or of what deflation leaves behind.
-  return {.relative = Promise::of(cloud.source()).relative / 2,
+  return {.relative = Tolerance::of(cloud.source()).relative / 2,
           .rounding = single ? 2e-8 : 2e-15,
           .resolution = single ? 2e-3 : 1e-5,
           .noise = single                              ? 1e-10
@@ -18,7 +18,7 @@ LanczosOptions options_for(const Cloud& cloud, const Request& request, double bu
                                                        : 1e-24,
           .budget = budget,
           .seed = request.seed,
-          .entry_sizes = cloud.points() == Points::rows ? request.spread : nullptr};
+          .entry_sizes = cloud.points() == Points::rows ? request.column_sd : nullptr};
 }
 
 template <class T>

@@ -1,7 +1,7 @@
 // Blocked QR, then the SVD of the triangle. It never squares the data, so it resolves everything.
+#include "linalg/blas_threads.hpp"
 #include "linalg/lapack.hpp"
 #include "linalg/multiply.hpp"
-#include "parallel/blas_threads.hpp"
 #include "passes/triangular_factor.hpp"
 #include "pca/routes.hpp"
 

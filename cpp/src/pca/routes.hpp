@@ -12,11 +12,11 @@
 namespace loadstone {
 
 /// Eigenvalues are within relative·λ, and residuals within relative·λ + absolute·λ₁.
-struct Promise {
+struct Tolerance {
   double relative, absolute;
 
-  static Promise of(const Source& source) {
-    return source.single_precision() ? Promise{1e-4, 1e-6} : Promise{1e-9, 1e-13};
+  static Tolerance of(const Source& source) {
+    return source.single_precision() ? Tolerance{1e-4, 1e-6} : Tolerance{1e-9, 1e-13};
   }
 };
 
@@ -29,7 +29,7 @@ struct Request {
   std::uint64_t seed = 0;
   int threads = 0;
   /// The standard deviation of each variable.
-  const Vector* spread = nullptr;
+  const Vector* column_sd = nullptr;
 
   /// How many of these eigenvalues `enough` takes.
   Index enough_of(const Vector& values) const {

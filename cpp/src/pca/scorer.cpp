@@ -5,9 +5,9 @@
 
 #include "data/checks.hpp"
 #include "data/column_summary.hpp"
+#include "linalg/blas_threads.hpp"
 #include "linalg/multiply.hpp"
 #include "loadstone/errors.hpp"
-#include "parallel/blas_threads.hpp"
 #include "parallel/parallel_for.hpp"
 #include "passes/group_sums.hpp"
 #include "passes/projection.hpp"

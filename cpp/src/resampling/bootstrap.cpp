@@ -80,10 +80,10 @@ Matrix<double> bootstrap(const Source& source, const Recipe& given, View<const d
 
   for_each_draw(draws, 1e7 + n * p * (300.0 + std::min(n, p)), [&] {
     return [&, resample = Matrix<double>(n, p), picks = std::vector<std::uint32_t>(n),
-            weights = data.weights](Index draw, Stream& stream) mutable {
+            weights = data.weights](Index draw, Random& random) mutable {
       for (std::uint32_t& pick : picks)
         pick =
-            stream.below(static_cast<std::uint32_t>(n), static_cast<std::uint32_t>(stream.bits()));
+            random.below(static_cast<std::uint32_t>(n), static_cast<std::uint32_t>(random.bits()));
       for (Index j = 0; j < p; ++j)
         for (Index i = 0; i < n; ++i) resample(i, j) = cells(picks[i], j);
       for (std::size_t i = 0; i < weights.size(); ++i) weights[i] = data.weights[picks[i]];

@@ -6,16 +6,16 @@
 #include <condition_variable>
 #include <mutex>
 
+#include "linalg/blas_threads.hpp"
+#include "linalg/random.hpp"
 #include "loadstone/errors.hpp"
 #include "loadstone/resampling.hpp"
-#include "parallel/blas_threads.hpp"
 #include "parallel/parallel_for.hpp"
-#include "resampling/stream.hpp"
 
 namespace loadstone {
 
 /// Each worker calls make_worker() once, so that it has buffers of its own, and then
-/// worker(draw, stream) for the draws that it takes. `cost` is one draw's, as for `workers_for`.
+/// worker(draw, random) for the draws that it takes. `cost` is one draw's, as for `workers_for`.
 template <class MakeWorker>
 void for_each_draw(const Draws& draws, double cost, MakeWorker make_worker) {
   if (draws.count < 1) throw InputError("at least one draw is needed");
@@ -29,8 +29,8 @@ void for_each_draw(const Draws& draws, double cost, MakeWorker make_worker) {
   const auto work = [&] {
     auto worker = make_worker();
     for (Index draw; (draw = next++) < draws.count; ++done) {
-      Stream stream(draws.seed, draw);
-      worker(draw, stream);
+      Random random(draws.seed, draw);
+      worker(draw, random);
     }
   };
   const auto watch = [&] {

@@ -21,8 +21,8 @@ Vector null_discrepancies(const Design& design, View<const double> population,
   FactorOptions options = given;
   options.threads = 1;
   for_each_draw(draws, 1e7 + 1e3 * design.rows * design.cols, [&] {
-    return [&, table = SimulatedData(design)](Index draw, Stream& stream) mutable {
-      table.draw_normal(stream, root.view());
+    return [&, table = SimulatedData(design)](Index draw, Random& random) mutable {
+      table.draw_normal(random, root.view());
       try {
         const Matrix<double> r = table.correlations();
         found[draw] =

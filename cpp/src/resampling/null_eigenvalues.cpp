@@ -1,10 +1,10 @@
 // The eigenvalues that parallel analysis compares.
 #include "data/checks.hpp"
-#include "data/prepared_data.hpp"
 #include "factor/correlation_operator.hpp"
 #include "factor/extract.hpp"
 #include "linalg/eigenvalues.hpp"
 #include "linalg/lapack.hpp"
+#include "passes/prepared_data.hpp"
 #include "resampling/engine.hpp"
 #include "resampling/null_matrix.hpp"
 #include "resampling/one_factor.hpp"
@@ -19,8 +19,8 @@ void require_ranks(Index ranks, Index most) {
 
 void simulate_wide_factors(const NullPlan& plan, const Draws& draws, View<double> found) {
   for_each_draw(draws, plan.cost(), [&] {
-    return [&, null = NullMatrix<float>(plan)](Index draw, Stream& stream) mutable {
-      const View<const float> gram = null.draw(stream);
+    return [&, null = NullMatrix<float>(plan)](Index draw, Random& random) mutable {
+      const View<const float> gram = null.draw(random);
       auto values = wide_factor_eigenvalues(null.columns(), gram, found.rows);
       if (!values)
         values = factor_eigenvalues(dense_source(null.columns()), Missing::error, found.rows, 1);
@@ -33,8 +33,8 @@ template <class T>
 void simulate(const NullPlan& plan, const Draws& draws, View<double> found) {
   for_each_draw(draws, plan.cost(), [&] {
     return [&, null = NullMatrix<T>(plan), eigenvalues = Eigenvalues<T>()](Index draw,
-                                                                           Stream& stream) mutable {
-      const View<T> matrix = null.draw(stream);
+                                                                           Random& random) mutable {
+      const View<T> matrix = null.draw(random);
       if (plan.factors) {
         mirror_lower_triangle(matrix);
         put_one_factor_communalities(matrix);
@@ -90,7 +90,7 @@ Matrix<double> null_eigenvalues(const Design& design, const NullOptions& options
   lapack::require_decomposable(order);
   // float32 is ample for correlations. Beside one large variance, it would lose what the others
   // add.
-  const auto [least, most] = std::minmax_element(plan.spread.begin(), plan.spread.end());
+  const auto [least, most] = std::minmax_element(plan.column_sd.begin(), plan.column_sd.end());
   (*most - *least < 1e-4 * *most ? simulate<float> : simulate<double>)(plan, draws, found.view());
   return found;
 }

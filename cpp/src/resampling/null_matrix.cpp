@@ -3,10 +3,10 @@
 #include <cmath>
 #include <numeric>
 
-#include "data/prepared_data.hpp"
 #include "linalg/multiply.hpp"
 #include "loadstone/errors.hpp"
 #include "parallel/parallel_for.hpp"
+#include "passes/prepared_data.hpp"
 
 namespace loadstone {
 
@@ -14,14 +14,14 @@ NullPlan::NullPlan(const Design& given, const NullOptions& options)
     : design(given),
       permute(options.permute),
       factors(options.model == RetentionModel::factors),
-      spread(given.cols, 1) {
+      column_sd(given.cols, 1) {
   if (!options.spread.empty()) {
     if (std::ssize(options.spread) != design.cols) throw InputError("each column needs a spread");
     for (double value : options.spread)
       if (!(value >= 0 && std::isfinite(value)))
         throw InputError("a spread must be finite, and not negative");
     unit = unit_of(options.spread);
-    for (Index j = 0; j < design.cols; ++j) spread[j] = options.spread[j] / unit;
+    for (Index j = 0; j < design.cols; ++j) column_sd[j] = options.spread[j] / unit;
   }
   const View<const double> cells = design.cells;
   bool plain = design.method == CorrelationMethod::pearson;
@@ -62,13 +62,13 @@ NullMatrix<T>::NullMatrix(const NullPlan& plan) : plan_(plan) {
 /// Bartlett's decomposition: the sums of products of n centred normal rows are distributed as L·Lᵀ,
 /// with χ variables on n − 1, n − 2, … degrees of freedom on L's diagonal and normal ones below.
 template <class T>
-void NullMatrix<T>::draw_triangle(Stream& stream) {
+void NullMatrix<T>::draw_triangle(Random& random) {
   const Index p = plan_.design.cols;
   const View<T> l = columns_.reshape(p, p);
   set_zero(l);
   for (Index j = 0; j < p; ++j) {
-    l(j, j) = static_cast<T>(std::sqrt(stream.chi_square(plan_.design.rows - 1 - j)));
-    stream.fill_normal(std::span(&l(j, j) + 1, p - 1 - j));
+    l(j, j) = static_cast<T>(std::sqrt(random.chi_square(plan_.design.rows - 1 - j)));
+    random.fill_normal(std::span(&l(j, j) + 1, p - 1 - j));
   }
   for_each_piece({0, p}, 128, [&](Range cols) {  // the zeros above each band add nothing
     const Range below{cols.begin, p};
@@ -78,32 +78,32 @@ void NullMatrix<T>::draw_triangle(Stream& stream) {
 
 /// Centred columns. For the n × n matrix each also gets the length `spread`.
 template <class T>
-void NullMatrix<T>::draw_columns(Stream& stream, Range which) {
+void NullMatrix<T>::draw_columns(Random& random, Range which) {
   const Index n = plan_.design.rows;
   const View<T> columns = columns_.reshape(n, which.size());
   const bool wide = plan_.way == NullPlan::Way::wide_columns;
   for (Index j = 0; j < columns.cols; ++j) {
     const std::span column(&columns(0, j), n);
     if (plan_.permute)
-      stream.shuffle<float>({&plan_.unit_columns(0, which.begin + j), column.size()},
+      random.shuffle<float>({&plan_.unit_columns(0, which.begin + j), column.size()},
                             column.data());
     else
-      stream.fill_normal(column);
+      random.fill_normal(column);
     if (plan_.permute && !wide) continue;
     const T mean = std::reduce(column.begin(), column.end()) / n;
     for (T& x : column) x -= mean;
     const T length =
         std::sqrt(std::transform_reduce(column.begin(), column.end(), column.begin(), T{}));
-    const T factor = wide && length > 0 ? plan_.spread[which.begin + j] / length : 1;
+    const T factor = wide && length > 0 ? plan_.column_sd[which.begin + j] / length : 1;
     for (T& x : column) x *= factor;
   }
 }
 
 template <class T>
-void NullMatrix<T>::draw_in_general(Stream& stream) {
+void NullMatrix<T>::draw_in_general(Random& random) {
   constexpr int most_attempts = 100;
   for (int attempt = 1;; ++attempt) {
-    plan_.permute ? table_->draw_permutation(stream) : table_->draw_normal(stream);
+    plan_.permute ? table_->draw_permutation(random) : table_->draw_normal(random);
     try {
       return copy(table_->correlations().view(), matrix_.view());
     } catch (const InputError& error) {  // the real data could be analysed, so draws must be too
@@ -114,30 +114,30 @@ void NullMatrix<T>::draw_in_general(Stream& stream) {
 }
 
 template <class T>
-View<T> NullMatrix<T>::draw(Stream& stream) {
+View<T> NullMatrix<T>::draw(Random& random) {
   const Index p = plan_.design.cols;
   const View<T> matrix = matrix_.view();
   set_zero(matrix);
   switch (plan_.way) {
     case NullPlan::Way::wide_columns:
       for_each_piece({0, p}, plan_.factors ? p : 128, [&](Range which) {
-        draw_columns(stream, which);
+        draw_columns(random, which);
         add_outer_square(columns_.view(), matrix);
       });
       return matrix;
     case NullPlan::Way::tall_columns:
-      draw_columns(stream, {0, p});
+      draw_columns(random, {0, p});
       add_outer_square(columns_.view().transposed(), matrix);
       break;
     case NullPlan::Way::wishart:
-      draw_triangle(stream);
+      draw_triangle(random);
       break;
     case NullPlan::Way::general:
-      draw_in_general(stream);
+      draw_in_general(random);
   }
   // Every draw gets exactly the data's variances, which makes the test exact given them.
   factors_.resize(p);
-  for (Index j = 0; j < p; ++j) factors_[j] = plan_.spread[j] / std::sqrt(matrix(j, j));
+  for (Index j = 0; j < p; ++j) factors_[j] = plan_.column_sd[j] / std::sqrt(matrix(j, j));
   for (Index j = 0; j < p; ++j) {
     T* column = &matrix(0, j);
     for (Index i = j; i < p; ++i) column[i] *= factors_[i] * factors_[j];

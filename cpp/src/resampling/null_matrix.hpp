@@ -23,7 +23,7 @@ class NullPlan {
   const Design& design;
   bool permute, factors;
   Way way;
-  Vector spread;  ///< divided by `unit`, so that its squares fit in float32
+  Vector column_sd;  ///< divided by `unit`, so that its squares fit in float32
   double unit = 1;
   Matrix<float> unit_columns;  ///< the real ones, centred and of length 1, if they are permuted
 };
@@ -35,15 +35,15 @@ class NullMatrix {
   explicit NullMatrix(const NullPlan& plan);
 
   /// The lower triangle. It is the p × p matrix itself, but for the way `wide_columns`.
-  View<T> draw(Stream& stream);
+  View<T> draw(Random& random);
 
   /// The n × p columns behind the last draw, for the way `wide_columns` of factors.
   View<const T> columns() const { return columns_.view(); }
 
  private:
-  void draw_triangle(Stream& stream);
-  void draw_columns(Stream& stream, Range which);
-  void draw_in_general(Stream& stream);
+  void draw_triangle(Random& random);
+  void draw_columns(Random& random, Range which);
+  void draw_in_general(Random& random);
 
   const NullPlan& plan_;
   Matrix<T> columns_, matrix_;

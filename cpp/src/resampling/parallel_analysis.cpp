@@ -5,8 +5,8 @@
 
 #include "correlation/levels.hpp"
 #include "data/checks.hpp"
-#include "data/prepared_data.hpp"
-#include "parallel/blas_threads.hpp"
+#include "linalg/blas_threads.hpp"
+#include "passes/prepared_data.hpp"
 #include "resampling/components.hpp"
 #include "resampling/verdict.hpp"
 

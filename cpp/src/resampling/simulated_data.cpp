@@ -31,15 +31,15 @@ void check(const Design& design, bool needs_cells) {
     throw InputError("resampling takes fewer than 2³¹ rows");
 }
 
-void SimulatedData::draw_normal(Stream& stream, View<const double> root) {
+void SimulatedData::draw_normal(Random& random, View<const double> root) {
   const Index n = design_.rows;
-  stream.fill_normal(std::span(cells_.view().data, n * design_.cols));
+  random.fill_normal(std::span(cells_.view().data, n * design_.cols));
   for_each_piece({0, root.rows > 0 ? n : 0}, 480, [&](Range rows) {
     copy(multiply(cells_.view().row_block(rows), root).view(), cells_.view().row_block(rows));
   });
   for (Index j = 0; j < design_.cols; ++j) {
     // An item with a rare level can come out constant. An independent one is drawn again alone.
-    while (!cut_and_blank(j) && root.rows == 0) stream.fill_normal(std::span(&cells_(0, j), n));
+    while (!cut_and_blank(j) && root.rows == 0) random.fill_normal(std::span(&cells_(0, j), n));
   }
 }
 
@@ -64,14 +64,14 @@ bool SimulatedData::cut_and_blank(Index j) {
          std::any_of(first, column.end(), [&](double x) { return x < *first || x > *first; });
 }
 
-void SimulatedData::draw_permutation(Stream& stream) {
+void SimulatedData::draw_permutation(Random& random) {
   for (Index j = 0; j < design_.cols; ++j) {
     const std::span real(&design_.cells(0, j), design_.rows);
     observed_.clear();
     std::copy_if(real.begin(), real.end(), std::back_inserter(observed_),
                  [](double x) { return !std::isnan(x); });
     shuffled_.resize(observed_.size());
-    stream.shuffle<double>(observed_, shuffled_.data());
+    random.shuffle<double>(observed_, shuffled_.data());
     for (Index i = 0, taken = 0; i < design_.rows; ++i)
       cells_(i, j) = std::isnan(real[i]) ? real[i] : shuffled_[taken++];
   }

@@ -1,8 +1,8 @@
 // Tables that are drawn to a design, and analysed as the real data was.
 #pragma once
 
+#include "linalg/random.hpp"
 #include "loadstone/resampling.hpp"
-#include "resampling/stream.hpp"
 
 namespace loadstone {
 
@@ -17,10 +17,10 @@ class SimulatedData {
 
   /// Normal numbers, times the upper triangular `root` if there is one, then cut at the
   /// thresholds and given the gaps.
-  void draw_normal(Stream& stream, View<const double> root = {});
+  void draw_normal(Random& random, View<const double> root = {});
 
   /// The real cells, with each column's observed ones shuffled among themselves.
-  void draw_permutation(Stream& stream);
+  void draw_permutation(Random& random);
 
   DenseSource source() const { return DenseSource({cells_.view()}); }
 

@@ -6,12 +6,12 @@
 #include <string>
 
 #include "data/checks.hpp"
+#include "linalg/blas_threads.hpp"
 #include "linalg/multiply.hpp"
 #include "linalg/orthonormalize.hpp"
 #include "linalg/random.hpp"
 #include "linalg/small.hpp"
 #include "loadstone/errors.hpp"
-#include "parallel/blas_threads.hpp"
 #include "parallel/parallel_for.hpp"
 #include "rotation/arrange.hpp"
 #include "rotation/classic.hpp"
@@ -59,13 +59,14 @@ void check(View<const double> loadings, const RotationOptions& options) {
 /// Each start has a random stream of its own, so that the workers' number does not matter.
 LocalOptimum from_start(GradientProjection& optimizer, Index k, std::uint64_t seed, int start,
                         const std::atomic<bool>& abandoned) {
-  Random random(seed + 0x9E3779B97F4A7C15 * start);
+  Random random(seed, start);
   Matrix<double> t = identity(k);
-  if (start > 0) fill_normal(t.view(), random);  // orthonormalised, it is a uniform rotation
+  const std::span entries(t.view().data, k * k);
+  if (start > 0) random.fill_normal(entries);  // orthonormalised, it is a uniform rotation
   LocalOptimum found = optimizer.minimize(t.view(), abandoned);
   if (start > 0 || found.steps > 0) return found;
   // Symmetric loadings can make the identity a maximum, where the gradient vanishes too.
-  fill_normal(t.view(), random);
+  random.fill_normal(entries);
   for (Index j = 0; j < k; ++j) t(j, j) += 100;
   LocalOptimum nudged = optimizer.minimize(t.view(), abandoned);
   return std::move(nudged.value < found.value - 1e-9 * found.magnitude ? nudged : found);

@@ -1,4 +1,4 @@
-#include "data/prepared_data.hpp"
+#include "passes/prepared_data.hpp"
 
 #include <cmath>
 #include <string>
@@ -30,14 +30,6 @@ void check_row_weights(const Vector& weights, Index n) {
   for (double weight : weights)
     if (!(weight >= 0 && std::isfinite(weight)))
       throw InputError("row_weights must be finite, and not negative");
-}
-
-/// A number for each row, which is NaN if the row has a missing cell: the sum of 0 × its cells.
-Matrix<double> incomplete_rows(const Source& source, int threads) {
-  const Vector zeros(source.cols());
-  const Standardization nothing{zeros, zeros, zeros, zeros};
-  return coordinates(Cloud(source, nothing, false, 1, Points::rows),
-                     {zeros.data(), source.cols(), 1, 1, source.cols()}, threads);
 }
 
 /// Narrows `data` to the rows of `all` that have a weight and are not `incomplete`. Either list
@@ -74,7 +66,7 @@ void standardize(PreparedData& data, const std::vector<ColumnSummary>& columns,
   const double root_divisor = std::sqrt(data.divisor);
   const bool own_center = how.center.enabled && how.center.values.empty();
   Standardization& z = data.standardization;
-  for (Vector* v : {&z.center, &z.multiplier, &z.offset, &z.fill, &data.scale, &data.spread})
+  for (Vector* v : {&z.center, &z.multiplier, &z.offset, &z.fill, &data.scale, &data.column_sd})
     v->resize(p);
 
   for (Index j = 0; j < p; ++j) {
@@ -92,14 +84,22 @@ void standardize(PreparedData& data, const std::vector<ColumnSummary>& columns,
     if (norm == 0) data.constant_columns.push_back(j);
 
     data.scale[j] = scale_of(how.scale, j, sd);
-    data.spread[j] = sd / data.scale[j] * emphasis_of(how, j);
-    z.multiplier[j] = emphasis_of(how, j) / data.scale[j];
+    data.column_sd[j] = sd / data.scale[j] * sqrt_column_weight(how, j);
+    z.multiplier[j] = sqrt_column_weight(how, j) / data.scale[j];
     z.offset[j] = own_center ? -column.mean_remainder * z.multiplier[j] : 0;
     z.fill[j] = off_center * z.multiplier[j];
   }
 }
 
 }  // namespace
+
+Matrix<double> mark_incomplete_rows(const Source& source, int threads) {
+  // A row's product with a vector of zeros is 0 unless the row holds a NaN.
+  const Vector zeros(source.cols());
+  const Standardization nothing{zeros, zeros, zeros, zeros};
+  return coordinates(Cloud(source, nothing, false, 1, Points::rows),
+                     {zeros.data(), source.cols(), 1, 1, source.cols()}, threads);
+}
 
 void check_adjustments(const Preparation& how, Index p) {
   const Vector &center = how.center.values, &scale = how.scale.values, &weight = how.column_weights;
@@ -123,12 +123,12 @@ double scale_of(const Adjustment& scale, Index j, double sd) {
   return sd == 0 ? 1 : sd;
 }
 
-double emphasis_of(const Preparation& how, Index j) {
+double sqrt_column_weight(const Preparation& how, Index j) {
   return how.column_weights.empty() ? 1 : std::sqrt(how.column_weights[j]);
 }
 
-double unit_of(const Vector& spreads) {
-  const double largest = *std::max_element(spreads.begin(), spreads.end());
+double unit_of(const Vector& column_sd) {
+  const double largest = *std::max_element(column_sd.begin(), column_sd.end());
   const double unit = largest > 0 ? std::ldexp(1.0, std::ilogb(largest)) : 1;
   if (unit > 1e145 || unit < 1e-145)
     throw InputError(std::string("the variances are too ") + (unit > 1 ? "large" : "small") +
@@ -152,7 +152,7 @@ PreparedData prepare(const Source& source, const Preparation& how, int threads) 
   std::vector<Index> with_gaps = numbers_where(p, [&](Index j) { return columns[j].observed < n; });
   data.has_missing = !with_gaps.empty();
   if (data.has_missing && how.missing == Missing::listwise) {
-    choose_rows(data, source, how.row_weights, incomplete_rows(source, threads));
+    choose_rows(data, source, how.row_weights, mark_incomplete_rows(source, threads));
     if (data.source->rows() < 2)
       throw InputError("fewer than two rows are complete, because of missing cells",
                        std::move(with_gaps));
@@ -163,9 +163,9 @@ PreparedData prepare(const Source& source, const Preparation& how, int threads) 
   data.divisor = data.source->rows() - how.ddof;
   standardize(data, columns, how);
   refuse_columns(p, "the values are too near the limits of floating point", [&](Index j) {
-    return !std::isfinite(data.spread[j]) || !std::isfinite(data.standardization.multiplier[j]);
+    return !std::isfinite(data.column_sd[j]) || !std::isfinite(data.standardization.multiplier[j]);
   });
-  data.unit = unit_of(data.spread);
+  data.unit = unit_of(data.column_sd);
   return data;
 }
 

@@ -1,4 +1,4 @@
-#include "parallel/blas_threads.hpp"
+#include "linalg/blas_threads.hpp"
 
 #include <algorithm>
 #include <atomic>

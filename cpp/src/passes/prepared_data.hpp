@@ -23,7 +23,7 @@ struct PreparedData {
 
   Standardization standardization;
   Vector scale;
-  Vector spread;  ///< the standard deviation of each standardised column
+  Vector column_sd;  ///< the standard deviation of each standardised column
   std::vector<Index> constant_columns;
 
   /// A power of two near the largest spread. The solvers see the data divided by it, so that no
@@ -50,6 +50,9 @@ struct PreparedData {
 /// Throws InputError. Under `Missing::pairwise` a column's scale is that of its observed cells.
 PreparedData prepare(const Source& source, const Preparation& how, int threads);
 
+/// Returns one number for each row, which is NaN if the row has a missing cell.
+Matrix<double> mark_incomplete_rows(const Source& source, int threads);
+
 /// Standardises, and refuses a constant column too.
 PreparedData prepare_for_correlations(const Source& source, Missing missing, int threads);
 
@@ -60,10 +63,10 @@ void check_adjustments(const Preparation& how, Index p);
 double scale_of(const Adjustment& scale, Index j, double sd);
 
 /// The root of column j's weight.
-double emphasis_of(const Preparation& how, Index j);
+double sqrt_column_weight(const Preparation& how, Index j);
 
 /// A power of two near the largest spread. Throws InputError if a double cannot hold such
 /// variances.
-double unit_of(const Vector& spreads);
+double unit_of(const Vector& column_sd);
 
 }  // namespace loadstone

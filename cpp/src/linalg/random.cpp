@@ -1,4 +1,4 @@
-#include "resampling/stream.hpp"
+#include "linalg/random.hpp"
 
 #include <array>
 #include <cmath>
@@ -49,13 +49,13 @@ std::uint64_t split_mix(std::uint64_t& counter) {
 
 }  // namespace
 
-Stream::Stream(std::uint64_t seed, Index draw) {
-  std::uint64_t counter = split_mix(seed) ^ static_cast<std::uint64_t>(draw);
+Random::Random(std::uint64_t seed, Index stream) {
+  std::uint64_t counter = split_mix(seed) ^ static_cast<std::uint64_t>(stream);
   counter = split_mix(counter);
   for (std::uint64_t& word : state_) word = split_mix(counter);
 }
 
-float Stream::normal_beyond_the_box(std::uint32_t random) {
+float Random::normal_beyond_the_box(std::uint32_t random) {
   for (;; random = static_cast<std::uint32_t>(bits())) {
     const float x = ziggurat.point(random);
     if (ziggurat.surely_under(x, random)) return x;
@@ -71,8 +71,8 @@ float Stream::normal_beyond_the_box(std::uint32_t random) {
 }
 
 template <class T>
-void Stream::fill_normal(std::span<T> out) {
-  Stream local = *this;  // in registers
+void Random::fill_normal(std::span<T> out) {
+  Random local = *this;  // in registers
   const auto normal = [&](std::uint32_t random) {
     float x = ziggurat.point(random);
     if (!ziggurat.surely_under(x, random)) [[unlikely]] {
@@ -90,11 +90,11 @@ void Stream::fill_normal(std::span<T> out) {
   *this = local;
 }
 
-template void Stream::fill_normal(std::span<float>);
-template void Stream::fill_normal(std::span<double>);
+template void Random::fill_normal(std::span<float>);
+template void Random::fill_normal(std::span<double>);
 
 // Twice a gamma variable, by Marsaglia and Tsang (2000), whose method needs a shape of at least 1.
-double Stream::chi_square(double dof) {
+double Random::chi_square(double dof) {
   if (dof < 2) {
     const double shrinkage = std::pow(uniform(), 2 / dof);
     return chi_square(dof + 2) * shrinkage;
@@ -105,6 +105,12 @@ double Stream::chi_square(double dof) {
     const double root = 1 + c * x, v = root * root * root;
     if (v > 0 && std::log(uniform()) < x * x / 2 + d * (1 - v + std::log(v))) return 2 * d * v;
   }
+}
+
+void fill_uniform(View<double> matrix, Random& random) {
+  for (Index j = 0; j < matrix.cols; ++j)
+    for (Index i = 0; i < matrix.rows; ++i)
+      matrix(i, j) = (2 * random.uniform() - 1) * std::numbers::sqrt3;
 }
 
 }  // namespace loadstone
