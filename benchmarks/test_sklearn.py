@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import sparse
-from sklearn import decomposition
 
 from loadstone.sklearn import PCA, FactorAnalysis
 from measure import best_time
 from problems import factored
+from sklearn import decomposition
 
 pytestmark = [
     pytest.mark.benchmark(min_rounds=3, max_time=0.5),

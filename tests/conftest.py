@@ -1,6 +1,6 @@
 import pytest
 
-from loadstone._storage import disk
+from loadstone._data.containers import disk
 
 
 @pytest.fixture

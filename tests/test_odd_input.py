@@ -155,7 +155,7 @@ def test_what_cannot_fit_in_memory_is_refused(name):
 
 
 def test_too_many_draws_for_the_memory(monkeypatch):
-    monkeypatch.setattr("loadstone._memory.memory_limit", lambda: 3e8)
+    monkeypatch.setattr("loadstone._base.memory.memory_limit", lambda: 3e8)
     with pytest.raises(ls.InputError, match="10,000,000 draws"):
         ls.parallel_analysis(X, iterations=10**7)
 

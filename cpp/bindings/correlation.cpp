@@ -1,26 +1,23 @@
-// Correlation matrices.
-#include "loadstone/correlation.hpp"
-
-#include <pybind11/stl.h>
-
-#include "arrays.hpp"
-#include "bindings.hpp"
-#include "sources.hpp"
+// Correlation and covariance matrices.
+#include "loadstone/covariance.hpp"
+#include "options.hpp"
 
 namespace loadstone::python {
 
+RECORD(Covariance, Covariance, FIELD(matrix), FIELD(means), FIELD(mean_remainders),
+       FIELD(rows_used));
+
 void bind_correlation(py::module_& module) {
-  module.def("correlation", [](const py::tuple& panels, std::optional<double> missing_value,
-                               int method, int missing, int threads) {
-    const auto source = source_of(panels, missing_value);
-    const Exported<Correlation> found(without_gil([&] {
-      return correlation(*source, static_cast<CorrelationMethod>(method),
-                         static_cast<Missing>(missing), threads);
-    }));
-    return py::make_tuple(found.array(found->matrix), found->rows_used,
-                          found.optional(found->pair_counts), found->thresholds,
-                          found.arrays(found->standardization));
-  });
+  using enum CorrelationMethod;
+  bind_enum<CorrelationMethod>(
+      module, "CorrelationMethod",
+      {{"pearson", pearson}, {"spearman", spearman}, {"polychoric", polychoric}, {"mixed", mixed}});
+  bind_record<Correlation>(module);
+  bind_record<Covariance>(module);
+  module.def("correlation", &correlation, "rows"_a, "method"_a, "missing"_a, "threads"_a,
+             without_gil());
+  module.def("covariance", &covariance, "rows"_a, "ddof"_a, "missing"_a, "threads"_a,
+             without_gil());
 }
 
 }  // namespace loadstone::python

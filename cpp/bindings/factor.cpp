@@ -1,100 +1,76 @@
-// Factor extraction, and the weights of factor scores.
-#include "loadstone/factor.hpp"
-
-#include <pybind11/stl.h>
-
-#include "arrays.hpp"
-#include "bindings.hpp"
+// Factor analysis, and what its scores and fit statistics need afterwards.
 #include "factor/definiteness.hpp"
 #include "factor/score_weights.hpp"
 #include "linalg/blas_threads.hpp"
 #include "linalg/multiply.hpp"
 #include "options.hpp"
-#include "sources.hpp"
 
 namespace loadstone::python {
+
+RECORD(SolutionOptions, SolutionOptions, FIELD(extraction), FIELD(rotation), FIELD(scores),
+       FIELD(correlation), FIELD(missing), FIELD(row_scores), FIELD(widest_pairwise));
+RECORD(Factors, Factors, FIELD(loadings), FIELD(converged), FIELD(heywood),
+       OPTIONAL_FIELD(smoothed), FIELD(dependent), OPTIONAL_FIELD(multiplied),
+       FIELD(sum_of_squares));
+RECORD(ScoreBasis, ScoreBasis, FIELD(weights), FIELD(with_loadings), FIELD(covariance),
+       OPTIONAL_FIELD(scores));
+RECORD(Solution, Solution, FIELD(unrotated), FIELD(rotated), FIELD(inverted_model),
+       FIELD(standardization), FIELD(rows_used), FIELD(correlations), FIELD(basis),
+       FIELD(determinacy));
+RECORD(Definiteness, Definiteness, OPTIONAL_FIELD(cholesky), FIELD(dependent));
+
 namespace {
 
-py::tuple of_matrix(const py::array& matrix, const py::tuple& given, double floor) {
-  const View<const double> view = view_of<const double>(matrix);
-  FactorOptions options = factor_options(given);
-  options.uniqueness_floor = floor;
-  const Exported<Factors> found(without_gil([&] { return factor_analysis(view, options); }));
-  return py::make_tuple(found.array(found->loadings), found->converged, found->heywood,
-                        found.optional(found->smoothed), found->dependent,
-                        found.optional(found->solved));
+Definiteness definiteness(View<const double> matrix, int threads) {
+  const SerialBlas serial;
+  return check_definiteness(matrix, threads);
 }
 
-py::tuple of_rows(const py::tuple& panels, std::optional<double> missing_value, int missing,
-                  const py::tuple& given, double floor) {
-  const auto source = source_of(panels, missing_value);
-  FactorOptions options = factor_options(given);
-  options.uniqueness_floor = floor;
-  const Exported<Factors> found(without_gil(
-      [&] { return factor_analysis(*source, static_cast<Missing>(missing), options); }));
-  return py::make_tuple(found.array(found->loadings), found->converged, found->heywood,
-                        found.arrays(found->standardization), found->rows_used,
-                        found.array(found->multiplied), found->sum_of_squares);
-}
-
-py::tuple definiteness(const py::array& matrix, int threads) {
-  const View<const double> view = view_of<const double>(matrix);
-  const Exported<Definiteness> found(without_gil([&] {
-    const SerialBlas serial;
-    return check_definiteness(view, threads);
-  }));
-  return py::make_tuple(found.optional(found->cholesky), found->dependent);
-}
-
-py::array product(const py::array& left, const py::array& right) {
-  const View<const double> a = view_of<const double>(left), b = view_of<const double>(right);
+Matrix<double> product(View<const double> a, View<const double> b) {
   if (a.cols != b.rows || (a.row_stride != 1 && a.col_stride != 1) ||
       (b.row_stride != 1 && b.col_stride != 1))
     throw py::value_error("expected contiguous matrices that can be multiplied");
-  const Exported<Matrix<double>> found(without_gil([&] {
-    const SerialBlas serial;
-    return multiply(a, b);
-  }));
-  return found.array(*found);
-}
-
-py::array mixing(int method, const Table& with_loadings, const Table& covariance,
-                 const Table& rotation, const Table& phi) {
-  const View<const double> ab = view_of<const double>(with_loadings),
-                           brb = view_of<const double>(covariance),
-                           m = view_of<const double>(rotation),
-                           correlations = view_of<const double>(phi);
-  return array_from(
-      [&] { return score_mixing(static_cast<ScoreMethod>(method), ab, brb, m, correlations); });
-}
-
-py::tuple basis(const py::array& loadings, const std::optional<py::array>& solved, bool trusted,
-                Index observations, std::optional<int> method) {
-  const View<const double> a = view_of<const double>(loadings),
-                           b = solved ? view_of<const double>(*solved) : View<const double>{};
-  std::optional<ScoreMethod> scores;
-  if (method) scores = static_cast<ScoreMethod>(*method);
-  const Exported<ScoreBasis> found(
-      without_gil([&] { return score_basis(a, b, trusted, observations, scores); }));
-  return py::make_tuple(found.array(found->solved), found->inverted_model,
-                        found.optional(found->over_uniquenesses));
+  const SerialBlas serial;
+  return multiply(a, b);
 }
 
 }  // namespace
 
 void bind_factor(py::module_& module) {
-  module.def("factors_of_matrix", &of_matrix);
-  module.def("factors_of_rows", &of_rows);
+  bind_enum<Extraction>(module, "Extraction",
+                        {{"minres", Extraction::minres},
+                         {"ml", Extraction::maximum_likelihood},
+                         {"principal_axis", Extraction::principal_axis}});
+  bind_enum<Convention>(
+      module, "Convention",
+      {{"none", Convention::none}, {"r", Convention::r}, {"spss", Convention::spss}});
+  bind_enum<ScoreMethod>(module, "ScoreMethod",
+                         {{"regression", ScoreMethod::regression},
+                          {"bartlett", ScoreMethod::bartlett},
+                          {"anderson", ScoreMethod::anderson},
+                          {"tenberge", ScoreMethod::tenberge}});
+  bind_enum<RowScores>(
+      module, "RowScores",
+      {{"none", RowScores::none}, {"basis", RowScores::basis}, {"rotated", RowScores::rotated}});
+  bind_options<FactorOptions>(module);
+  bind_options<SolutionOptions>(module);
+  bind_record<Factors>(module);
+  bind_record<ScoreBasis>(module);
+  bind_record<Solution>(module);
+  bind_record<Definiteness>(module);
+  module.def("fa", py::overload_cast<const Source&, const SolutionOptions&>(&fa), "rows"_a,
+             "options"_a, without_gil());
+  module.def("fa_of_matrix",
+             py::overload_cast<View<const double>, Index, const SolutionOptions&>(&fa), "matrix"_a,
+             "n_obs"_a, "options"_a, without_gil());
+  module.def("score_mixing", &score_mixing, "method"_a, "with_loadings"_a, "covariance"_a,
+             "rotation"_a, "phi"_a, without_gil());
+  module.def("likelihood_discrepancy", &likelihood_discrepancy, "matrix"_a, "loadings"_a,
+             without_gil());
+  module.def("check_definiteness", &definiteness, "matrix"_a, "threads"_a, without_gil());
   // NumPy's own product would leave its BLAS threads spinning, in the way of the next fit's.
-  module.def("product", &product);
-  module.def("likelihood_discrepancy", [](const py::array& matrix, const py::array& loadings) {
-    const View<const double> r = view_of<const double>(matrix), a = view_of<const double>(loadings);
-    return without_gil([&] { return likelihood_discrepancy(r, a); });
-  });
-  module.def("definiteness", &definiteness);
+  module.def("product", &product, "a"_a, "b"_a, without_gil());
   module.attr("LEAST_UNIQUENESS") = least_uniqueness;
-  module.def("score_mixing", &mixing);
-  module.def("score_basis", &basis);
 }
 
 }  // namespace loadstone::python

@@ -1,15 +1,25 @@
-// loadstone._core: the private extension module. Each topic binds itself.
-#include "bindings.hpp"
+// This is loadstone._core, the private extension module. Each topic binds itself, after the topics
+// whose types it uses.
+#include <pybind11/pybind11.h>
 
-PYBIND11_MODULE(_core, module) {
-  module.doc() = "loadstone's numerical core. Its interface is private.";
-  loadstone::python::bind_runtime(module);
-  loadstone::python::bind_sources(module);
-  loadstone::python::bind_slabs(module);
-  loadstone::python::bind_pca(module);
-  loadstone::python::bind_scoring(module);
-  loadstone::python::bind_correlation(module);
-  loadstone::python::bind_factor(module);
-  loadstone::python::bind_rotation(module);
-  loadstone::python::bind_resampling(module);
+#define BIND(topic)                      \
+  void bind_##topic(pybind11::module_&); \
+  bind_##topic(module)
+
+namespace loadstone::python {
+
+void bind_topics(pybind11::module_& module) {
+  BIND(runtime);
+  BIND(sources);
+  BIND(scoring);
+  BIND(correlation);
+  BIND(pca);
+  BIND(slabs);
+  BIND(rotation);
+  BIND(factor);
+  BIND(resampling);
 }
+
+}  // namespace loadstone::python
+
+PYBIND11_MODULE(_core, module) { loadstone::python::bind_topics(module); }

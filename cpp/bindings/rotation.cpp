@@ -1,41 +1,41 @@
 // Rotation.
-#include "arrays.hpp"
-#include "bindings.hpp"
-#include "options.hpp"
 #include "rotation/rotate.hpp"
+
+#include "options.hpp"
 
 namespace loadstone::python {
 namespace {
 
-py::tuple rotate_array(const py::array& loadings, const py::tuple& given) {
-  const View<const double> view = view_of<const double>(loadings);
-  const RotationOptions options = rotation_options(given);
-  const Exported<Rotation> found(without_gil([&] { return rotate(view, options); }));
-  return py::make_tuple(found.array(found->loadings), found.array(found->matrix),
-                        found.array(found->factor_correlations), found->criterion, found->converged,
-                        found->starts_at_best);
-}
-
-/// The value and the gradient, for tests to check against each other.
-py::tuple criterion_at(const py::array& loadings, const py::tuple& given) {
-  const auto at = Matrix<double>::copy_of(view_of<const double>(loadings));
-  Matrix<double> gradient(at.rows(), at.cols());
-  Vector scratch(at.rows() + at.cols());
-  const double value =
-      criterion_of(rotation_options(given))(at.view(), gradient.view(), scratch.data());
-  const Exported<Matrix<double>> held(std::move(gradient));
-  return py::make_tuple(value, held.array(*held));
+/// Returns the criterion's value and gradient, so that tests can check one against the other.
+std::pair<double, Matrix<double>> evaluate_criterion(const Matrix<double>& loadings,
+                                                     const RotationOptions& options) {
+  Matrix<double> gradient(loadings.rows(), loadings.cols());
+  Vector scratch(loadings.rows() + loadings.cols());
+  const double value = criterion_of(options)(loadings.view(), gradient.view(), scratch.data());
+  return {value, std::move(gradient)};
 }
 
 }  // namespace
 
 void bind_rotation(py::module_& module) {
-  module.def("rotate", &rotate_array);
-  module.def("usual_rotation", [](int method) {
-    const RotationOptions usual = usual_rotation(static_cast<RotationMethod>(method));
-    return py::make_tuple(usual.parameter, usual.orthogonal, usual.normalize);
-  });
-  module.def("rotation_criterion", &criterion_at);
+  using enum RotationMethod;
+  bind_enum<RotationMethod>(module, "RotationMethod",
+                            {{"varimax", varimax},
+                             {"promax", promax},
+                             {"crawford_ferguson", crawford_ferguson},
+                             {"oblimin", oblimin},
+                             {"geomin", geomin},
+                             {"bifactor", bifactor},
+                             {"target", target}});
+  bind_enum<PromaxVariant>(module, "PromaxVariant",
+                           {{"neither", PromaxVariant::neither_normalized},
+                            {"both", PromaxVariant::both_normalized},
+                            {"power", PromaxVariant::power_normalized}});
+  bind_options<RotationOptions>(module);
+  bind_record<Rotation>(module);
+  module.def("rotate", &rotate, "loadings"_a, "options"_a, without_gil());
+  module.def("usual_rotation", &usual_rotation, "method"_a);
+  module.def("rotation_criterion", &evaluate_criterion, "loadings"_a, "options"_a);
 }
 
 }  // namespace loadstone::python

@@ -1,62 +1,40 @@
-// Scores for new rows: of any data, and of a few plain rows in one call.
-#include <pybind11/stl.h>
-
-#include "arrays.hpp"
-#include "bindings.hpp"
+// Scores for new rows: a general call for any data, and a fast one for a few plain rows.
 #include "loadstone/scorer.hpp"
-#include "sources.hpp"
+#include "options.hpp"
 
 namespace loadstone::python {
+
+RECORD(RowModel, RowModel, FIELD(loadings), FIELD(noise));
+
 namespace {
 
-Scorer make_scorer(const py::tuple& standardization, const Table& weights,
-                   const std::optional<std::pair<Table, Doubles>>& given) {
-  RowModel model;
-  if (given)
-    model = {Matrix<double>::copy_of(view_of<const double>(given->first)),
-             vector_of(given->second)};
-  return {standardization_of(standardization), view_of<const double>(weights), std::move(model)};
+Scorer make_scorer(Standardization standardization, View<const double> weights,
+                   std::optional<RowModel> model) {
+  return {std::move(standardization), weights, model ? std::move(*model) : RowModel{}};
 }
 
-void score(const Scorer& scorer, const py::tuple& panels, std::optional<double> missing_value,
-           int missing, const py::array& out, int threads,
-           const std::optional<py::array>& distances) {
-  const auto source = source_of(panels, missing_value);
-  const View<double> scores = view_of<double>(out);
-  const View<double> squares = distances ? view_of<double>(*distances) : View<double>{};
-  if (distances &&
-      (squares.rows != source->rows() || (squares.rows > 1 && squares.row_stride != 1)))
+void score(const Scorer& scorer, const Source& rows, Missing missing, View<double> out, int threads,
+           std::optional<View<double>> squares) {
+  if (squares && (squares->rows != rows.rows() || (squares->rows > 1 && squares->row_stride != 1)))
     throw py::value_error("the distances need a contiguous cell for each row");
-  without_gil(
-      [&] { scorer.score(*source, static_cast<Missing>(missing), scores, threads, squares.data); });
+  scorer.score(rows, missing, out, threads, squares ? squares->data : nullptr);
 }
 
-bool score_in_float(const Scorer& scorer, const py::tuple& panels, const py::array& out) {
-  const auto source = source_of(panels, {});
-  const View<float> scores = view_of<float>(out);
-  return without_gil([&] { return scorer.score_in_float(*source, scores); });
+Matrix<double> group_sums(const Scorer& scorer, const Source& rows, Missing missing,
+                          const std::vector<Index>& groups, const Vector& weights, Index count,
+                          int threads) {
+  return scorer.group_sums(rows, missing, groups, weights, count, threads);
 }
 
-py::array group_sums(const Scorer& scorer, const py::tuple& panels,
-                     std::optional<double> missing_value, int missing,
-                     const py::array_t<Index, py::array::c_style | py::array::forcecast>& groups,
-                     const Doubles& weights, Index count, int threads) {
-  const auto source = source_of(panels, missing_value);
-  return array_from([&] {
-    return scorer.group_sums(*source, static_cast<Missing>(missing), span_of(groups),
-                             span_of(weights), count, threads);
-  });
-}
-
-/// Whether this is exactly an ndarray, in C order and aligned. A subclass may hide a mask.
+/// Says whether this is exactly an ndarray, in C order and aligned. A subclass may hide a mask.
 bool is_plain(py::handle object) {
   constexpr int flags = py::array::c_style | int{py::detail::npy_api::NPY_ARRAY_ALIGNED_};
   return Py_TYPE(object.ptr()) == py::detail::npy_api::get().PyArray_Type_ &&
          (py::reinterpret_borrow<py::array>(object).flags() & flags) == flags;
 }
 
-/// Whether `out` can take the scores of these rows.
-bool suits(const py::array& out, const py::array& rows, Index k) {
+/// Says whether `out` can take the scores of these rows.
+bool can_take_scores(const py::array& out, const py::array& rows, Index k) {
   if (!py::array_t<double>::check_(out) || !out.writeable() || out.ndim() != rows.ndim() ||
       out.shape(out.ndim() - 1) != k || (out.ndim() == 2 && out.shape(0) != rows.shape(0)))
     return false;
@@ -75,7 +53,7 @@ py::object score_few(const Scorer& scorer, std::optional<double> code, const py:
   py::array out = !given.is_none()   ? py::reinterpret_borrow<py::array>(given)
                   : rows.ndim() == 1 ? py::array_t<double>(k)
                                      : py::array_t<double>({n, k});
-  if (!given.is_none() && !suits(out, rows, k)) return py::none();
+  if (!given.is_none() && !can_take_scores(out, rows, k)) return py::none();
   double* scores = static_cast<double*>(out.mutable_data());
   for (Index i = 0; i < n; ++i)
     if (!scorer.score_row(cells + i * p, scores + i * k)) return py::none();
@@ -84,7 +62,7 @@ py::object score_few(const Scorer& scorer, std::optional<double> code, const py:
 
 /// Makes the function (rows, out) → scores. It returns None for whatever needs more care, an error
 /// included, and for enough rows that the general path is faster and should release the GIL.
-py::cpp_function few_rows(const py::object& owner, std::optional<double> code) {
+py::cpp_function make_fast_scorer(const py::object& owner, std::optional<double> code) {
   return {[owner, &scorer = owner.cast<const Scorer&>(), code](py::handle given,
                                                                py::handle out) -> py::object {
     if (!is_plain(given)) return py::none();
@@ -102,12 +80,15 @@ py::cpp_function few_rows(const py::object& owner, std::optional<double> code) {
 }  // namespace
 
 void bind_scoring(py::module_& module) {
+  bind_record<RowModel>(module);
   py::class_<Scorer>(module, "Scorer")
-      .def(py::init(&make_scorer))
-      .def("score", &score)
-      .def("score_in_float", &score_in_float)
-      .def("group_sums", &group_sums);
-  module.def("few_rows", &few_rows);
+      .def(py::init(&make_scorer), "standardization"_a, "weights"_a, "row_model"_a)
+      .def("score", &score, "rows"_a, "missing"_a, "out"_a, "threads"_a, "squared_distances"_a,
+           without_gil())
+      .def("score_in_float", &Scorer::score_in_float, "rows"_a, "out"_a, "threads"_a, without_gil())
+      .def("group_sums", &group_sums, "rows"_a, "missing"_a, "groups"_a, "weights"_a, "n_groups"_a,
+           "threads"_a, without_gil());
+  module.def("make_fast_scorer", &make_fast_scorer, "scorer"_a, "missing_value"_a);
 }
 
 }  // namespace loadstone::python

@@ -1,42 +1,26 @@
-// Data in large slabs, on a disk or a cluster, as a source. It hands each pass to Python, which
-// calls slabs.cpp on every slab and merges what comes back: see loadstone/_storage/slabs.py.
-#include <pybind11/stl.h>
-
-#include "arrays.hpp"
+// A source whose data lies in large slabs, on a disk or a cluster. It hands each pass to Python's
+// `Slabs`, which calls the functions of slabs.cpp on every slab and merges their results.
 #include "data/own_passes.hpp"
-#include "sources.hpp"
+#include "slabs.hpp"
 
 namespace loadstone::python {
 namespace {
 
 using Gil = py::gil_scoped_acquire;
 
-py::array copy_of(std::span<const double> values) {
-  return Doubles(std::ssize(values), values.data());
-}
-
-py::array copy_of(View<const double> matrix) {
-  py::array_t<double, py::array::f_style> array({matrix.rows, matrix.cols});
-  copy(matrix, view_of<double>(array));
-  return array;
-}
-
-/// Copies Python's answer, whose shape is checked.
+/// Copies Python's answer, after checking its shape.
 void receive(const py::object& answer, View<double> to) {
-  const auto array = answer.cast<Table>();
-  const View<const double> from = view_of<const double>(array);
+  const auto array = answer.cast<Aligned<double>>();
+  const View<const double> from = panel_of(array).as<double>();
   if (from.rows != to.rows || from.cols != to.cols)
     throw py::value_error("a pass gave the wrong shape");
   copy(from, to);
 }
 
-/// As loadstone._storage.slab_passes.Cloud.
-py::tuple described(const Cloud& cloud) {
-  const Standardization& z = cloud.standardization();
-  return py::make_tuple(
-      py::make_tuple(copy_of(z.center), copy_of(z.multiplier), copy_of(z.offset), copy_of(z.fill)),
-      copy_of(cloud.row_factors()), cloud.fills_missing(), cloud.factor(),
-      cloud.points() == Points::rows);
+CloudSettings settings_of(const Cloud& cloud) {
+  const std::span<const double> row_factors = cloud.row_factors();
+  return {cloud.standardization(), Vector(row_factors.begin(), row_factors.end()),
+          cloud.fills_missing(), cloud.factor(), cloud.points() == Points::rows};
 }
 
 class SlabSource final : public Source, public OwnPasses {
@@ -67,31 +51,28 @@ class SlabSource final : public Source, public OwnPasses {
   }
 
   std::vector<ColumnSummary> summarize(const Vector& weights, int threads) const override {
-    Matrix<double> table(cols_, 5);
     const Gil gil;
-    receive(slabs_.attr("summarize")(copy_of(weights), threads), table.view());
+    const auto all = slabs_.attr("summarize")(weights, threads).cast<ColumnSummaries>();
     std::vector<ColumnSummary> columns(cols_);
     for (Index j = 0; j < cols_; ++j)
-      columns[j] = {static_cast<Index>(table(j, 0)), table(j, 1), table(j, 2), table(j, 3),
-                    table(j, 4)};
+      columns[j] = {all.observed.at(j), all.weight.at(j), all.mean.at(j), all.mean_remainder.at(j),
+                    all.norm.at(j)};
     return columns;
   }
 
   std::unique_ptr<Source> choose_rows(const std::vector<Index>& kept) const override {
     const Gil gil;
-    return slab_source(
-        slabs_.attr("choose_rows")(py::array_t<Index>(std::ssize(kept), kept.data())));
+    return slab_source(slabs_.attr("choose_rows")(kept));
   }
 
   bool project(const Cloud& cloud, View<const double> axes, View<double> coordinates,
                double* row_squares, int threads) const override {
     const Gil gil;
-    // Python fills arrays of its own: a traceback could keep a view of the core's after it is
-    // freed.
-    const Table found({coordinates.rows, coordinates.cols}),
+    // Python fills arrays of its own, because a traceback could outlive the core's memory.
+    const Aligned<double> projected({coordinates.rows, coordinates.cols}),
         squares({row_squares ? rows_ : 0, Index{1}});
-    slabs_.attr("project")(described(cloud), copy_of(axes), found, squares, threads);
-    receive(found, coordinates);
+    slabs_.attr("project")(settings_of(cloud), axes, projected, squares, threads);
+    receive(projected, coordinates);
     if (row_squares) receive(squares, {row_squares, rows_, 1, 1, rows_});
     return true;
   }
@@ -99,7 +80,7 @@ class SlabSource final : public Source, public OwnPasses {
   void apply(const Cloud& cloud, View<const double> x, View<double> y, bool single,
              int threads) const override {
     const Gil gil;
-    receive(slabs_.attr("apply")(described(cloud), copy_of(x), single, threads), y);
+    receive(slabs_.attr("apply")(settings_of(cloud), x, single, threads), y);
   }
 
   std::optional<Matrix<double>> gram(const Cloud& cloud, bool single, int threads) const override {
@@ -121,7 +102,7 @@ class SlabSource final : public Source, public OwnPasses {
  private:
   Matrix<double> square(const Cloud& cloud, const char* pass, auto... arguments) const {
     const Gil gil;
-    const py::object answer = slabs_.attr(pass)(described(cloud), arguments...);
+    const py::object answer = slabs_.attr(pass)(settings_of(cloud), arguments...);
     auto matrix = Matrix<double>::aligned(cloud.dimension(), cloud.dimension());
     receive(answer, matrix.view());
     return matrix;

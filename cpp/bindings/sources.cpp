@@ -1,15 +1,17 @@
-#include "sources.hpp"
-
-#include <pybind11/stl.h>
-
-#include "arrays.hpp"
-#include "bindings.hpp"
+// Turns the data that Python hands over into a source.
 #include "data/column_summary.hpp"
-#include "loadstone/errors.hpp"
+#include "linalg/blas_threads.hpp"
 #include "loadstone/sparse.hpp"
+#include "options.hpp"
+#include "passes/prepared_data.hpp"
 
 namespace loadstone::python {
 namespace {
+
+py::array as_array(py::handle object) {
+  if (!py::isinstance<py::array>(object)) throw py::type_error("expected an array");
+  return py::reinterpret_borrow<py::array>(object);
+}
 
 CellArray cells_of(const py::array& array) {
   const py::dtype type = array.dtype();
@@ -23,18 +25,9 @@ CellArray cells_of(const py::array& array) {
   return {array.data(), static_cast<CellType>(first + width)};
 }
 
-Panel panel_of(py::handle item) {
-  if (!py::isinstance<py::array>(item)) throw py::type_error("expected arrays");
-  const auto array = py::reinterpret_borrow<py::array>(item);
-  const Layout layout(array);
-  return {cells_of(array), layout.rows, layout.cols, layout.row_stride, layout.col_stride};
-}
-
 SparseView sparse_view_of(py::handle matrix) {
   const auto part = [&](const char* name) {
-    const py::object found = matrix.attr(name);
-    if (!py::isinstance<py::array>(found)) throw py::type_error("expected arrays");
-    const auto array = py::reinterpret_borrow<py::array>(found);
+    const py::array array = as_array(matrix.attr(name));
     if (array.ndim() != 1 || !(array.flags() & py::array::c_style))
       throw py::type_error("expected contiguous vectors");
     return array;
@@ -53,16 +46,40 @@ SparseView sparse_view_of(py::handle matrix) {
           cells_of(starts)};
 }
 
-bool has_missing(const py::tuple& panels, std::optional<double> missing_value, int threads) {
-  const auto source = source_of(panels, missing_value);
-  const auto columns = without_gil([&] { return summarize_columns(*source, threads); });
-  return std::any_of(columns.begin(), columns.end(),
-                     [&](const ColumnSummary& column) { return column.observed < source->rows(); });
+bool has_missing(const Source& rows, int threads) {
+  return std::ranges::any_of(summarize_columns(rows, threads),
+                             [&](const auto& column) { return column.observed < rows.rows(); });
+}
+
+/// Returns 1 for each complete row, and 0 for the others.
+Vector complete_rows(const Source& rows, int threads) {
+  const Matrix<double> marks = mark_incomplete_rows(rows, threads);
+  Vector flags(marks.rows());
+  for (Index i = 0; i < marks.rows(); ++i) flags[i] = !std::isnan(marks(i, 0));
+  return flags;
 }
 
 }  // namespace
 
-std::unique_ptr<Source> source_of(const py::tuple& panels, std::optional<double> missing_value) {
+Panel panel_of(py::handle object) {
+  const py::array array = as_array(object);
+  if (array.ndim() != 2) throw py::type_error("expected a two-dimensional array");
+  Panel panel(cells_of(array), array.shape(0), array.shape(1), array.strides(0) / array.itemsize(),
+              array.strides(1) / array.itemsize());
+  // NumPy may give any stride to an axis of length one.
+  if (panel.cols == 1) panel.col_stride = panel.row_stride == 1 ? panel.rows : 1;
+  if (panel.rows == 1) panel.row_stride = panel.col_stride == 1 ? panel.cols : 1;
+  return panel;
+}
+
+std::unique_ptr<Source> source_of(py::handle cells) {
+  // The names are made once, because that takes as long as the rest does for a small array.
+  static const py::handle panels_name = PyUnicode_InternFromString("panels"),
+                          code_name = PyUnicode_InternFromString("missing_value");
+  const py::object attribute = cells.attr(panels_name);
+  if (!py::isinstance<py::tuple>(attribute)) throw py::type_error("expected a tuple of panels");
+  const auto panels = py::reinterpret_borrow<py::tuple>(attribute);
+  const auto missing_value = cells.attr(code_name).cast<std::optional<double>>();
   if (panels.size() == 1 && !py::isinstance<py::array>(panels[0])) {
     if (!py::hasattr(panels[0], "indptr")) return slab_source(panels[0]);
     return sparse_source(sparse_view_of(panels[0]), missing_value, 1);
@@ -74,11 +91,25 @@ std::unique_ptr<Source> source_of(const py::tuple& panels, std::optional<double>
 }
 
 void bind_sources(py::module_& module) {
-  module.def("is_canonical", [](py::handle matrix) {
-    const SparseView view = sparse_view_of(matrix);
-    return without_gil([&] { return is_canonical(view, 1); });
-  });
-  module.def("has_missing", &has_missing);
+  bind_enum<Missing>(module, "Missing",
+                     {{"error", Missing::error},
+                      {"listwise", Missing::listwise},
+                      {"mean", Missing::mean},
+                      {"pairwise", Missing::pairwise},
+                      {"iterative", Missing::iterative}});
+  bind_options<Preparation>(module);
+  bind_record<Standardization>(module);
+  module.def(
+      "is_canonical",
+      [](py::handle matrix) {
+        const SparseView view = sparse_view_of(matrix);
+        const ReleasedGil released;
+        return is_canonical(view, 1);
+      },
+      "matrix"_a);
+  module.def("has_missing", &has_missing, "rows"_a, "threads"_a, without_gil());
+  module.def("complete_rows", &complete_rows, "rows"_a, "threads"_a,
+             py::call_guard<ReleasedGil, SerialBlas>());
 }
 
 }  // namespace loadstone::python

@@ -1,26 +1,28 @@
 """Exact, fast principal component analysis and factor analysis, with labelled results."""
 
-from loadstone import _lapack, datasets
+from loadstone import datasets
+from loadstone._base import lapack as _lapack
+from loadstone._base.errors import FitWarning, InputError
+from loadstone._base.version import VERSION as _VERSION
+from loadstone._bootstrap.bootstrap import bootstrap
 from loadstone._checks.congruence import congruence
 from loadstone._checks.describe import describe
 from loadstone._checks.suitability import kmo, sphericity
-from loadstone._errors import FitWarning, InputError
+from loadstone._data.rows import Observations
 from loadstone._factor.fit import fa
-from loadstone._factor.solution import Solution
-from loadstone._input.covariance import Covariance
-from loadstone._input.matrices import Correlation
-from loadstone._input.rows import Observations
-from loadstone._moments import correlation, covariance
+from loadstone._load import load
+from loadstone._matrices.compute import correlation, covariance
+from loadstone._matrices.correlation import Correlation
+from loadstone._matrices.covariance import Covariance
 from loadstone._pca.fit import pca
 from loadstone._pca.result import PCAResult
-from loadstone._resampling.bootstrap import bootstrap
 from loadstone._retention.parallel import parallel_analysis
 from loadstone._retention.retention import retention
 from loadstone._retention.vss import vss
 from loadstone._rotation.rotate import Rotation, rotate
-from loadstone._saving.models import load
+from loadstone._solution.solution import Solution
 
-__version__ = "0.3.0"
+__version__ = _VERSION
 
 __all__ = [
     "Correlation",

@@ -16,12 +16,18 @@ enum class CorrelationMethod {
   mixed,       ///< polychoric, polyserial or Pearson's, as each pair's kinds need
 };
 
+/// Says whether the method estimates the correlations of normal variables behind ordinal items.
+constexpr bool is_latent(CorrelationMethod method) {
+  return method == CorrelationMethod::polychoric || method == CorrelationMethod::mixed;
+}
+
 struct Correlation {
   Matrix<double> matrix;
   Index rows_used = 0;
   Matrix<double> pair_counts;       ///< empty if every pair has all the rows used
   std::vector<Vector> thresholds;   ///< of each ordinal item; empty for other variables
   Standardization standardization;  ///< by each column's observed cells
+  bool has_missing = false;         ///< whether missing values were deleted pairwise, or imputed
 };
 
 /// Throws InputError.

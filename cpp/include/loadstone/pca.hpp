@@ -4,9 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "loadstone/matrix.hpp"
-#include "loadstone/source.hpp"
-#include "loadstone/standardization.hpp"
+#include "loadstone/correlation.hpp"
 
 namespace loadstone {
 
@@ -28,7 +26,11 @@ struct PcaOptions {
   Solver solver = Solver::automatic;
   int threads = 0;  ///< 0 for the CPUs that this process may use
   std::uint64_t seed = 0;
+  CorrelationMethod correlation = CorrelationMethod::pearson;  ///< for rows
 };
+
+/// A squared distance from the centre is rounding error if it is below this share of the variance.
+inline constexpr double negligible_squared_distance = 1e-26;
 
 struct Pca {
   Vector eigenvalues;           ///< descending; one that is only rounding noise is exactly 0
@@ -62,6 +64,12 @@ struct Pca {
     bool converged = true;
     double noise = 0;
   } imputation;
+
+  /// Pairwise deletion, and correlations other than Pearson's, go through `correlation`. The two
+  /// fields below are then those of its result.
+  bool from_correlations = false;
+  bool has_missing = false;
+  Matrix<double> pair_counts;
 };
 
 /// The components of rows of data. `Scorer(fit.standardization, fit.eigenvectors.view())` scores

@@ -1,6 +1,7 @@
 // A factor analysis from start to finish: correlate, extract, rotate and score.
 #pragma once
 
+#include <limits>
 #include <optional>
 
 #include "loadstone/correlation.hpp"
@@ -16,12 +17,32 @@ enum class ScoreMethod {
   tenberge,    ///< ten Berge's, which correlate as the factors do: WᵀRW = Φ
 };
 
+/// Which scores of the fitted rows to compute.
+enum class RowScores {
+  none,     ///< as few as possible; the score weights of wide rows still need `basis.scores`
+  basis,    ///< only `basis.scores`, for a caller that will apply rotations of its own
+  rotated,  ///< `weights` and `scores` too
+};
+
 struct SolutionOptions {
   FactorOptions extraction = {};
   std::optional<RotationOptions> rotation = usual_rotation(RotationMethod::oblimin);
   std::optional<ScoreMethod> scores = ScoreMethod::regression;
   CorrelationMethod correlation = CorrelationMethod::pearson;  ///< for rows
   Missing missing = Missing::pairwise;                         ///< for rows
+  RowScores row_scores = RowScores::rotated;
+  /// Wide rows with missing values need a p × p matrix for pairwise deletion. They are refused if
+  /// they have more columns than this.
+  Index widest_pairwise = std::numeric_limits<Index>::max();
+};
+
+/// Every method's score weights are B·K. The p × k basis B, which is R⁻¹A or Ψ⁻¹A, does not depend
+/// on the rotation, and K is k × k. So a solution can be rotated again without the data.
+struct ScoreBasis {
+  Matrix<double> weights;        ///< B
+  Matrix<double> with_loadings;  ///< AᵀB
+  Matrix<double> covariance;     ///< BᵀRB
+  Matrix<double> scores;         ///< the standardised rows times B
 };
 
 struct Solution {
@@ -31,13 +52,17 @@ struct Solution {
 
   /// p × k, if scores were asked for. `Scorer(standardization, weights.view())` scores new rows.
   Matrix<double> weights;
-  /// Whether R had no sound inverse, so that the model's AAᵀ + Ψ stands for it in the weights.
+  /// This is true if R had no reliable inverse, so that the model's AAᵀ + Ψ stood in for it.
   bool inverted_model = false;
 
   // From rows.
   Standardization standardization;
   Index rows_used = 0;
-  Matrix<double> scores;  ///< n × k; NaN for a row that deletion left out
+  Matrix<double> scores;     ///< n × k; NaN for a row that deletion left out
+  Correlation correlations;  ///< with an empty matrix if the rows were wide
+
+  ScoreBasis basis;            ///< if scores were asked for
+  Matrix<double> determinacy;  ///< AᵀR⁻¹A
 };
 
 /// From rows. With no more of them than variables, Pearson's correlations need nothing p × p.

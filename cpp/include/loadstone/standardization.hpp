@@ -17,7 +17,9 @@ enum class Missing {
 /// A centre or a scale for each column: none, the data's own, or given values.
 struct Adjustment {
   bool enabled = true;
-  Vector values = {};  ///< one per column; empty for the data's own
+  Vector values = {};  ///< one per column; empty to estimate them from the data
+
+  bool is_estimated() const { return enabled && values.empty(); }
 };
 
 struct Preparation {

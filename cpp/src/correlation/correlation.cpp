@@ -10,6 +10,7 @@
 #include "correlation/polychoric.hpp"
 #include "correlation/spearman.hpp"
 #include "data/column_summary.hpp"
+#include "data/memory.hpp"
 #include "linalg/blas_threads.hpp"
 #include "loadstone/errors.hpp"
 
@@ -99,19 +100,25 @@ void latent(Matrix<double>& columns, const std::vector<Levels>& levels, bool mix
 
 Correlation correlation(const Source& source, CorrelationMethod method, Missing missing,
                         int threads) {
-  const bool is_latent =
-      method == CorrelationMethod::polychoric || method == CorrelationMethod::mixed;
-  if (is_latent && missing == Missing::mean)
+  if (is_latent(method) && missing == Missing::mean)
     throw InputError("a mean is not a level of an ordinal item; delete pairwise or listwise");
+  require_matrices(source.cols(), method == CorrelationMethod::pearson ? 1 : 3);
+  if (method != CorrelationMethod::pearson)
+    require_memory(
+        16.0 * source.rows() * source.cols(), [] { return "the ranks behind these correlations"; },
+        "take Pearson's");
   const SerialBlas serial;
   PreparedData data = prepare_for_correlations(source, missing, threads);
+  // Pairwise deletion keeps a count and three sums for each pair.
+  if (missing == Missing::pairwise && data.has_missing) require_matrices(source.cols(), 5);
   Correlation result;
+  result.has_missing = data.has_missing;
   if (method == CorrelationMethod::pearson) {
     pearson(data, missing == Missing::pairwise, threads, result);
   } else {
     Matrix<double> columns = raw_columns(data, missing == Missing::mean);
     const std::vector<Levels> levels = levels_of_columns(columns.view(), threads);
-    if (is_latent)
+    if (is_latent(method))
       latent(columns, levels, method == CorrelationMethod::mixed, threads, result);
     else
       spearman(columns, levels, threads, result);

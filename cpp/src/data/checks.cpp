@@ -37,4 +37,10 @@ void check_correlations(View<const double> matrix) {
       throw InputError("a correlation matrix has ones on its diagonal, and this has not", {j});
 }
 
+void refuse_constant_columns(std::vector<Index> columns) {
+  if (!columns.empty())
+    throw InputError("there are no correlations, because the values are constant",
+                     std::move(columns), InputError::Cause::constant_columns);
+}
+
 }  // namespace loadstone

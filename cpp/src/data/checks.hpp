@@ -15,4 +15,7 @@ void check_symmetric(View<const double> matrix);
 /// That, with ones on its diagonal.
 void check_correlations(View<const double> matrix);
 
+/// A correlation needs both of its variables to vary, so this throws unless the list is empty.
+void refuse_constant_columns(std::vector<Index> columns);
+
 }  // namespace loadstone

@@ -3,9 +3,10 @@
 #include <string>
 
 #include "data/checks.hpp"
+#include "data/memory.hpp"
 #include "factor/correlation_operator.hpp"
 #include "factor/definiteness.hpp"
-#include "factor/extract.hpp"
+#include "factor/extraction.hpp"
 #include "linalg/blas_threads.hpp"
 #include "linalg/lapack.hpp"
 #include "linalg/matrix_operator.hpp"
@@ -18,12 +19,6 @@
 
 namespace loadstone {
 namespace {
-
-void require_factors(Index factors, Index most, const std::string& because) {
-  if (factors < 1 || factors > most)
-    throw InputError(std::to_string(factors) + " factors were asked for, but " + because +
-                     " allow at most " + std::to_string(most));
-}
 
 /// 1 − each variable's squared multiple correlation, which is 1/(R⁻¹)_ii.
 Vector unexplained_by_the_rest(const Matrix<double>& cholesky) {
@@ -38,6 +33,8 @@ Vector unexplained_by_the_rest(const Matrix<double>& cholesky) {
 
 Factors factor_analysis(View<const double> r, const FactorOptions& options) {
   const Index p = r.rows;
+  check_shape(r);
+  require_matrices(p, 2);
   check_correlations(r);
   require_factors(options.factors, p - 1, std::to_string(p) + " variables");
   const SerialBlas serial;

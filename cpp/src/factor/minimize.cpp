@@ -91,12 +91,15 @@ Vector quasi_newton(const std::deque<Secant>& history, View<const double> v, con
 
 class Search {
  public:
-  Search(ReducedSpectrum& spectrum, Reduction reduction, double lowest)
-      : spectrum_(spectrum), reduction_(reduction), low_(to_x(lowest)), high_(to_x(1)) {}
+  Search(ReducedSpectrum& spectrum, const FitFunction& function, double lowest)
+      : spectrum_(spectrum),
+        function_(function),
+        low_(function.parameter_of(lowest)),
+        high_(function.parameter_of(1)) {}
 
   Minimum run(Vector start) {
-    for (double& x : start) x = std::clamp(to_x(std::max(x, 1e-3)), low_, high_);
-    here_ = discrepancy(spectrum_, reduction_, std::move(start), tolerance_);
+    for (double& x : start) x = std::clamp(function_.parameter_of(std::max(x, 1e-3)), low_, high_);
+    current_ = function_.evaluate(spectrum_, std::move(start), tolerance_);
     bool converged = false;
     for (int step = 0; step < most_steps; ++step) {
       const Vector g = free_gradient();
@@ -105,66 +108,81 @@ class Search {
       if (converged) break;
       // Early steps need only rough eigenvectors.
       tolerance_ = std::clamp(1e-2 * size, 1e-9, tolerance_);
-      if (take_step(g, quasi_newton(history_, here_.directions.view(), free_, g))) continue;
+      if (take_step(g, quasi_newton(history_, current_.directions.view(), free_, g))) continue;
       history_.clear();
       if (!take_step(g, g)) break;
     }
     std::vector<bool> on_bound;
-    for (double x : here_.x) on_bound.push_back(x <= low_);
-    return {std::move(here_), converged, std::move(on_bound)};
+    for (double x : current_.parameters) on_bound.push_back(x <= low_);
+    return {std::move(current_), converged, std::move(on_bound)};
   }
 
  private:
-  double to_x(double psi) const { return reduction_ == Reduction::divided ? std::log(psi) : psi; }
-
   /// The gradient, less the variables that it presses against a bound.
   Vector free_gradient() {
-    Vector free(here_.x.size());
+    Vector free(current_.parameters.size());
     for (std::size_t i = 0; i < free.size(); ++i)
-      free[i] = here_.gradient[i] > 0 ? here_.x[i] > low_ : here_.x[i] < high_;
+      free[i] =
+          current_.gradient[i] > 0 ? current_.parameters[i] > low_ : current_.parameters[i] < high_;
     if (free != free_) history_.clear();
     free_ = std::move(free);
-    return times(here_.gradient, free_);
+    return times(current_.gradient, free_);
   }
 
   /// Moves against `d`, backtracking until the discrepancy falls. Returns whether it did.
   bool take_step(const Vector& g, const Vector& d) {
-    const double longest = reduction_ == Reduction::divided ? 1.5 : 0.4;
-    double length = std::min(1.0, longest / largest_magnitude(d));
+    double length = std::min(1.0, function_.longest_step / largest_magnitude(d));
     for (int attempt = 0; attempt < 20; ++attempt, length /= 3) {
-      Vector x = here_.x, s(x.size());
+      Vector x = current_.parameters, s(x.size());
       for (std::size_t i = 0; i < x.size(); ++i) {
         x[i] = std::clamp(x[i] - length * d[i], low_, high_);
-        s[i] = x[i] - here_.x[i];
+        s[i] = x[i] - current_.parameters[i];
       }
       const double slope = dot(g, s);
       if (slope > 0) continue;
-      Discrepancy next = discrepancy(spectrum_, reduction_, std::move(x), tolerance_);
-      if (!(next.value <= here_.value + 1e-4 * slope + next.rounding)) continue;
+      Evaluation next = function_.evaluate(spectrum_, std::move(x), tolerance_);
+      if (!(next.value <= current_.value + 1e-4 * slope + next.rounding)) continue;
 
       Vector y = times(next.gradient, free_);
       add_multiple(y, -1, g);
       if (const double curvature = dot(s, y); curvature > 1e-8 * dot(s, s))
         history_.push_back({std::move(s), std::move(y), curvature});
       if (history_.size() > 12) history_.pop_front();
-      here_ = std::move(next);
+      current_ = std::move(next);
       return true;
     }
     return false;
   }
 
   ReducedSpectrum& spectrum_;
-  Reduction reduction_;
+  const FitFunction& function_;
   double low_, high_, tolerance_ = 1e-2;
-  Discrepancy here_;
+  Evaluation current_;
   Vector free_;
   std::deque<Secant> history_;
 };
 
 }  // namespace
 
-Minimum minimize(ReducedSpectrum& spectrum, Reduction reduction, Vector start, double lowest) {
-  return Search(spectrum, reduction, lowest).run(std::move(start));
+Minimum minimize(ReducedSpectrum& spectrum, const FitFunction& function, Vector start,
+                 double lowest, std::uint64_t seed) {
+  Minimum best = Search(spectrum, function, lowest).run(start);
+  // A uniqueness on its bound is a sign of several local minima. Where a fit is cheap, other
+  // starts then look for a lower one.
+  if (!best.reached_bound() || !spectrum.exact() || spectrum.factors() == 1) return best;
+  Random random(seed);
+  for (int attempt = 0; attempt < 10; ++attempt) {
+    // No uniqueness exceeds what the other variables leave unexplained, which the first start is.
+    // Near a singular matrix that leaves no room, so the later starts range over all of (0, 1).
+    Vector other(start.size());
+    fill_uniform({other.data(), spectrum.size(), 1}, random);
+    for (std::size_t i = 0; i < other.size(); ++i)
+      other[i] = attempt < 5 ? start[i] * (0.6 + 0.23 * other[i]) : 0.5 + 0.28 * other[i];
+    Minimum candidate = Search(spectrum, function, lowest).run(std::move(other));
+    if (candidate.converged && candidate.point.value < best.point.value - 1e-8)
+      best = std::move(candidate);
+  }
+  return best;
 }
 
 }  // namespace loadstone

@@ -5,6 +5,7 @@
 #include "linalg/eigenvalues.hpp"
 #include "linalg/krylov_basis.hpp"
 #include "linalg/small.hpp"
+#include "parallel/parallel_for.hpp"
 
 namespace loadstone {
 namespace {
@@ -70,6 +71,7 @@ ReducedSpectrum::ReducedSpectrum(SymmetricOperator& correlations, View<const dou
 
 const Eigenpairs& ReducedSpectrum::at(const Vector& uniquenesses, Reduction reduction,
                                       double tolerance) {
+  if (before_each_pass) before_each_pass();
   if (shortcut && reduction == Reduction::divided) return pairs_ = shortcut(uniquenesses);
   ReducedOperator op(correlations_, uniquenesses, reduction);
   if (direct_) return pairs_ = largest_eigenpairs(op.dense(matrix_).view(), factors_);

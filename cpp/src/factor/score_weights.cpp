@@ -3,36 +3,28 @@
 #include <cmath>
 
 #include "data/column_summary.hpp"
-#include "factor/extract.hpp"
 #include "linalg/blas_threads.hpp"
 #include "linalg/eigenvalues.hpp"
 #include "linalg/multiply.hpp"
 #include "linalg/small.hpp"
 #include "loadstone/errors.hpp"
+#include "loadstone/scorer.hpp"
 
 namespace loadstone {
 namespace {
 
-/// Of a symmetric matrix. The zero eigenvalue of a factor with no loadings stays zero.
-Matrix<double> power(Matrix<double> symmetric, double exponent) {
-  Eigenpairs pairs = largest_eigenpairs(symmetric.view(), symmetric.rows());
-  const double negligible = 1e-14 * pairs.values[0];
-  for (double& value : pairs.values) value = value > negligible ? std::pow(value, exponent) : 0;
-  auto scaled = Matrix<double>::copy_of(pairs.vectors.view());
-  scale_columns(scaled.view(), pairs.values);
-  return multiply(scaled.view(), pairs.vectors.view().transposed());
-}
-
 /// M·(MᵀSM)^exponent.
 Matrix<double> normalized(View<const double> m, View<const double> s, double exponent) {
-  return multiply(m, power(multiply(m.transposed(), multiply(s, m).view()), exponent).view());
+  return multiply(
+      m, symmetric_power(multiply(m.transposed(), multiply(s, m).view()), exponent).view());
 }
 
+/// Says whether R's smallest eigenvalues would blow up the scores.
 bool inverse_is_unreliable(View<const double> loadings, View<const double> solved,
                            Index observations) {
   if (observations > 0 && observations < 2 * loadings.rows) return true;
-  Matrix<double> score_covariance = multiply(loadings.transposed(), solved);
-  return largest_eigenpairs(score_covariance.view(), 1).values[0] > 1.5;
+  Matrix<double> determinacy = multiply(loadings.transposed(), solved);
+  return largest_eigenpairs(determinacy.view(), 1).values[0] > 1.5;
 }
 
 Matrix<double> over_uniquenesses(View<const double> loadings, Vector uniquenesses, double least) {
@@ -47,28 +39,79 @@ Matrix<double> model_implied_solution(View<const double> loadings, const Vector&
   const Matrix<double> weighted = over_uniquenesses(loadings, uniquenesses, least_uniqueness);
   Matrix<double> inner = identity(loadings.cols);
   multiply_add(loadings.transposed(), weighted.view(), inner.view());
-  return multiply(weighted.view(), power(std::move(inner), -1).view());
+  return multiply(weighted.view(), symmetric_power(std::move(inner), -1).view());
 }
 
-}  // namespace
-
-ScoreBasis score_basis(View<const double> loadings, View<const double> solved, bool trusted,
-                       Index observations, std::optional<ScoreMethod> method) {
-  const SerialBlas serial;
-  const Vector psi = uniquenesses_of(Matrix<double>::copy_of(loadings));
-  ScoreBasis basis;
-  basis.inverted_model =
-      solved.rows == 0 || (!trusted && inverse_is_unreliable(loadings, solved, observations));
-  basis.solved = basis.inverted_model ? model_implied_solution(loadings, psi)
-                                      : Matrix<double>::copy_of(solved);
-  if (method != ScoreMethod::bartlett && method != ScoreMethod::anderson) return basis;
+/// Returns Ψ⁻¹A, the basis of Bartlett's and of Anderson and Rubin's scores.
+Matrix<double> bartlett_basis(View<const double> loadings, const Vector& psi) {
   if (auto bad = numbers_where(loadings.rows, [&](Index i) { return psi[i] <= 0; }); !bad.empty())
     throw InputError(
         "Bartlett and Anderson-Rubin scores need positive uniquenesses (take regression scores, or "
         "fewer factors), and there is a Heywood case",
         std::move(bad));
-  basis.over_uniquenesses = over_uniquenesses(loadings, psi, 0);
-  return basis;
+  return over_uniquenesses(loadings, psi, 0);
+}
+
+/// Returns BᵀRB from R or, if that was never formed, from the scores of the rows that were used.
+Matrix<double> score_covariance(const ScoreBasis& basis, View<const double> r, Index rows_used) {
+  const View<const double> b = basis.weights.view();
+  Matrix<double> packed;
+  if (r.rows > 0) {
+    if (r.row_stride != 1 && r.col_stride != 1) r = (packed = Matrix<double>::copy_of(r)).view();
+    return multiply(b.transposed(), multiply(r, b).view());
+  }
+  packed = Matrix<double>::copy_of(basis.scores.view());
+  for (double& score : std::span(packed.view().data, packed.rows() * packed.cols()))
+    score = std::isnan(score) ? 0 : score / std::sqrt(rows_used - 1.0);
+  return multiply(packed.view().transposed(), packed.view());
+}
+
+}  // namespace
+
+Matrix<double> symmetric_power(Matrix<double> matrix, double exponent) {
+  Eigenpairs pairs = largest_eigenpairs(matrix.view(), matrix.rows());
+  const double negligible = 1e-14 * pairs.values[0];
+  for (double& value : pairs.values)
+    value = (exponent == -1 ? std::abs(value) : value) > negligible ? std::pow(value, exponent) : 0;
+  auto scaled = Matrix<double>::copy_of(pairs.vectors.view());
+  scale_columns(scaled.view(), pairs.values);
+  return multiply(scaled.view(), pairs.vectors.view().transposed());
+}
+
+void add_scores(Solution& fit, View<const double> correlations, View<const double> solved,
+                const Source* rows, const SolutionOptions& options) {
+  const SerialBlas serial;
+  const View<const double> a = fit.unrotated.loadings.view();
+  // A convention takes R's inverse wherever there is one, as its program does.
+  fit.inverted_model = solved.rows == 0 || (options.extraction.convention == Convention::none &&
+                                            inverse_is_unreliable(a, solved, fit.rows_used));
+  ScoreBasis basis;
+  basis.weights = fit.inverted_model ? model_implied_solution(a, fit.uniquenesses)
+                                     : Matrix<double>::copy_of(solved);
+  fit.determinacy = multiply(a.transposed(), basis.weights.view());
+  if (!options.scores) return;
+
+  const ScoreMethod method = *options.scores;
+  const bool by_uniquenesses = method == ScoreMethod::bartlett || method == ScoreMethod::anderson;
+  if (by_uniquenesses) basis.weights = bartlett_basis(a, fit.uniquenesses);
+  if (rows && (options.row_scores != RowScores::none || correlations.rows == 0)) {
+    basis.scores = Matrix<double>(rows->rows(), a.cols, rows->order());
+    Scorer(fit.standardization, basis.weights.view())
+        .score(*rows, options.missing, basis.scores.view(), options.extraction.threads);
+  }
+  basis.with_loadings = multiply(a.transposed(), basis.weights.view());
+  // If B is R⁻¹A, then BᵀRB equals AᵀB.
+  basis.covariance = by_uniquenesses || fit.inverted_model
+                         ? score_covariance(basis, correlations, fit.rows_used)
+                         : Matrix<double>::copy_of(basis.with_loadings.view());
+  if (options.row_scores == RowScores::rotated) {
+    const Matrix<double> mixing =
+        score_mixing(method, basis.with_loadings.view(), basis.covariance.view(),
+                     fit.rotated.matrix.view(), fit.rotated.factor_correlations.view());
+    fit.weights = multiply(basis.weights.view(), mixing.view());
+    if (rows) fit.scores = multiply(basis.scores.view(), mixing.view());
+  }
+  fit.basis = std::move(basis);
 }
 
 Matrix<double> score_mixing(ScoreMethod method, View<const double> with_loadings,
@@ -86,7 +129,7 @@ Matrix<double> score_mixing(ScoreMethod method, View<const double> with_loadings
     case ScoreMethod::anderson:  // whitened
       return normalized(rotation, covariance, -0.5);
     case ScoreMethod::tenberge: {  // whitened, and then given Φ
-      const Matrix<double> root = power(Matrix<double>::copy_of(phi), 0.5);
+      const Matrix<double> root = symmetric_power(Matrix<double>::copy_of(phi), 0.5);
       const Matrix<double> mix = multiply(rotation, root.view());
       return multiply(normalized(mix.view(), covariance, -0.5).view(), root.view());
     }

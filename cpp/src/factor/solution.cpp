@@ -1,22 +1,20 @@
-// Strings the steps of a factor analysis together. Python's `fa` calls the same steps one by one,
-// because its result keeps the scores' basis in order to rotate again without the data.
+// The driver of a factor analysis: it correlates, extracts, rotates and scores.
 #include "loadstone/solution.hpp"
 
 #include <cmath>
-#include <string>
 
-#include "factor/extract.hpp"
+#include "data/memory.hpp"
+#include "factor/extraction.hpp"
 #include "factor/score_weights.hpp"
 #include "linalg/blas_threads.hpp"
 #include "linalg/multiply.hpp"
 #include "linalg/small.hpp"
-#include "loadstone/scorer.hpp"
 #include "passes/prepared_data.hpp"
 
 namespace loadstone {
 namespace {
 
-Solution rotated(Factors factors, const SolutionOptions& options) {
+Solution rotate_factors(Factors factors, Index observations, const SolutionOptions& options) {
   Solution fit;
   const View<const double> a = factors.loadings.view();
   if (options.rotation && inner_product(a, a) > 0)
@@ -25,80 +23,82 @@ Solution rotated(Factors factors, const SolutionOptions& options) {
     fit.rotated = {Matrix<double>::copy_of(a), identity(a.cols), identity(a.cols), std::nan("")};
   fit.uniquenesses = uniquenesses_of(factors.loadings);
   fit.unrotated = std::move(factors);
+  fit.rows_used = observations;
   return fit;
 }
 
-/// `covariance_of(B)` gives BᵀRB.
-template <class CovarianceOf>
-void find_weights(Solution& fit, const SolutionOptions& options, CovarianceOf covariance_of) {
-  if (!options.scores) return;
-  const SerialBlas serial;
-  const View<const double> a = fit.unrotated.loadings.view(), solved = fit.unrotated.solved.view();
-  const ScoreBasis found = score_basis(a, solved, options.extraction.convention != Convention::none,
-                                       fit.rows_used, options.scores);
-  const bool by_inverse = found.over_uniquenesses.rows() == 0;
-  const Matrix<double>& basis = by_inverse ? found.solved : found.over_uniquenesses;
-  fit.inverted_model = by_inverse && found.inverted_model;
-  const Matrix<double> mixing =
-      score_mixing(*options.scores, multiply(a.transposed(), basis.view()).view(),
-                   covariance_of(basis.view()).view(), fit.rotated.matrix.view(),
-                   fit.rotated.factor_correlations.view());
-  fit.weights = multiply(basis.view(), mixing.view());
-}
-
-Solution of_wide_rows(const Source& data, Missing missing, const SolutionOptions& options) {
-  Solution fit = rotated(factor_analysis(data, missing, options.extraction), options);
-  fit.standardization = fit.unrotated.standardization;
-  fit.rows_used = fit.unrotated.rows_used;
-  find_weights(fit, options, [&](View<const double> basis) {
-    Matrix<double> scores(data.rows(), basis.cols);
-    Scorer(fit.standardization, basis)
-        .score(data, missing, scores.view(), options.extraction.threads);
-    const double root_divisor = std::sqrt(fit.rows_used - 1.0);
-    for (double& score : std::span(scores.view().data, scores.rows() * scores.cols()))
-      score = std::isnan(score) ? 0 : score / root_divisor;
-    return multiply(scores.view().transposed(), scores.view());
-  });
+/// Extracts and rotates. If `r` had to be smoothed, it then refers to the smoothed matrix.
+Solution fit_matrix(View<const double>& r, Index observations, const SolutionOptions& options) {
+  if (observations < 0) throw InputError("the number of observations is negative");
+  if (observations > 0)
+    require_factors(options.extraction.factors, observations - 2,
+                    std::to_string(observations) + " rows");
+  Solution fit = rotate_factors(factor_analysis(r, options.extraction), observations, options);
+  if (fit.unrotated.smoothed.rows() > 0) r = fit.unrotated.smoothed.view();
   return fit;
 }
 
-Solution of_correlated_rows(const Source& data, Missing missing, const SolutionOptions& options) {
-  Correlation found = correlation(data, options.correlation, missing, options.extraction.threads);
-  Solution fit = fa(found.matrix.view(), found.rows_used, options);
-  fit.standardization = std::move(found.standardization);
-  return fit;
+void require_room(const Source& data, const SolutionOptions& options) {
+  const Index n = data.rows(), p = data.cols(), k = std::min({options.extraction.factors, n, p});
+  const double scored_rows = options.scores && options.row_scores != RowScores::none ? n : 0;
+  // The largest parts are a Krylov basis, the optimiser's history, and the scores.
+  require_memory(
+      8 * (p * (12.0 * k + 70) + 2 * scored_rows * k),
+      [&] {
+        return with_commas(k) + " factors of " + with_commas(n) + " rows and " + with_commas(p) +
+               " columns";
+      },
+      "take fewer factors or columns, or go without scores");
+}
+
+/// Says whether the rows are wide, and can be analysed without forming their p × p matrix.
+bool avoids_matrix(const Source& data, const SolutionOptions& options) {
+  if (data.cols() < data.rows() || options.correlation != CorrelationMethod::pearson) return false;
+  if (options.missing != Missing::pairwise ||
+      !prepare_for_correlations(data, options.missing, options.extraction.threads).has_missing)
+    return true;
+  if (data.cols() <= options.widest_pairwise) return false;
+  throw InputError(
+      "pairwise deletion needs the full matrix of " + with_commas(data.cols()) + " variables", {},
+      InputError::Cause::too_wide_for_pairwise);
 }
 
 }  // namespace
 
 Solution fa(View<const double> r, Index observations, const SolutionOptions& options) {
-  if (observations < 0) throw InputError("the number of observations is negative");
-  if (observations > 0 && options.extraction.factors > observations - 2)
-    throw InputError(std::to_string(options.extraction.factors) + " factors need two rows more, " +
-                     "and there are " + std::to_string(observations));
-  Solution fit = rotated(factor_analysis(r, options.extraction), options);
-  fit.rows_used = observations;
-  Matrix<double> packed;
-  if (fit.unrotated.smoothed.rows() > 0) r = fit.unrotated.smoothed.view();
-  if (r.row_stride != 1 && r.col_stride != 1) r = (packed = Matrix<double>::copy_of(r)).view();
-  find_weights(fit, options, [&](View<const double> basis) {
-    return multiply(basis.transposed(), multiply(r, basis).view());
-  });
+  Solution fit = fit_matrix(r, observations, options);
+  add_scores(fit, r, fit.unrotated.solved.view(), nullptr, options);
   return fit;
 }
 
 Solution fa(const Source& data, const SolutionOptions& options) {
+  require_room(data, options);
+  if (avoids_matrix(data, options)) {
+    Factors factors = factor_analysis(data, options.missing, options.extraction);
+    const Index n = factors.rows_used;
+    Solution fit = rotate_factors(std::move(factors), n, options);
+    fit.standardization = fit.unrotated.standardization;
+    add_scores(fit, {}, {}, &data, options);
+    return fit;
+  }
   const int threads = options.extraction.threads;
-  Missing missing = options.missing;
-  if (missing == Missing::pairwise && data.cols() >= data.rows() &&
-      !prepare_for_correlations(data, missing, threads).has_missing)
-    missing = Missing::error;
-  Solution fit = extracted_from_rows(data, options.correlation, missing)
-                     ? of_wide_rows(data, missing, options)
-                     : of_correlated_rows(data, missing, options);
-  if (!options.scores) return fit;
-  fit.scores = Matrix<double>(data.rows(), fit.weights.cols());
-  Scorer(fit.standardization, fit.weights.view()).score(data, missing, fit.scores.view(), threads);
+  Correlation correlations = correlation(data, options.correlation, options.missing, threads);
+  View<const double> r = correlations.matrix.view();
+  Solution fit = fit_matrix(r, correlations.rows_used, options);
+  fit.standardization = correlations.standardization;
+  fit.correlations = std::move(correlations);
+  if (options.extraction.convention != Convention::r || !is_latent(options.correlation) ||
+      !options.scores) {
+    add_scores(fit, r, fit.unrotated.solved.view(), &data, options);
+    return fit;
+  }
+  // psych weights the raw scores by Pearson's correlations, whichever were analysed.
+  const Matrix<double> pearson =
+      correlation(data, CorrelationMethod::pearson, options.missing, threads).matrix;
+  const SerialBlas serial;
+  const Matrix<double> inverse = symmetric_power(Matrix<double>::copy_of(pearson.view()), -1);
+  add_scores(fit, pearson.view(), multiply(inverse.view(), fit.unrotated.loadings.view()).view(),
+             &data, options);
   return fit;
 }
 

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <string>
 
+#include "data/checks.hpp"
 #include "data/chosen_rows.hpp"
 #include "data/column_summary.hpp"
 #include "data/own_passes.hpp"
@@ -21,7 +22,8 @@ void require_rows(Index rows, double ddof) {
   if (rows == 0) throw InputError("the data has no rows");
   if (rows == 1) throw InputError("the data has only one row, and at least two are needed");
   if (!(ddof >= 0 && ddof < rows))
-    throw InputError("ddof must be at least 0 and less than the " + std::to_string(rows) + " rows");
+    throw InputError::about_option(
+        "ddof", "must be at least 0 and less than the " + std::to_string(rows) + " rows");
 }
 
 void check_row_weights(const Vector& weights, Index n) {
@@ -64,7 +66,7 @@ void standardize(PreparedData& data, const std::vector<ColumnSummary>& columns,
   const Index p = data.source->cols();
   const double root_rows = std::sqrt(static_cast<double>(data.source->rows()));
   const double root_divisor = std::sqrt(data.divisor);
-  const bool own_center = how.center.enabled && how.center.values.empty();
+  const bool own_center = how.center.is_estimated();
   Standardization& z = data.standardization;
   for (Vector* v : {&z.center, &z.multiplier, &z.offset, &z.fill, &data.scale, &data.column_sd})
     v->resize(p);
@@ -173,9 +175,7 @@ PreparedData prepare_for_correlations(const Source& source, Missing missing, int
   if (missing == Missing::iterative)
     throw InputError("only a PCA can impute missing cells iteratively");
   PreparedData data = prepare(source, {.center = {}, .scale = {}, .missing = missing}, threads);
-  if (!data.constant_columns.empty())
-    throw InputError("there are no correlations, because the values are constant",
-                     data.constant_columns);
+  refuse_constant_columns(data.constant_columns);
   return data;
 }
 

@@ -1,5 +1,6 @@
 #include "loadstone/covariance.hpp"
 
+#include "data/memory.hpp"
 #include "linalg/blas_threads.hpp"
 #include "passes/gram.hpp"
 #include "passes/prepared_data.hpp"
@@ -9,6 +10,7 @@ namespace loadstone {
 Covariance covariance(const Source& source, double ddof, Missing missing, int threads) {
   if (missing == Missing::iterative)
     throw InputError("only a PCA can impute missing cells iteratively");
+  require_matrices(source.cols(), 1);
   const SerialBlas serial;
   // Standardised columns keep the digits of small variances beside huge ones.
   const PreparedData data =

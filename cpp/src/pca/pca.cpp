@@ -1,10 +1,12 @@
-// A PCA of rows: prepare, decompose one cloud, and get the other cloud's side by projection.
+// The driver of a PCA of rows. It prepares the data, decomposes one cloud, and finds the other
+// cloud's side by projection.
 #include "loadstone/pca.hpp"
 
 #include <cmath>
 #include <limits>
 #include <span>
 
+#include "data/memory.hpp"
 #include "linalg/blas_threads.hpp"
 #include "linalg/orthonormalize.hpp"
 #include "linalg/random.hpp"
@@ -14,6 +16,7 @@
 #include "pca/components.hpp"
 #include "pca/decompose.hpp"
 #include "pca/iterative.hpp"
+#include "pca/pca_of_correlations.hpp"
 #include "pca/residual_inflation.hpp"
 
 namespace loadstone {
@@ -129,21 +132,44 @@ void finish_distances(const PreparedData& data, Pca& fit) {
     value = std::sqrt(value > negligible ? value : 0) * unit;
 }
 
+void require_room(const Source& source, const PcaOptions& options) {
+  const Index n = source.rows(), p = source.cols(), order = std::min(n, p);
+  // The number of components that a share of the variance takes is not known yet.
+  const Index k = options.variance_share > 0 ? 1
+                  : options.components > 0   ? std::min(options.components, order)
+                                             : order;
+  // The working space is that of a full decomposition, or of a Lanczos basis.
+  const double working = order * std::min(3.0 * order, 4.0 * k + 200);
+  require_memory(
+      8 * (k * (p + (options.scores ? n : 0.0)) + working),
+      [&] {
+        return with_commas(k) + " components of " + with_commas(n) + " rows and " + with_commas(p) +
+               " columns";
+      },
+      "ask for fewer components, or go without scores");
+}
+
 }  // namespace
 
 Pca pca(const Source& source, const PcaOptions& options) {
+  require_room(source, options);
   const SerialBlas serial;
-  if (options.preparation.missing == Missing::iterative) return iterative_pca(source, options);
+  const Missing missing = options.preparation.missing;
+  const bool pearson = options.correlation == CorrelationMethod::pearson;
+  if (missing == Missing::iterative) {
+    if (!pearson) throw InputError("iterative imputation is for Pearson correlations");
+    return iterative_pca(source, options);
+  }
   PreparedData data = prepare(source, options.preparation, options.threads);
-  data.refuse_pairwise(options.preparation.missing);
+  if (!pearson || (missing == Missing::pairwise && data.has_missing))
+    return pca_of_correlations(std::move(data), options);
   Pca fit;
   fit.rows_used = data.source->rows();
   fit.constant_columns = data.constant_columns;
   for (double spread : data.column_sd) fit.total_variance += spread * spread;
 
   // Centring on the data's own means uses up one of the rows' dimensions.
-  const Adjustment& center = options.preparation.center;
-  const Index free_rows = fit.rows_used - (center.enabled && center.values.empty() ? 1 : 0);
+  const Index free_rows = fit.rows_used - (options.preparation.center.is_estimated() ? 1 : 0);
   const double per_variance = data.divisor / (data.unit * data.unit);
   Request request =
       request_for(options, fit, source.cols(), std::min(free_rows, source.cols()), per_variance);
@@ -158,8 +184,7 @@ Pca pca(const Source& source, const PcaOptions& options) {
   (found.points == Points::rows ? finish_from_rows : finish_from_columns)(data, options, found,
                                                                           rank, fit);
   if (options.scores) finish_distances(data, fit);
-  const Adjustment& scale = options.preparation.scale;
-  if (options.scores && scale.enabled && scale.values.empty())
+  if (options.scores && options.preparation.scale.is_estimated())
     fit.residual_inflation = residual_inflation(data, fit);
 
   scale_columns(found.gram.view(), Vector(found.gram.cols(), 1 / per_variance));

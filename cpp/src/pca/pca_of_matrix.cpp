@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "data/checks.hpp"
+#include "data/memory.hpp"
 #include "linalg/blas_threads.hpp"
 #include "linalg/symmetric_eigen.hpp"
 #include "loadstone/errors.hpp"
@@ -33,6 +34,8 @@ void describe_columns(View<const double> matrix, const Preparation& how, Pca& fi
 
 Pca pca_of_matrix(View<const double> matrix, Index observations, const PcaOptions& options) {
   const Index p = matrix.rows;
+  check_shape(matrix);
+  require_matrices(p, options.components > 0 ? 2 : 3);
   check_symmetric(matrix);
   if (observations < 0) throw InputError("the number of observations is negative");
   if (options.solver != Solver::automatic && options.solver != Solver::covariance)

@@ -3,11 +3,11 @@
 
 #include "correlation/levels.hpp"
 #include "data/checks.hpp"
-#include "factor/extract.hpp"
+#include "data/memory.hpp"
 #include "linalg/multiply.hpp"
 #include "linalg/small.hpp"
+#include "loadstone/solution.hpp"
 #include "resampling/alignment.hpp"
-#include "resampling/components.hpp"
 #include "resampling/engine.hpp"
 #include "resampling/simulated_data.hpp"
 
@@ -22,17 +22,22 @@ struct Refit {
 Refit refit(const Source& rows, const Vector& weights, const Recipe& recipe) {
   Refit found;
   if (const auto* options = std::get_if<PcaOptions>(&recipe.fit)) {
-    Pca fit = components_of(rows, weights, recipe, *options);
+    PcaOptions settings = *options;
+    settings.preparation.row_weights = weights;
+    settings.preparation.missing = recipe.missing;
+    settings.correlation = recipe.method;
+    settings.scores = false;
+    Pca fit = pca(rows, settings);
     for (double& value : fit.eigenvalues) value = std::sqrt(std::max(value, 0.0));
     scale_columns(fit.eigenvectors.view(), fit.eigenvalues);
     found.loadings = std::move(fit.eigenvectors);
   } else {
-    const auto& factors = std::get<FactorOptions>(recipe.fit);
-    const bool wide = extracted_from_rows(rows, recipe.method, recipe.missing);
-    Factors fit =
-        wide ? factor_analysis(rows, recipe.missing, factors)
-             : factor_analysis(correlation(rows, recipe.method, recipe.missing, 1).matrix.view(),
-                               factors);
+    const SolutionOptions unrotated{.extraction = std::get<FactorOptions>(recipe.fit),
+                                    .rotation = {},
+                                    .scores = {},
+                                    .correlation = recipe.method,
+                                    .missing = recipe.missing};
+    Factors fit = fa(rows, unrotated).unrotated;
     found = {std::move(fit.loadings), {}, fit.converged};
   }
   found.phi = identity(found.loadings.cols());
@@ -62,6 +67,9 @@ Matrix<double> bootstrap(const Source& source, const Recipe& given, View<const d
   check_shape(reference);
   if (reference.rows != p || !std::isfinite(inner_product(reference, reference)))
     throw InputError("the data does not have the result's columns");
+  require_memory(
+      16.0 * source.rows() * p, [] { return "the bootstrap's copies of the data"; },
+      "take fewer rows");
   const SerialBlas serial;
   Preparation reading{.center = {}, .scale = {}, .missing = given.missing};
   if (const auto* options = std::get_if<PcaOptions>(&given.fit))

@@ -1,7 +1,7 @@
 // The eigenvalues that parallel analysis compares.
 #include "data/checks.hpp"
 #include "factor/correlation_operator.hpp"
-#include "factor/extract.hpp"
+#include "factor/extraction.hpp"
 #include "linalg/eigenvalues.hpp"
 #include "linalg/lapack.hpp"
 #include "passes/prepared_data.hpp"

@@ -1,75 +1,149 @@
-// Parallel analysis of rows or of a matrix: their eigenvalues, and what the draws share with them.
+// The driver of parallel analysis: it finds the data's eigenvalues, and designs draws like the
+// data. The data is analysed on one thread, so that not even rounding depends on the number of
+// threads.
 #include "loadstone/parallel_analysis.hpp"
 
 #include <cmath>
 
 #include "correlation/levels.hpp"
 #include "data/checks.hpp"
+#include "data/column_summary.hpp"
+#include "data/memory.hpp"
 #include "linalg/blas_threads.hpp"
 #include "passes/prepared_data.hpp"
-#include "resampling/components.hpp"
 #include "resampling/verdict.hpp"
 
 namespace loadstone {
 namespace {
 
-// The data itself is analysed on one thread, so that not even rounding depends on their number.
-PcaOptions all_components(bool scale) {
-  return {.preparation = {.scale = {.enabled = scale}}, .threads = 1};
+/// Checks the options against the design, and returns them with no more threads than memory allows.
+ParallelOptions checked(ParallelOptions options, const Design& design, bool has_missing) {
+  if (!(options.quantile > 0 && options.quantile < 1))
+    throw InputError("the quantile must be between 0 and 1");
+  const bool factors = options.model == RetentionModel::factors;
+  if (factors && std::min(design.rows, design.cols) < 3)
+    throw InputError("parallel analysis of factors needs at least three variables and three rows");
+
+  // In general a worker holds a table, its levels, and the sums behind pairwise correlations.
+  const double n = design.rows, p = design.cols;
+  double per_thread = 32 * n * p + 48 * p * p;
+  if (design.method == CorrelationMethod::pearson && !has_missing) {
+    const bool wide = factors && reduced_without_matrix(design.rows, design.cols);
+    const double order = factors && !wide ? p : std::min(n, p);
+    per_thread = 24 * order * order + (options.permute || wide ? 8 * n * p : 0);
+  }
+  Draws& draws = options.draws;
+  const double shared =
+      8 * std::min(n, p) * draws.count + (options.permute || has_missing ? 16 * n * p : 0);
+  require_memory(
+      shared + per_thread,
+      [&] {
+        return with_commas(draws.count) + " draws of " + with_commas(design.rows) + " rows and " +
+               with_commas(design.cols) + " variables";
+      },
+      "take fewer iterations, rows or variables");
+  if (memory_limit && per_thread >= 1e7)
+    draws.threads = static_cast<int>(std::clamp((memory_limit() / 2 - shared) / per_thread, 1.0,
+                                                1.0 * thread_limit(draws.threads)));
+  return options;
 }
 
-ParallelAnalysis of_components(const Pca& fit, const Design& design,
-                               const ParallelOptions& options) {
-  if (!fit.constant_columns.empty())
-    throw InputError("the values are constant", fit.constant_columns);
-  return verdict_on_components(fit.eigenvalues, fit.spread, design, options);
+Index ranks_of(const Design& design) { return std::min(design.rows - 1, design.cols); }
+
+/// `column_sd` is empty for factors, which are always of standardised variables.
+ParallelAnalysis compare_with_null(Vector observed, const Vector& column_sd, const Design& design,
+                                   const ParallelOptions& options) {
+  const NullOptions null{options.model, options.permute, column_sd, std::ssize(observed)};
+  const bool standardized =
+      std::ranges::all_of(column_sd, [](double sd) { return std::abs(sd - 1) <= 1e-5; });
+  // Correlations are drawn in float32, and covariances in float64.
+  ParallelAnalysis result =
+      verdict(std::move(observed), null_eigenvalues(design, null, options.draws).view(),
+              options.quantile, standardized ? 1e-6 : 1e-13);
+  result.rows_used = design.rows;
+  result.standardized = standardized;
+  return result;
+}
+
+PcaOptions all_components(const ParallelOptions& options, Missing missing) {
+  return {.preparation = {.scale = {options.scale, options.scale_values}, .missing = missing},
+          .scores = false,
+          .threads = 1,
+          .correlation = options.correlation};
+}
+
+/// Each further eigenvalue of wide rows is costly, so more are found only while all are retained.
+ParallelAnalysis factors_of_wide_rows(const Source& rows, const Design& design,
+                                      const ParallelOptions& options) {
+  const Index most = ranks_of(design);
+  for (Index ranks = std::min<Index>(most, 12);; ranks = std::min(2 * ranks, most)) {
+    ParallelAnalysis result =
+        compare_with_null(factor_eigenvalues(rows, Missing::error, ranks, 1), {}, design, options);
+    if (result.most_plausible < ranks || ranks == most) return result;
+  }
+}
+
+ParallelAnalysis analyse_rows(const PreparedData& data, Design design,
+                              const ParallelOptions& options) {
+  const Source& rows = *data.source;
+  const Missing missing = data.has_missing ? options.missing : Missing::error;
+  const bool factors = options.model == RetentionModel::factors;
+  if (factors && options.correlation == CorrelationMethod::pearson && !data.has_missing &&
+      reduced_without_matrix(design.rows, design.cols))
+    return factors_of_wide_rows(rows, design, options);
+
+  Correlation correlations;
+  if (factors || is_latent(options.correlation))
+    correlations = correlation(rows, options.correlation, missing, 1);
+  design.thresholds = correlations.thresholds;
+  if (factors)
+    return compare_with_null(factor_eigenvalues(correlations.matrix.view(), ranks_of(design)), {},
+                             design, options);
+  const Pca fit = pca(rows, all_components(options, missing));
+  return compare_with_null(fit.eigenvalues, fit.spread, design, options);
 }
 
 }  // namespace
 
 ParallelAnalysis parallel_analysis(const Source& source, const ParallelOptions& options) {
-  const bool pearson = options.correlation == CorrelationMethod::pearson;
-  const bool factors = options.model == RetentionModel::factors;
-  if (!pearson && !options.scale) throw InputError("only Pearson's method has covariances");
   const SerialBlas serial;
+  require_memory(
+      64.0 * source.cols(), [&] { return with_commas(source.cols()) + " variables"; },
+      "select fewer");
   const PreparedData data = prepare_for_correlations(source, options.missing, 1);
-  const Source& rows = *data.source;
-  const Missing missing = data.has_missing ? options.missing : Missing::error;
-
-  Design design{rows.rows(), rows.cols(), options.correlation,
-                missing == Missing::mean ? missing : Missing::pairwise};
+  Design design{data.source->rows(), source.cols(), options.correlation,
+                options.missing == Missing::mean ? Missing::mean : Missing::pairwise};
+  const ParallelOptions affordable = checked(options, design, data.has_missing);
   Matrix<double> cells;
   if (options.permute || data.has_missing) design.cells = (cells = raw_columns(data, false)).view();
-  if (factors && pearson && !data.has_missing && reduced_without_matrix(design.rows, design.cols))
-    return verdict_on_factors(rows, missing, design, options);
-
-  Correlation found;
-  if (factors || !pearson) found = correlation(rows, options.correlation, missing, 1);
-  design.thresholds = found.thresholds;
-  const View<const double> r = found.matrix.view();
-  if (factors) return verdict_on_factors(r, design, options);
-  const PcaOptions all = all_components(options.scale);
-  return of_components(pearson ? components_of(rows, {}, {.fit = all, .missing = missing}, all)
-                               : pca_of_matrix(r, design.rows, all),
-                       design, options);
+  ParallelAnalysis result = analyse_rows(data, design, affordable);
+  result.has_missing = data.has_missing;
+  return result;
 }
 
-ParallelAnalysis parallel_analysis(View<const double> matrix, Index observations,
-                                   const ParallelOptions& options) {
+ParallelAnalysis parallel_analysis(View<const double> matrix, const Design& design,
+                                   const ParallelOptions& given) {
   check_symmetric(matrix);
-  if (observations < 2) throw InputError("parallel analysis needs at least two observations");
-  if (options.permute || options.correlation != CorrelationMethod::pearson)
+  if (design.rows < 2) throw InputError("parallel analysis needs at least two observations");
+  if (given.permute || given.correlation != CorrelationMethod::pearson)
     throw InputError("permutation, and correlations other than Pearson's, need rows of data");
-  const Design design{observations, matrix.cols};
-  if (options.model == RetentionModel::components)
-    return of_components(pca_of_matrix(matrix, observations, all_components(options.scale)), design,
-                         options);
-  Vector factors(matrix.cols);
-  for (Index j = 0; j < matrix.cols; ++j) factors[j] = 1 / std::sqrt(matrix(j, j));
-  auto r = Matrix<double>::copy_of(matrix);
-  scale_columns(r.view(), factors);
-  scale_columns(r.view().transposed(), factors);
-  return verdict_on_factors(r.view(), design, options);
+  refuse_constant_columns(numbers_where(matrix.cols, [&](Index j) { return matrix(j, j) == 0; }));
+  const bool has_missing = design.cells.rows > 0;
+  const ParallelOptions options = checked(given, design, has_missing);
+  ParallelAnalysis result;
+  if (options.model == RetentionModel::components) {
+    const Pca fit = pca_of_matrix(matrix, design.rows, all_components(options, Missing::error));
+    result = compare_with_null(fit.eigenvalues, fit.spread, design, options);
+  } else {
+    Vector inverse_sd(matrix.cols);
+    for (Index j = 0; j < matrix.cols; ++j) inverse_sd[j] = 1 / std::sqrt(matrix(j, j));
+    auto r = Matrix<double>::copy_of(matrix);
+    scale_columns(r.view(), inverse_sd);
+    scale_columns(r.view().transposed(), inverse_sd);
+    result = compare_with_null(factor_eigenvalues(r.view(), ranks_of(design)), {}, design, options);
+  }
+  result.has_missing = has_missing;
+  return result;
 }
 
 }  // namespace loadstone

@@ -1,21 +1,13 @@
-// The verdict of parallel analysis, from the data and a design for the draws. Each call reads the
-// options' `permute`, `quantile` and `draws`, and throws InputError.
+// The verdict of parallel analysis: which observed eigenvalues stand above the simulated ones.
 #pragma once
 
 #include "loadstone/parallel_analysis.hpp"
 
 namespace loadstone {
 
-/// From all the eigenvalues, and the variables' standard deviations as they were analysed.
-ParallelAnalysis verdict_on_components(const Vector& eigenvalues, const Vector& spread,
-                                       const Design& design, const ParallelOptions& options);
-
-ParallelAnalysis verdict_on_factors(View<const double> correlations, const Design& design,
-                                    const ParallelOptions& options);
-
-/// Of rows that are `reduced_without_matrix`. Each further eigenvalue costs, so more are found only
-/// while all are retained.
-ParallelAnalysis verdict_on_factors(const Source& rows, Missing missing, const Design& design,
-                                    const ParallelOptions& options);
+/// `simulated` has a row for each rank, and a column for each draw. An eigenvalue that exceeds its
+/// threshold by less than the share `rounding` counts as tied with it, and is not retained.
+ParallelAnalysis verdict(Vector observed, View<const double> simulated, double quantile,
+                         double rounding);
 
 }  // namespace loadstone

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "data/checks.hpp"
+#include "data/memory.hpp"
 #include "linalg/blas_threads.hpp"
 #include "linalg/multiply.hpp"
 #include "linalg/orthonormalize.hpp"
@@ -47,6 +48,10 @@ void check(View<const double> loadings, const RotationOptions& options) {
   if (loadings.rows == 0 || loadings.cols == 0) throw InputError("the loadings are empty");
   if (loadings.rows < loadings.cols)
     throw InputError("the loadings have more factors (columns) than variables (rows)");
+  require_memory(
+      64.0 * loadings.rows * loadings.cols,
+      [&] { return "rotating " + with_commas(loadings.rows * loadings.cols) + " loadings"; },
+      "take fewer factors");
   const double size = std::sqrt(inner_product(loadings, loadings));
   if (!(size > 1e-50 && size < 1e50))
     throw InputError("the loadings must be finite, not all zero, and of a size within 1e±50");

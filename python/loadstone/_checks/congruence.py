@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from loadstone._errors import InputError
-from loadstone._input.cells import table_cells
-from loadstone._input.labels import positions_of
-from loadstone._memory import require_memory
-from loadstone._tables import ratio
-from loadstone._types import Floats, Labels
+from loadstone._base.errors import InputError
+from loadstone._base.memory import require_memory
+from loadstone._base.tables import ratio
+from loadstone._base.types import Floats, Labels
+from loadstone._data.cells import table_cells
+from loadstone._data.labels import positions_of
 
 
 def congruence(a: Any, b: Any) -> pd.DataFrame:

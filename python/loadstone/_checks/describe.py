@@ -6,29 +6,19 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from loadstone._errors import InputError, name_columns
-from loadstone._input.cells import Panel, is_missing
-from loadstone._input.rows import RowData, read_rows
-from loadstone._memory import require_memory
-from loadstone._tables import ratio
-from loadstone._types import Floats
+from loadstone._base.errors import InputError, name_columns
+from loadstone._base.memory import require_memory
+from loadstone._base.tables import ratio
+from loadstone._base.types import Floats
+from loadstone._data.cells import Panel, is_missing
+from loadstone._data.read import load_rows, read_rows
+from loadstone._data.rows import RowData
 
 _Counts: TypeAlias = NDArray[np.intp]
 
 _NAMES = [
-    "n",
-    "mean",
-    "sd",
-    "median",
-    "trimmed",
-    "mad",
-    "min",
-    "max",
-    "range",
-    "skew",
-    "kurtosis",
-    "se",
-]
+    "n", "mean", "sd", "median", "trimmed", "mad", "min", "max", "range", "skew", "kurtosis", "se",
+]  # fmt: skip
 _CELLS = 2**17  # that are worked on together, within the cache
 
 
@@ -55,7 +45,7 @@ def describe(data: RowData) -> pd.DataFrame:
     require_memory(24.0 * len(_NAMES) * p, f"describing {p:,} columns", "select fewer")
     parts = [
         (_of_dense if isinstance(panel, np.ndarray) else _of_sparse)(panel, rows.missing_value)
-        for panel in rows.loaded("describe").panels
+        for panel in load_rows(rows, "describe").panels
     ]
     found = dict(zip(_NAMES, np.vstack(parts).T, strict=True))
     if bad := np.flatnonzero(np.isinf(found["min"]) | np.isinf(found["max"])).tolist():

@@ -7,35 +7,49 @@ import pandas as pd
 from scipy.linalg import cho_solve
 
 from loadstone import _core
-from loadstone._errors import InputError, name_columns
-from loadstone._factor.statistics import bartlett_multiplier, likelihood_p_value, matched_tail
-from loadstone._input.covariance import Covariance
-from loadstone._input.labels import shareable
-from loadstone._input.matrices import Correlation, SymmetricMatrix
-from loadstone._input.rows import RowData, read_rows
-from loadstone._memory import require_matrix
-from loadstone._moments import correlate, correlations_of
-from loadstone._options import CorrelationMethod, MissingRule, thread_count
-from loadstone._summary import Printable, Summary
-from loadstone._tables import ratio
-from loadstone._types import Floats, Series
+from loadstone._base.errors import InputError, name_columns
+from loadstone._base.memory import require_matrices
+from loadstone._base.messages import Message, Option
+from loadstone._base.options import CorrelationMethod, MissingRule
+from loadstone._base.tables import ratio
+from loadstone._base.types import Floats, Series
+from loadstone._data.labels import shareable
+from loadstone._data.rows import Rows
+from loadstone._matrices.compute import (
+    RowsOrMatrix,
+    check_correlation_options,
+    correlate,
+    read_input,
+)
+from loadstone._matrices.data import MatrixData
+from loadstone._report.numbers import format_number
+from loadstone._report.report import Report, Table
+from loadstone._report.result import Result
+from loadstone._solution.statistics import bartlett_multiplier, likelihood_p_value, matched_tail
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class KMO(Printable):
+class KMO(Result):
     """The measure of sampling adequacy, `overall` and `per_variable`."""
 
     overall: float
     per_variable: Series
 
-    def summary(self) -> Summary:
-        """Describe the measure, for printing."""
-        title = f"Kaiser-Meyer-Olkin measure of sampling adequacy: {self.overall:.3f}"
-        return Summary(title, {"": self.per_variable.to_frame()}, most=(100, 1))
+    def _report(self) -> Report:
+        variables = Table.of(self, "Variables", "per_variable")
+        return Report(
+            f"Kaiser-Meyer-Olkin measure of sampling adequacy: {format_number(self.overall)}",
+            [
+                variables,
+                Table("Overall", lambda: pd.DataFrame({"overall": self.overall}, ["value"])),
+            ],
+            summary_tables=[variables],
+            summary_size=(100, 1),
+        )
 
 
 @dataclass(frozen=True, repr=False)
-class Sphericity(Printable):
+class Sphericity(Result):
     """Bartlett's test that the variables are uncorrelated."""
 
     chi_square: float
@@ -43,19 +57,25 @@ class Sphericity(Printable):
     p_value: float
     note: str = ""
 
-    def summary(self) -> Summary:
-        """Describe the test, for printing."""
-        p_value = "" if np.isnan(self.p_value) else f", p = {self.p_value:.3g}"
-        if self.p_value < 1e-300:  # near where it underflows to 0
-            p_value = ", p < 1e-300"
+    def _report(self) -> Report:
+        test = {"chi_square": self.chi_square, "dof": self.dof, "p_value": self.p_value}
         title = (
-            f"Bartlett's test of sphericity: χ² = {self.chi_square:.2f} on {self.dof} df{p_value}"
+            f"Bartlett's test of sphericity: χ² = {format_number(self.chi_square)} on {self.dof} df"
         )
-        return Summary(title, {}, [self.note] if self.note else [])
+        if self.p_value < 1e-300:  # This is near where it underflows to 0.
+            title += ", p < 1e-300"
+        elif not np.isnan(self.p_value):
+            title += f", p = {format_number(self.p_value, 'p_value')}"
+        return Report(
+            title,
+            [Table("Test", lambda: pd.DataFrame(test, ["value"]))],
+            notes=[Message(self.note, code="other_test")] if self.note else [],
+            summary_tables=[],
+        )
 
 
 def kmo(
-    data: RowData | Correlation | Covariance,
+    data: RowsOrMatrix,
     *,
     correlation: CorrelationMethod = "pearson",
     missing: MissingRule = "pairwise",
@@ -75,16 +95,16 @@ def kmo(
     inverse = cho_solve((root, False), np.eye(len(root)), overwrite_b=True)
     sd = np.sqrt(inverse.diagonal())
     inverse /= np.outer(sd, sd)  # the partial correlations, but for their signs
-    plain, partial = (_off_diagonal_squares(r) for r in (matrix._values, inverse))
+    plain, partial = (_off_diagonal_squares(r) for r in (matrix.values, inverse))
     overall = ratio(plain.sum(keepdims=True), (plain + partial).sum(keepdims=True))
     return KMO(
         float(overall[0]),
-        pd.Series(ratio(plain, plain + partial), shareable(matrix._labels), name="kmo"),
+        pd.Series(ratio(plain, plain + partial), shareable(matrix.columns), name="kmo"),
     )
 
 
 def sphericity(
-    data: RowData | Correlation | Covariance,
+    data: RowsOrMatrix,
     *,
     correlation: CorrelationMethod = "pearson",
     missing: MissingRule = "pairwise",
@@ -95,23 +115,23 @@ def sphericity(
     The parameters are as for `fa`. A matrix needs its `n_obs`.
     """
     matrix, root = _factored(data, correlation, missing, threads)
-    n, p = matrix._n_obs, len(root)
+    n, p = matrix.n_obs, len(root)
     if n is None:
-        raise InputError("Bartlett's test needs the number of observations: give n_obs")
+        raise InputError("Bartlett's test needs the number of observations: give ", Option("n_obs"))
     discrepancy, dof = abs(2 * float(np.log(np.diag(root)).sum())), p * (p - 1) // 2
     chi_square = bartlett_multiplier(n, p) * discrepancy
-    if matrix.method in ("polychoric", "mixed"):
+    if matrix.method in (_core.CorrelationMethod.polychoric, _core.CorrelationMethod.mixed):
         note = "There is no p-value: χ² is too large for these correlations. Test Pearson's."
         return Sphericity(chi_square, dof, np.nan, note)
-    if matrix._filled:
+    if matrix.missing is _core.Missing.mean:
         note = "There is no p-value: filling in means distorts the correlations. Delete pairwise."
         return Sphericity(chi_square, dof, np.nan, note)
-    if matrix._pair_counts is None:
+    if matrix.pair_counts is None:
         return Sphericity(chi_square, dof, likelihood_p_value(discrepancy, n, p))
     # Gaps inflate the determinant's statistic. Each pair's (count − 1)·r² has known moments.
     pairs = np.tri(p, k=-1, dtype=bool)
-    counts = matrix._pair_counts[pairs]
-    total = ((counts - 1) * matrix._values[pairs] ** 2).sum()
+    counts = matrix.pair_counts[pairs]
+    total = ((counts - 1) * matrix.values[pairs] ** 2).sum()
     p_value = matched_tail(total, dof, max((2 * (counts - 2) / (counts + 1)).sum(), 1e-9))
     note = "Missing cells inflate χ², so the p-value tests the sum of squared correlations."
     return Sphericity(chi_square, dof, p_value, note)
@@ -124,25 +144,21 @@ def _off_diagonal_squares(r: Floats) -> Floats:
 
 
 def _factored(
-    data: RowData | Correlation | Covariance,
-    method: CorrelationMethod,
-    missing: MissingRule,
-    threads: int | None,
-) -> tuple[Correlation, Floats]:
+    data: RowsOrMatrix, correlation: CorrelationMethod, missing: MissingRule, threads: int | None
+) -> tuple[MatrixData, Floats]:
     """Return the correlations, and their upper Cholesky factor."""
-    if isinstance(data, SymmetricMatrix):
-        matrix = correlations_of(data, method)
-    else:
-        rows = read_rows(data)
-        _require_tall(rows.n_rows, rows.n_columns)
-        matrix = correlate(rows, method, missing, thread_count(threads))
-    _require_tall(matrix._n_obs or 0, len(matrix._values))
-    if len(matrix._values) < 2:
+    method, rule, n_threads = check_correlation_options(correlation, missing, threads)
+    source = read_input(data)
+    if isinstance(source, Rows):
+        _require_tall(source.n_rows, source.n_columns)
+    matrix = correlate(source, method, rule, n_threads)
+    _require_tall(matrix.n_obs or 0, matrix.n_columns)
+    if matrix.n_columns < 2:
         raise InputError("this needs at least two variables")
-    require_matrix(len(matrix._values), copies=4)
-    root, dependent = _core.definiteness(matrix._values, thread_count(threads))
-    if dependent:
-        columns = name_columns(dependent, matrix._labels)
+    require_matrices(matrix.n_columns, copies=4)
+    root, dependent = _core.check_definiteness(matrix.values, n_threads)
+    if len(dependent):
+        columns = name_columns(dependent, matrix.columns)
         raise InputError(f"the correlation matrix is singular: {columns} depend on one another")
     if root is None:
         raise InputError("the correlation matrix is not positive definite; try Pearson's, listwise")

@@ -8,13 +8,13 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from loadstone._cli import margins
-from loadstone._cli.spelling import MISSING, is_number, to_number
-from loadstone._cli.table import Table
-from loadstone._errors import InputError, listing
-from loadstone._input.covariance import Covariance
-from loadstone._input.matrices import Correlation
-from loadstone._types import Series
+from loadstone._base.errors import InputError, listing
+from loadstone._base.types import Series
+from loadstone._matrices.correlation import Correlation
+from loadstone._matrices.covariance import Covariance
+from loadstone._readers import margins
+from loadstone._readers.spelling import MISSING, is_number, to_number
+from loadstone._readers.table import Table
 
 MATRICES: dict[str, type[Correlation | Covariance]] = {
     "correlation": Correlation,

@@ -6,15 +6,17 @@ import sys
 import warnings
 from argparse import Namespace
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
+from loadstone._base.errors import FitWarning, InputError
+from loadstone._base.messages import spell
 from loadstone._cli.arguments import UsageError, parse
-from loadstone._cli.commands import COMMANDS
 from loadstone._cli.data import data_of
-from loadstone._cli.files import read_table
-from loadstone._cli.wording import respelled
-from loadstone._errors import FitWarning, InputError
-from loadstone._export.export import SUFFIXES
+from loadstone._cli.flags import as_flag
+from loadstone._readers.files import read_table
+from loadstone._report.export import SUFFIXES
+from loadstone._report.summary import as_text
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -22,11 +24,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # not every terminal has χ²
     try:
-        _run(parse(arguments))
+        _run(options := parse(arguments))
     except UsageError as error:
         return _fail(str(error), 2)
     except InputError as error:
-        return _fail(respelled(str(error)))
+        return _fail(spell(error.args[0], partial(as_flag, options=options)))
     except ImportError as error:
         return _fail(str(error))
     except BrokenPipeError:
@@ -45,6 +47,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _run(options: Namespace) -> None:
+    flag = partial(as_flag, options=options)
     for out in options.out:
         _check_out(out, options.file)
     with warnings.catch_warnings(record=True) as caught:
@@ -54,9 +57,10 @@ def _run(options: Namespace) -> None:
         data = data_of(table, options)
         layout = table.notes
         del table  # a large file's cells need not stay in memory twice
-        result, summaries, choices = COMMANDS[options.command](data, options)
+        result, reports, choices = options.run(data, options)
         notes = [*data.notes, *choices]
-        text = "\n\n".join(filter(None, ["\n".join(notes), *map(respelled, summaries)]))
+        summaries = [as_text(report, flag) for report in reports]
+        text = "\n\n".join(filter(None, ["\n".join(notes), *summaries]))
         try:
             print(text, flush=True)
         finally:  # a pager that was closed early does not cost the export
@@ -68,9 +72,15 @@ def _run(options: Namespace) -> None:
         print("\nWrote", *paths, sep="\n  " if len(paths) > 1 else " ", flush=True)
     for note in layout:
         _say("note", note)
-    for doubt in dict.fromkeys(respelled(str(warning.message)) for warning in caught):
-        if doubt not in text:
-            _say("warning", doubt)
+    printed = {note for report in reports for note in report.notes}
+    for warning in dict.fromkeys(_text_of(caught_warning.message) for caught_warning in caught):
+        if warning not in printed:
+            _say("warning", spell(warning, flag))
+
+
+def _text_of(warning: Warning | str) -> str:
+    """Return a warning's text, which is a `Message` if the warning is ours."""
+    return warning.args[0] if isinstance(warning, FitWarning) else str(warning)
 
 
 def _check_out(out: Path, file: Path) -> None:

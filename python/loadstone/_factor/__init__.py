@@ -1,1 +1,1 @@
-"""Exploratory factor analysis, and the `Solution` that it shares with rotated components."""
+"""Exploratory factor analysis."""

@@ -6,17 +6,19 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from loadstone._errors import InputError, NotAvailableError
+from loadstone._base.errors import InputError, NotAvailableError
+from loadstone._base.messages import Message
+from loadstone._base.tables import ratio
+from loadstone._base.types import Floats
+from loadstone._pca.effective_dof import EffectiveDof
 from loadstone._pca.model import Model
 from loadstone._pca.supplement import Categories
-from loadstone._pca.worth import Worth
-from loadstone._summary import Printable, Summary
-from loadstone._tables import ratio
-from loadstone._types import Floats
+from loadstone._report.report import Report, Table
+from loadstone._report.result import Result
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class DimensionDescription(Printable):
+class DimensionDescription(Result):
     """What goes with a component, at p ≤ alpha. A table with nothing to list is empty."""
 
     variables: pd.DataFrame
@@ -27,11 +29,17 @@ class DimensionDescription(Printable):
     """`estimate` and `p_value`, from the surest positive estimate to the surest negative one."""
     settings: str
 
-    def summary(self) -> Summary:
-        """Describe the component, for printing."""
-        tables = {"Variables": self.variables, "Groups": self.groups, "Categories": self.categories}
-        note = "Active variables made the component, so their p-values only rank them."
-        return Summary(self.settings, {k: v for k, v in tables.items() if len(v)}, [note])
+    def _report(self) -> Report:
+        tables = [
+            Table.of(self, name.title(), name) for name in ("variables", "groups", "categories")
+        ]
+        text = "Active variables made the component, so their p-values only rank them."
+        return Report(
+            self.settings,
+            tables,
+            notes=[Message(text, code="active_variables")],
+            summary_tables=[table for table in tables if len(table.source())],
+        )
 
 
 def describe_dimension(
@@ -45,35 +53,37 @@ def describe_dimension(
         raise NotAvailableError("the tests need the number of observations: give n_obs")
     if n < 3:
         raise InputError("the tests need at least three rows")
-    p, extra = len(model.spread), model.supplement
+    p, extra = len(model.fit.column_sd), model.supplement
     labels = pd.RangeIndex(p) if model.column_labels is None else model.column_labels
-    r = ratio(model.eigenvectors[:, axis] * model.sd[axis], model.spread).clip(-1, 1)
-    worth = None if n_obs else extra.worth
-    total = n - 1 if worth is None else worth.components[axis]  # degrees of freedom
+    r = ratio(model.fit.eigenvectors[:, axis] * model.sd[axis], model.fit.column_sd).clip(-1, 1)
+    effective_dof = None if n_obs else extra.effective_dof
+    total = n - 1 if effective_dof is None else effective_dof.components[axis]  # degrees of freedom
     explained, totals = r**2, np.full(p, float(total))
     if extra.variables is not None and extra.variable_counts is not None:
         labels = labels.append(extra.variables.labels)
         r = np.append(r, extra.variables.cosines[:, axis])
         explained = np.append(
-            explained, r[p:] ** 2 if extra.tested is None else extra.tested[:, axis]
+            explained, r[p:] ** 2 if extra.observed_r2 is None else extra.observed_r2[:, axis]
         )
         own = extra.variable_counts * (total + 1) / model.n_obs - 1
-        totals = np.append(totals, own if worth is None else np.minimum(own, worth.variables))
+        totals = np.append(
+            totals, own if effective_dof is None else np.minimum(own, effective_dof.variables)
+        )
     p_values = _p_value(explained, 1, totals - 1)
     variables = pd.DataFrame({"correlation": r, "p_value": p_values}, labels)
     tables = (
         variables.iloc[np.argsort(-r, kind="stable")],
-        *_of_categories(extra.categories, axis, n_obs, worth),
+        *_of_categories(extra.categories, axis, n_obs, effective_dof),
     )
     variables, groups, categories = (found[found["p_value"] <= alpha] for found in tables)
     settings = f"What goes with PC{axis + 1}, at p ≤ {alpha:g} with n = {n:,.10g}"
-    if worth is not None:
+    if effective_dof is not None:
         settings += f", which the weights make worth at most {total + 1:,.1f}"
     return DimensionDescription(variables, groups, categories, settings)
 
 
 def _of_categories(
-    found: Categories | None, axis: int, n_obs: float | None, worth: Worth | None
+    found: Categories | None, axis: int, n_obs: float | None, effective_dof: EffectiveDof | None
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     if found is None:
         none = np.empty((0, 2))
@@ -85,10 +95,13 @@ def _of_categories(
     levels, eta2 = np.bincount(found.owners), found.eta2[:, axis]
     between = (levels - 1).astype(np.float64)
     of_groups = of_categories = np.asarray(n - 1.0)  # degrees of freedom in all
-    if worth is not None:
-        of_categories = np.minimum(worth.categories, worth.components[axis])
-        of_groups = np.minimum(worth.groups, worth.components[axis] * ratio(worth.between, between))
-        between = worth.between
+    if effective_dof is not None:
+        of_categories = np.minimum(effective_dof.categories, effective_dof.components[axis])
+        of_groups = np.minimum(
+            effective_dof.groups,
+            effective_dof.components[axis] * ratio(effective_dof.between, between),
+        )
+        between = effective_dof.between
     groups = pd.DataFrame(
         {"eta2": eta2, "p_value": _p_value(eta2, between, of_groups - between)},
         found.membership.columns,

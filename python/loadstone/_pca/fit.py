@@ -1,39 +1,38 @@
-"""`pca`: checks the call, runs the core, and warns of what it found."""
+"""`pca`: it checks the call, fits the model, and issues its warnings."""
 
-import warnings
+from typing import Literal
 
 import numpy as np
 
 from loadstone import _core
-from loadstone._errors import FitWarning, InputError, explain
-from loadstone._input.covariance import Covariance
-from loadstone._input.labels import per_label
-from loadstone._input.matrices import Correlation, SymmetricMatrix
-from loadstone._input.rows import RowData, Rows, read_rows
-from loadstone._moments import require_method
-from loadstone._options import (
+from loadstone._base.errors import InputError, warn_caller
+from loadstone._base.messages import Option
+from loadstone._base.options import (
+    CORRELATION_METHODS,
     PCA_MISSING_RULES,
     CorrelationMethod,
     PcaMissingRule,
+    check_bool,
+    check_seed,
+    check_threads,
     choice,
     real_number,
-    seed_number,
-    switch,
-    thread_count,
     whole_number,
 )
-from loadstone._pca.model import SOLVERS, Adjusted, Model, Options, Solver
-from loadstone._pca.of_matrix import of_matrix
-from loadstone._pca.of_rows import Settings, of_rows
+from loadstone._base.types import Floats, Labels, PerColumn
+from loadstone._data.labels import per_label
+from loadstone._matrices.compute import RowsOrMatrix, read_input
+from loadstone._matrices.covariance import Covariance
+from loadstone._pca.decomposition import fit_pca
 from loadstone._pca.placing import with_supplement
-from loadstone._pca.report import doubts
 from loadstone._pca.result import PCAResult
 from loadstone._pca.roles import Roles, Selection, assign_roles
-from loadstone._types import Floats, Labels, PerColumn
+
+_SOLVERS = dict(_core.Solver.__members__)
 
 
 def pca(
-    data: RowData | Correlation | Covariance,
+    data: RowsOrMatrix,
     n_components: int | float | None = None,
     *,
     scale: bool | PerColumn | None = None,
@@ -46,7 +45,7 @@ def pca(
     column_weights: PerColumn | None = None,
     supplementary_rows: Selection | None = None,
     supplementary_columns: Selection | None = None,
-    solver: Solver = "auto",
+    solver: Literal["auto", "covariance", "gram", "lanczos", "qr"] = "auto",
     progress: bool = True,
     threads: int | None = None,
     seed: int = 0,
@@ -114,72 +113,57 @@ def pca(
     PC2        0.99  0.995       0.247       0.868
     """
     roles = None
-    source: Rows | SymmetricMatrix
-    if row_weights is None and supplementary_rows is None and supplementary_columns is None:
-        source = data if isinstance(data, SymmetricMatrix) else read_rows(data)
-    else:
+    if not (row_weights is None and supplementary_rows is None and supplementary_columns is None):
         roles = assign_roles(data, row_weights, supplementary_rows, supplementary_columns)
-        source = roles.active
-    columns = source.columns if isinstance(source, Rows) else source._labels
+    source = roles.active if roles else read_input(data)
+    columns = source.columns
     scale = not isinstance(data, Covariance) if scale is None else scale
-    centers, centering = adjustment("center", center, columns, roles)
-    scales, scaling = adjustment("scale", scale, columns, roles)
-    options = Options(
-        centers,
-        scales,
-        real_number("ddof", ddof),
-        choice("missing", missing, PCA_MISSING_RULES),
-        *_how_many(n_components),
-        switch("scores", scores),
-        choice("solver", solver, SOLVERS),
-        thread_count(threads),
-        seed_number(seed),
-        roles and roles.row_weights,
-        None
-        if column_weights is None
-        else _per_column("column_weights", column_weights, columns, roles),
+    if column_weights is not None:
+        column_weights = _per_column("column_weights", column_weights, columns, roles)
+    preparation = _core.Preparation(
+        center=check_adjustment("center", center, columns, roles),
+        scale=check_adjustment("scale", scale, columns, roles),
+        ddof=real_number("ddof", ddof),
+        missing=choice("missing", missing, PCA_MISSING_RULES),
+        row_weights=roles.row_weights if roles else None,
+        column_weights=column_weights,
     )
-    settings = Settings(centering, scaling, correlation, missing, switch("progress", progress))
-    try:
-        model = model_of(source, options, settings, needs_scores=roles is not None)
-        if roles:
-            model = with_supplement(model._replace(options=options), roles, center, scale)
-    except _core.CoreInputError as refusal:
-        raise explain(refusal, columns) from None
-    for doubt in doubts(model):
-        warnings.warn(doubt, FitWarning, stacklevel=2)
+    count, share = _count_or_share(n_components)
+    options = _core.PcaOptions(
+        preparation,
+        components=count,
+        variance_share=share,
+        scores=check_bool("scores", scores) or bool(roles),  # Scores place supplementary data.
+        solver=choice("solver", solver, _SOLVERS),
+        threads=check_threads(threads),
+        seed=check_seed(seed),
+        correlation=choice("correlation", correlation, CORRELATION_METHODS),
+    )
+    model, warnings = fit_pca(source, options, check_bool("progress", progress))
+    if roles:
+        model = model._replace(options=options._replace(scores=bool(scores)))
+        model = with_supplement(model, roles, center, scale)
+    if warnings:
+        warn_caller(warnings)
     return PCAResult(model)
 
 
-def model_of(
-    source: Rows | SymmetricMatrix, options: Options, settings: Settings, needs_scores: bool
-) -> Model:
-    """Fit, without warnings. The core's refusals are for the caller to explain."""
-    if isinstance(source, Rows):
-        return of_rows(source, options, settings, needs_scores)
-    require_method(source, settings.correlation)
-    if settings.missing == "iterative":
-        raise InputError("iterative imputation needs rows of data, not a matrix")
-    model = of_matrix(source, options, settings.scaling)
-    return model if settings.missing == "error" else model._replace(missing=settings.missing)
-
-
-def adjustment(
-    name: str, value: object, columns: Labels | None, roles: Roles | None
-) -> tuple[bool | Floats, Adjusted]:
+def check_adjustment(
+    name: str, value: object, columns: Labels | None, roles: Roles | None = None
+) -> bool | Floats:
     """Check `center` or `scale`."""
     if value is True or value is False or isinstance(value, np.bool_):
-        return (True, "own") if value else (False, "none")
+        return bool(value)
     if value is None or np.isscalar(value):
         raise InputError(f"{name} must be True, False or one number for each column, not {value!r}")
-    return _per_column(name, value, columns, roles), "given"
+    return _per_column(name, value, columns, roles)
 
 
 def _per_column(name: str, values: object, columns: Labels | None, roles: Roles | None) -> Floats:
     return per_label(name, roles.of_active_columns(values) if roles else values, columns)
 
 
-def _how_many(n_components: object) -> tuple[int, float]:
+def _count_or_share(n_components: object) -> tuple[int, float]:
     """Return a count and a share of variance, of which 0 means not given."""
     if n_components is None:
         return 0, 0.0
@@ -187,7 +171,8 @@ def _how_many(n_components: object) -> tuple[int, float]:
         return whole_number("n_components", n_components, 1), 0.0
     if not 0 < n_components < 1:
         raise InputError(
-            "n_components must be a whole number, or a share of variance strictly between 0 and 1, "
-            f"not {n_components!r}"
+            Option("n_components"),
+            " must be a whole number, or a share of variance strictly between 0 and 1, "
+            f"not {n_components!r}",
         )
     return 0, float(n_components)

@@ -3,11 +3,12 @@
 import numpy as np
 import pandas as pd
 
-from loadstone._errors import NotAvailableError
+from loadstone._base.errors import NotAvailableError
+from loadstone._base.tables import frame, numbered, ratio, series, table
+from loadstone._base.types import Floats, Series
 from loadstone._pca.model import Model
-from loadstone._summary import Printable, Summary
-from loadstone._tables import frame, numbered, ratio, series, table
-from loadstone._types import Floats, Series
+from loadstone._report.report import Report, Table
+from loadstone._report.result import Result
 
 
 def by_variable(model: Model, values: Floats) -> pd.DataFrame:
@@ -24,17 +25,17 @@ def by_row(model: Model, values: Floats) -> pd.DataFrame:
 
 def row_results(model: Model) -> tuple[Floats, Floats]:
     """Return the scores and the distances, or say why there are none."""
-    if model.scores is None or model.distances is None:
+    if model.fit.scores is None or model.fit.distances is None:
         why = (
             "scores=False, or saved with rows=False"
             if model.n_rows
             else "a matrix, not rows of data"
         )
         raise NotAvailableError(f"there are no scores or results for rows: the fit was given {why}")
-    return model.scores, model.distances[:, 0]
+    return model.fit.scores, model.fit.distances[:, 0]
 
 
-class VariableTables(Printable):
+class VariableTables(Result):
     """The variables on the components. Each table is p × k."""
 
     def __init__(self, model: Model) -> None:
@@ -44,12 +45,14 @@ class VariableTables(Printable):
     def coordinates(self) -> pd.DataFrame:
         """The loadings, divided by the roots of any column weights."""
         model = self._model
-        return by_variable(model, model.eigenvectors * model.sd / model.emphasis[:, np.newaxis])
+        return by_variable(
+            model, model.fit.eigenvectors * model.sd / model.sqrt_column_weights[:, np.newaxis]
+        )
 
     @table
     def correlations(self) -> pd.DataFrame:
         """Of each variable with each component's scores. A constant variable's are missing."""
-        spread = (self._model.spread / self._model.emphasis)[:, np.newaxis]
+        spread = (self._model.fit.column_sd / self._model.sqrt_column_weights)[:, np.newaxis]
         return by_variable(self._model, ratio(self.coordinates.to_numpy(), spread))
 
     @table
@@ -60,15 +63,14 @@ class VariableTables(Printable):
     @table
     def contributions(self) -> pd.DataFrame:
         """Each variable's share in each component, in percent."""
-        return by_variable(self._model, 100 * self._model.eigenvectors**2)
+        return by_variable(self._model, 100 * self._model.fit.eigenvectors**2)
 
-    def summary(self) -> Summary:
-        """Describe the variables, for printing."""
+    def _report(self) -> Report:
         names = "coordinates", "correlations", "cos2", "contributions"
-        return Summary("Variables", {name: getattr(self, name) for name in names})
+        return Report("Variables", [Table.of(self, name.capitalize(), name) for name in names])
 
 
-class RowTables(Printable):
+class RowTables(Result):
     """The rows on the components. Each table is n × k, and rows that were left out are missing."""
 
     def __init__(self, model: Model) -> None:
@@ -89,7 +91,7 @@ class RowTables(Printable):
     def contributions(self) -> pd.DataFrame:
         """Each row's share in each component's variance, in percent; missing if that is zero."""
         model = self._model
-        weights = 1 if model.weights is None else model.weights[:, np.newaxis]
+        weights = 1 if model.row_weights is None else model.row_weights[:, np.newaxis]
         squares = weights * ratio(self._scores, model.sd) ** 2
         return by_row(model, 100 * ratio(squares, np.nansum(squares, axis=0)))
 
@@ -98,7 +100,6 @@ class RowTables(Printable):
         """From the centre, over all variables as they were analysed."""
         return series(self._model.on_all_rows(self._distances), self._model.row_labels, "distance")
 
-    def summary(self) -> Summary:
-        """Describe the rows, for printing."""
+    def _report(self) -> Report:
         names = "coordinates", "cos2", "contributions", "distance"
-        return Summary("Rows", {name: pd.DataFrame(getattr(self, name)) for name in names})
+        return Report("Rows", [Table.of(self, name.capitalize(), name) for name in names])

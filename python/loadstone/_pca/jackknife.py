@@ -11,12 +11,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from loadstone._errors import InputError
+from loadstone._base.errors import InputError
+from loadstone._base.tables import ratio
+from loadstone._base.types import Floats
 from loadstone._pca.geometry import row_results
 from loadstone._pca.model import Model
 from loadstone._pca.outliers import statistics
-from loadstone._tables import ratio
-from loadstone._types import Floats
 
 # Of more rows than this, a sample shows how leaving one out changes the statistics.
 _MOST_REFITS = 3000
@@ -40,7 +40,7 @@ class Calibration(NamedTuple):
 def calibrate(model: Model) -> Calibration:
     """Leave out each row in turn."""
     scores, distances = row_results(model)
-    weights = np.ones(len(scores)) if model.weights is None else model.weights
+    weights = np.ones(len(scores)) if model.row_weights is None else model.row_weights
     rows = np.flatnonzero((weights > 0) & ~np.isnan(distances))
     if len(rows) < 4:
         raise InputError("this needs a fit of at least four complete rows")
@@ -51,10 +51,10 @@ def calibrate(model: Model) -> Calibration:
 
     # Only the fitted rows had a part in the standard deviations, which inflates a new row's Q. Its
     # spread grows further, and so does T² where the components are noise. The 4 is from simulation.
-    widening = 4 * max(model.residual_inflation, 0)
+    widening = 4 * max(model.fit.residual_inflation, 0)
     noise = max(1 - t2.mean() / fitted[0][sample].mean(), 0)
     q += widening * np.maximum(q - q.mean(), 0)
-    left_out = t2 * (1 + noise * widening), q * (1 + model.residual_inflation)
+    left_out = t2 * (1 + noise * widening), q * (1 + model.fit.residual_inflation)
     from_top = np.union1d(np.arange(1, 1001), np.geomspace(1, len(rows), 3000).round().astype(int))
     ranks = len(rows) - from_top[from_top <= len(rows)][::-1]
     t2, q = (_extended(a, b, sample)[ranks] for a, b in zip(left_out, fitted, strict=True))
@@ -77,7 +77,7 @@ def _extended(left_out: Floats, fitted: Floats, sample: NDArray[np.intp]) -> Flo
 def _left_out(
     model: Model, scores: Floats, q: Floats, weights: Floats
 ) -> tuple[Floats, Floats, Floats]:
-    kept = model.eigenvalues[model.eigenvalues > 0]
+    kept = model.fit.eigenvalues[model.fit.eigenvalues > 0]
     rest = _eigenvalues_beyond(model, kept, q)
     # Components that lie far from the first, and from the cut between kept and not, are pooled.
     k = len(kept)
@@ -103,7 +103,7 @@ def _left_out(
     shrinkage = np.sqrt(np.where(after > 0, after / inner.sum(axis=0), 1))
     return (
         (squares / variances).sum(axis=1),
-        residual * (k < len(model.spread)),
+        residual * (k < len(model.fit.column_sd)),
         shrinkage.repeat(np.diff(starts, append=k)),
     )
 
@@ -133,14 +133,14 @@ def _eigenvalues_beyond(model: Model, kept: Floats, q: Floats) -> Floats:
     from scipy.special import betaincinv  # a slow import
 
     n, last = model.n_obs, kept[-1]
-    count = min(
-        n - (model.centering == "own"), len(model.spread) - len(model.constant_columns)
-    ) - len(kept)
-    total = (model.total_variance - kept.sum()) / last
-    if count <= 0 or total <= 1e-13 * model.total_variance / last:
+    count = min(n - (model.centering == "own"), int(np.count_nonzero(model.fit.column_sd))) - len(
+        kept
+    )
+    total = (model.fit.total_variance - kept.sum()) / last
+    if count <= 0 or total <= 1e-13 * model.fit.total_variance / last:
         return np.empty(0)
-    if 1e-300 < model.sum_of_squares < np.inf:
-        squares = model.sum_of_squares / last / last - ((kept / last) ** 2).sum()
+    if 1e-300 < model.fit.sum_of_squares < np.inf:
+        squares = model.fit.sum_of_squares / last / last - ((kept / last) ** 2).sum()
     else:  # a normal row's Q has variance 2·Σλ², and sampling spreads the eigenvalues further
         squares = (q / last).var() / 2 + total**2 / n
     mean = min(total / count, 1 - 1e-9)

@@ -3,20 +3,20 @@
 import numpy as np
 import pandas as pd
 
-from loadstone._errors import InputError
+from loadstone._base.errors import InputError
+from loadstone._base.types import Floats, Labels
 from loadstone._pca.model import Model
-from loadstone._types import Floats, Labels
 
 
 def statistics(model: Model, scores: Floats, distances: Floats) -> tuple[Floats, Floats]:
     """Return T² = Σ score²/λ, and Q, the squared distance that the components leave."""
     if (distances > 1e150).any():
         raise InputError("a row lies too far from the centre for floating point")
-    real = model.eigenvalues > 0
+    real = model.fit.eigenvalues > 0
     squares = scores[:, real] ** 2
     q = distances**2 - squares.sum(axis=1)
-    is_rounding = (q <= 1e-13 * distances**2) | (real.sum() == len(model.spread))
-    return squares @ (1 / model.eigenvalues[real]), np.where(is_rounding, 0 * q, q)
+    is_rounding = (q <= 1e-13 * distances**2) | (real.sum() == len(model.fit.column_sd))
+    return squares @ (1 / model.fit.eigenvalues[real]), np.where(is_rounding, 0 * q, q)
 
 
 def verdicts(

@@ -6,14 +6,14 @@ import numpy as np
 import pandas as pd
 
 from loadstone import _core
-from loadstone._errors import InputError
-from loadstone._input.intake import Intake
-from loadstone._memory import require_memory
-from loadstone._options import PCA_MISSING_RULES
+from loadstone._base.core import call_core
+from loadstone._base.errors import InputError
+from loadstone._base.memory import require_memory
+from loadstone._base.types import Floats, Series
+from loadstone._data.preprocessor import Preprocessor
 from loadstone._pca.model import Model
 from loadstone._pca.roles import Roles
 from loadstone._pca.supplement import Categories, Placed
-from loadstone._types import Floats, Series
 
 _MISSING_CATEGORY = "(missing)"
 
@@ -26,7 +26,7 @@ def place_categories(
     weights: Floats,
 ) -> Categories:
     """Find each category's centre, among all the variables and so on the components."""
-    rows, groups, rule = roles.active, roles.groups, PCA_MISSING_RULES[model.missing]
+    rows, groups = roles.active, roles.groups
     assert groups is not None
     count = sum(len(levels.categories) for levels in groupings)
     require_memory(
@@ -34,21 +34,20 @@ def place_categories(
         f"the centres of {count:,} categories in {rows.n_columns:,} columns",
         "leave out the supplementary columns that name single rows",
     )
-    scorer = Intake.required(model.intake).scorer(model.eigenvectors)
+    scorer = Preprocessor.required(model.preprocessor).scorer(model.fit.eigenvectors)
     labels, centers, masses, columns = [], [], [], []
     for name, levels in zip(groups.columns, groupings, strict=True):
         columns.append(levels[~roles.is_supplementary])
         mass = np.bincount(levels.codes, weights, len(levels.categories))
-        sums = scorer.group_sums(
-            rows.panels, rows.missing_value, rule, levels.codes, weights, len(mass), model.threads
-        )
+        codes, threads = levels.codes.astype(np.intp), model.options.threads
+        sums = call_core(scorer.group_sums, rows, model.missing, codes, weights, len(mass), threads)
         labels += [(name, level) for level in levels.categories[mass > 0]]
         centers.append(sums.T[mass > 0] / mass[mass > 0, np.newaxis])
         masses.append(mass[mass > 0] / mass.sum())
     center = np.vstack(centers)
     placed = Placed(
         pd.MultiIndex.from_tuples(labels, names=["variable", "category"]),
-        _core.product(center, model.eigenvectors) * (model.eigenvalues > 0),
+        _core.product(center, model.fit.eigenvectors) * (model.fit.eigenvalues > 0),
         model.distances_from(np.einsum("ij,ij->i", center, center)),
     )
     membership = pd.DataFrame(dict(enumerate(columns)), groups.index[~roles.is_supplementary])

@@ -1,75 +1,162 @@
-"""What a PCA says about itself: its heading, notes and warnings."""
+"""The report of a PCA: its title, settings, warnings, notes and tables."""
+
+from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from loadstone._errors import listing, name_columns
+from loadstone._base.errors import listing, name_columns
+from loadstone._base.messages import Message
+from loadstone._core import Missing
 from loadstone._pca.model import Model
+from loadstone._report.report import Report, Settings, Table
+from loadstone._solution.report import describe_missing_rule
 
-_CENTERING = {"own": "centred", "given": "centred on given values", "none": "not centred"}
-_SCALING = {"own": "standardised", "given": "scaled by given values", "none": "not scaled"}
+# Each adjustment has its words for the title, and for the settings.
+_CENTERING = {
+    "own": ("centred", "on the means"),
+    "given": ("centred on given values", "on given values"),
+    "none": ("not centred", "none"),
+}
+_SCALING = {
+    "own": ("standardised", "to unit variance"),
+    "given": ("scaled by given values", "by given values"),
+    "none": ("not scaled", "none"),
+}
+
+# With more rows, the tables that follow from the scores would take most of a workbook's time and
+# size, and are not worth building for the few rows that an HTML report shows.
+_MOST_ROWS_FOR_DETAIL = 10_000
 
 
-def title(model: Model) -> str:
+def pca_report(result: Any, model: Model) -> Report:
+    """Describe a `PCAResult`."""
+    tables = [*_tables(result, model), *result.supplementary._tables()]
+    loadings, variance = tables[:2]
+    return Report(
+        pca_title(model),
+        tables,
+        _settings(model),
+        pca_notes(model),
+        figures=lambda color: result.plot._figures(color),
+        summary_tables=[variance, loadings],
+    )
+
+
+def pca_title(model: Model) -> str:
     """Say what was analysed, and how."""
-    variables = f"{len(model.eigenvectors):,} variables"
+    variables, scaling = f"{len(model.fit.eigenvectors):,} variables", _SCALING[model.scaling][0]
     if not model.analysed:
-        how = f"{_CENTERING[model.centering]}, {_SCALING[model.scaling]}, ddof={model.ddof:g}"
-        return f"PCA of {model.n_obs:,} rows and {variables} ({how})"
+        details = f"{_CENTERING[model.centering][0]}, {scaling}, ddof={model.ddof:g}"
+        return f"PCA of {model.n_obs:,} rows and {variables} ({details})"
     observations = f" and {model.n_obs:,} observations" if model.n_obs else ""
-    return f"PCA of {variables}{observations}, on {model.analysed} ({_SCALING[model.scaling]})"
+    return f"PCA of {variables}{observations}, on {model.analysed} ({scaling})"
 
 
-def doubts(model: Model) -> list[str]:
+def pca_warnings(model: Model) -> list[Message]:
     """List what the user should be warned of."""
-    found = []
-    if model.constant_columns:
-        columns = name_columns(model.constant_columns, model.column_labels)
-        found.append(f"The values are constant in {columns}: no variance, and loadings of zero.")
-    if not model.imputation[1]:
-        found.append(
-            f"The iterative imputation did not converge in {model.imputation[0]:,} rounds; "
-            "try fewer components."
-        )
+    fit, messages = model.fit, []
+    if fit.constant_columns is not None:
+        columns = name_columns(fit.constant_columns, model.column_labels)
+        text = f"The values are constant in {columns}: no variance, and loadings of zero."
+        messages.append(Message(text, code="constant_columns"))
+    if not fit.imputation.converged:
+        text = f"The iterative imputation did not converge in {fit.imputation.rounds:,} rounds"
+        messages.append(Message(f"{text}; try fewer components.", code="not_converged"))
     if model.analysed and _is_indefinite(model):
-        found.append(
+        text = (
             "The matrix is not positive semi-definite, so shares of variance can exceed 1. "
             "A component with a negative eigenvalue has loadings of zero."
         )
-    return found
+        messages.append(Message(text, code="indefinite"))
+    return messages
 
 
-def notes(model: Model) -> list[str]:
-    """List what the summary should mention."""
-    found = doubts(model)
-    if model.kept_rows is not None:
-        left_out = model.n_rows - len(model.kept_rows)
-        what = "without scores" if model.missing == "pairwise" else "left out"
-        found.append(f"Incomplete rows {what}: {left_out:,} of {model.n_rows:,}.")
-    if model.weights is not None:
-        effective = model.weights.sum() ** 2 / (model.weights**2).sum()
-        found.append(f"The rows are weighted; Kish's effective number is {effective:,.1f}.")
-    if model.options.column_weights is not None:
-        found.append("The columns are weighted.")
-    rows, variables, _, categories, *_ = model.supplement
-    if rows:
-        found.append(f"Supplementary: {listing(rows.labels.tolist(), 'row')}.")
-    if variables:
-        found.append(f"Supplementary: {listing(variables.labels.tolist(), 'variable')}.")
-    if categories:
-        found.append(
-            f"Supplementary categories: {listing(categories.membership.columns.tolist())}."
-        )
-    if model.imputation[0] and model.imputation[1]:
-        found.append(f"Missing cells were imputed; that converged in {model.imputation[0]} rounds.")
-    if model.n_rows and model.missing == "mean":
-        found.append("Any missing cells were filled with their column's mean.")
-    return found
+def pca_notes(model: Model) -> list[Message]:
+    """List the warnings, and whatever else a reader of the results should know."""
+    return [*pca_warnings(model), *(Message(text, code=code) for code, text in _remarks(model))]
+
+
+def _remarks(model: Model) -> Iterator[tuple[str, str]]:
+    fit, weights, extra = model.fit, model.row_weights, model.supplement
+    if fit.kept_rows is not None:
+        count = model.n_rows - len(fit.kept_rows)
+        fate = "without scores" if model.missing is Missing.pairwise else "left out"
+        yield "incomplete_rows", f"Incomplete rows {fate}: {count:,} of {model.n_rows:,}."
+    if weights is not None:
+        kish = weights.sum() ** 2 / (weights**2).sum()
+        yield "row_weights", f"The rows are weighted; Kish's effective number is {kish:,.1f}."
+    if model.options.preparation.column_weights is not None:
+        yield "column_weights", "The columns are weighted."
+    for noun, placed in (("row", extra.rows), ("variable", extra.variables)):
+        if placed:
+            names = listing(placed.labels.tolist(), noun)
+            yield f"supplementary_{noun}s", f"Supplementary: {names}."
+    if extra.categories:
+        names = listing(extra.categories.membership.columns.tolist())
+        yield "supplementary_categories", f"Supplementary categories: {names}."
+    if (rounds := fit.imputation.rounds) and fit.imputation.converged:
+        yield "imputed", f"Missing cells were imputed; that converged in {rounds} rounds."
+    if model.n_rows and model.missing is Missing.mean:
+        yield "mean_imputed", "Any missing cells were filled with their column's mean."
 
 
 def _is_indefinite(model: Model) -> bool:
     """Look for what only a negative eigenvalue can cause, whether or not it is among those kept."""
+    values, vectors = model.fit.eigenvalues, model.fit.eigenvectors
     # Rounding its entries leaves a singular matrix with eigenvalues just below zero.
-    rounding = 1e-9 * model.eigenvalues[0]
-    # Not by BLAS, whose threads would then spin in the way of the next fit.
-    explained = np.einsum("ij,ij,j->i", model.eigenvectors, model.eigenvectors, model.eigenvalues)
-    return bool(model.eigenvalues[-1] < -rounding or (explained > model.spread**2 + rounding).any())
+    rounding = 1e-9 * values[0]
+    # This avoids BLAS, whose threads would then spin in the way of the next fit.
+    explained = np.einsum("ij,ij,j->i", vectors, vectors, values)
+    return bool(values[-1] < -rounding or (explained > model.fit.column_sd**2 + rounding).any())
+
+
+def _settings(model: Model) -> Settings:
+    fit = model.fit
+    return {
+        "Observations (n)": model.n_obs or "not given",
+        "Variables (p)": len(fit.eigenvectors),
+        "Components": len(fit.eigenvalues),
+        "Variance explained": f"{fit.eigenvalues.sum() / fit.total_variance:.1%}",
+        "Analysed": model.analysed or "rows of data",
+        "Centring": _CENTERING[model.centering][1],
+        "Scaling": _SCALING[model.scaling][1],
+        "Divisor of variances": f"n − {model.ddof:g}" if model.ddof else "n",
+        "Missing cells": describe_missing_rule(model.preprocessor),
+        "Rotation": "none",
+        "Solver": fit.solver.name,
+        "Seed": model.options.seed,
+    }
+
+
+def _tables(result: Any, model: Model) -> Iterator[Table]:
+    def table(name: str, attribute: str, caption: str) -> Table:
+        return Table.of(result, name, attribute, caption)
+
+    yield table("Loadings", "loadings", "Eigenvectors × √eigenvalue.")
+    yield table("Variance", "variance", "Proportions are of the total variance.")
+    yield table("Eigenvectors", "eigenvectors", "The components' directions, of unit length.")
+    for name, caption in {
+        "correlations": "Of each variable with each component.",
+        "cos2": "The share of each variable's variance that a component explains.",
+        "contributions": "Each variable's share in a component, in percent.",
+    }.items():
+        yield table(f"Variable {name}", f"variables.{name}", caption)
+    if model.knows_means:
+        yield Table(
+            "Means and scales",
+            lambda: pd.DataFrame({"mean": result.mean, "scale": result.scale}),
+            "What was subtracted from each variable, and what it was then divided by.",
+        )
+    if model.fit.scores is None and not model.lazy:
+        return
+    few = model.n_rows <= _MOST_ROWS_FOR_DETAIL
+    yield table("Scores", "rows.coordinates", "The rows' coordinates.")
+    for name, caption in {
+        "cos2": "The share of each row's squared distance on a component.",
+        "contributions": "Each row's share in a component, in percent.",
+    }.items():
+        yield table(f"Row {name}", f"rows.{name}", caption)._replace(in_html=few, in_workbook=few)
+    distances = table("Row distances", "rows.distance", "From the centre, over all variables.")
+    yield distances._replace(in_html=few)

@@ -1,5 +1,6 @@
 """The result of `pca`."""
 
+from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, overload
 
@@ -7,46 +8,48 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from loadstone import _core
-from loadstone._errors import InputError, NotAvailableError, explain, name_columns
-from loadstone._extras import needing
-from loadstone._factor.solution import Solution, planned_rotation
-from loadstone._input.cells import with_ones
-from loadstone._input.intake import Intake, RowModel
-from loadstone._input.new_rows import NewRows
-from loadstone._input.rows import RowData
-from loadstone._memory import require_memory
-from loadstone._options import (
-    Convention,
-    probability,
-    real_number,
-)
-from loadstone._pca import report
+from loadstone._archive.saving import ScoreWeights
+from loadstone._base.errors import InputError, NotAvailableError, name_columns, warn_caller
+from loadstone._base.extras import needing
+from loadstone._base.memory import require_memory
+from loadstone._base.options import Convention, probability, real_number
+from loadstone._base.tables import axis_of, flip_signs, frame, numbered, ratio, series, table
+from loadstone._base.types import Floats, Labels, Series
+from loadstone._core import RowModel
+from loadstone._data.cells import with_ones
+from loadstone._data.new_rows import read_new_rows
+from loadstone._data.preprocessor import Preprocessor, component_row_model
+from loadstone._data.rows import RowData
 from loadstone._pca.description import DimensionDescription, describe_dimension
 from loadstone._pca.geometry import RowTables, VariableTables, by_variable
 from loadstone._pca.jackknife import Calibration, calibrate
-from loadstone._pca.lazy import lazy_scores, with_computed_rows
-from loadstone._pca.model import SOLVERS, Model
+from loadstone._pca.lazy import with_computed_rows
+from loadstone._pca.model import Model
 from loadstone._pca.outliers import statistics, verdicts
+from loadstone._pca.report import pca_report
 from loadstone._pca.rotation import unrotated_components
+from loadstone._pca.schema import SAVED_PCA
 from loadstone._pca.supplement_tables import Supplementary
-from loadstone._rotation.options import Method
-from loadstone._scoring import ScoringRule, Transformer
-from loadstone._summary import Printable, Summary
-from loadstone._tables import axis_of, flip_signs, frame, numbered, ratio, series, table
-from loadstone._types import Floats, Labels, Series
+from loadstone._report.report import Report
+from loadstone._report.result import Result
+from loadstone._rotation.options import Method, plan_rotation
+from loadstone._rotation.rotated import rotate_loadings
+from loadstone._scoring.scoring import SUGGEST_SCORING_RULE
+from loadstone._scoring.transformer import ScoringRule, Transformer
+from loadstone._solution.solution import Solution
 
 if TYPE_CHECKING:
-    from loadstone._plots.pca import PCAPlots
+    from loadstone._pca.plots.charts import PCAPlots
 
 
-class PCAResult(Printable, Transformer):
+class PCAResult(Result, Transformer):
     """A fitted PCA of n rows and p variables, with k components labelled PC1, PC2, ….
 
     `loadstone.pca` makes it. It never changes, and builds each table when that is first asked for.
     """
 
     __module__ = "loadstone"
+    _saved_kind = SAVED_PCA
 
     def __init__(self, model: Model, calibration: Calibration | None = None) -> None:
         self._model, self._saved_calibration = model, calibration
@@ -57,7 +60,7 @@ class PCAResult(Printable, Transformer):
     @property
     def n_components(self) -> int:
         """The number of components kept."""
-        return len(self._model.eigenvalues)
+        return len(self._model.fit.eigenvalues)
 
     @property
     def n_obs(self) -> int | None:
@@ -67,27 +70,27 @@ class PCAResult(Printable, Transformer):
     @property
     def solver(self) -> str:
         """The route that gave the answer: "covariance", "gram", "lanczos" or "qr"."""
-        return list(SOLVERS)[self._model.solver]
+        return self._model.fit.solver.name
 
     @property
     def converged(self) -> bool:
         """False only if `missing="iterative"` ran out of rounds."""
-        return self._model.imputation[1]
+        return self._model.fit.imputation.converged
 
     @property
     def iterations(self) -> int:
         """The rounds that `missing="iterative"` took; otherwise 0."""
-        return self._model.imputation[0]
+        return self._model.fit.imputation.rounds
 
     @property
     def total_variance(self) -> float:
         """The sum of the variances of the variables as analysed, and so of all eigenvalues."""
-        return self._model.total_variance
+        return self._model.fit.total_variance
 
     @table
     def eigenvalues(self) -> Series:
         """The components' variances, largest first."""
-        return series(self._model.eigenvalues, self._components, "eigenvalue")
+        return series(self._model.fit.eigenvalues, self._components, "eigenvalue")
 
     @table
     def singular_values(self) -> Series:
@@ -102,32 +105,32 @@ class PCAResult(Printable, Transformer):
     @table
     def mean(self) -> Series:
         """What was subtracted from each column."""
-        Intake.required(self._model.intake)
-        return series(self._model.center, self._model.column_labels, "mean")
+        Preprocessor.required(self._model.preprocessor)
+        return series(self._model.fit.standardization.center, self._model.column_labels, "mean")
 
     @table
     def scale(self) -> Series:
         """What each column was divided by."""
-        return series(self._model.scale, self._model.column_labels, "scale")
+        return series(self._model.fit.scale, self._model.column_labels, "scale")
 
     @table
     def variance(self) -> pd.DataFrame:
         """Each component's `eigenvalue`, `sd`, and `proportion` and `cumulative` of the total."""
         model = self._model
-        proportion = model.eigenvalues / model.total_variance
-        values = np.column_stack([model.eigenvalues, model.sd, proportion, proportion.cumsum()])
+        proportion = model.fit.eigenvalues / model.fit.total_variance
+        values = np.column_stack([model.fit.eigenvalues, model.sd, proportion, proportion.cumsum()])
         names = pd.Index(["eigenvalue", "sd", "proportion", "cumulative"])
         return frame(values, self._components, names)
 
     @table
     def eigenvectors(self) -> pd.DataFrame:
         """The components' directions, p × k, each of unit length."""
-        return by_variable(self._model, self._model.eigenvectors)
+        return by_variable(self._model, self._model.fit.eigenvectors)
 
     @table
     def loadings(self) -> pd.DataFrame:
         """Eigenvectors × √eigenvalue, p × k."""
-        return by_variable(self._model, self._model.eigenvectors * self._model.sd)
+        return by_variable(self._model, self._model.fit.eigenvectors * self._model.sd)
 
     @property
     def scores(self) -> pd.DataFrame:
@@ -135,9 +138,11 @@ class PCAResult(Printable, Transformer):
 
         For Dask data they are a lazy Dask DataFrame.
         """
-        return (
-            lazy_scores(self._model, self._scoring()) if self._model.lazy else self.rows.coordinates
-        )
+        if (lazy := self._model.lazy) is None:
+            return self.rows.coordinates
+        if self._model.fit.scores is None:
+            return self._scoring().lazy_frame(lazy)
+        return lazy.as_frame(self.rows.coordinates, self._components)
 
     @property
     def standardized_scores(self) -> pd.DataFrame:
@@ -208,13 +213,10 @@ class PCAResult(Printable, Transformer):
             For each row `t2`, `q`, `t2_limit`, `q_limit`, `t2_outlier` and `q_outlier`. The
             last two are missing where the row could not be scored.
         """
-        alpha, intake = probability("alpha", alpha), self._scoring(missing).intake
-        limits, rows = self._calibration.limits(alpha), intake.read(new)
-        try:
-            scores, distances = self._model.place(rows, intake)
-        except _core.CoreInputError as refusal:
-            raise explain(refusal, intake.columns) from None
-        return verdicts(statistics(self._model, scores, distances[:, 0]), limits, rows.index)
+        alpha, preprocessor = probability("alpha", alpha), self._scoring(missing).preprocessor
+        limits, rows = self._calibration.limits(alpha), preprocessor.read(new).rows
+        scores, distances = self._model.project(rows, preprocessor, SUGGEST_SCORING_RULE)
+        return verdicts(statistics(self._model, scores, distances[:, 0]), limits, rows.row_labels)
 
     @overload
     def inverse_transform(self, scores: pd.DataFrame) -> pd.DataFrame: ...
@@ -234,12 +236,13 @@ class PCAResult(Printable, Transformer):
         -------
         DataFrame, Series or array with p columns, as `scores` is.
         """
-        Intake.required(self._model.intake)
+        Preprocessor.required(self._model.preprocessor)
         model = self._model
-        rows = NewRows(scores, self._components, None, {})
-        if (width := sum(panel.shape[1] for panel in rows.panels)) != self.n_components:
+        new = read_new_rows(scores, self._components, None, {})
+        rows = new.rows
+        if (width := rows.n_columns) != self.n_components:
             raise InputError(f"the fit has {self.n_components} components, and the scores {width}")
-        size = 8.0 * rows.n_rows * (len(model.scale) + 2 * width)
+        size = 8.0 * rows.n_rows * (len(model.fit.scale) + 2 * width)
         require_memory(size, f"rebuilding {rows.n_rows:,} rows", "pass fewer at a time")
         values = with_ones(rows.panels, np.float64)
         if np.isinf(values).any():
@@ -253,13 +256,18 @@ class PCAResult(Printable, Transformer):
         except FloatingPointError:
             raise InputError("the scores are too large for floating point") from None
         labels = model.column_labels
-        return rows.answer(rebuilt, pd.RangeIndex(len(model.scale)) if labels is None else labels)
+        return new.wrap(rebuilt, pd.RangeIndex(len(model.fit.scale)) if labels is None else labels)
 
     @cached_property
     def _rebuilding(self) -> Floats:
         """What scores and a column of ones are multiplied by, to give rows."""
         model = self._model
-        return np.vstack([model.eigenvectors.T * (model.scale / model.emphasis), model.center])
+        return np.vstack(
+            [
+                model.fit.eigenvectors.T * (model.fit.scale / model.sqrt_column_weights),
+                model.fit.standardization.center,
+            ]
+        )
 
     def rotate(
         self, method: Method | None = "varimax", *, convention: Convention = None, **options: Any
@@ -269,34 +277,38 @@ class PCAResult(Printable, Transformer):
         `method` and the options are those of `loadstone.rotate`; None gives the unrotated solution.
         """
         model = self._model
-        shape = model.eigenvectors.shape
-        plan = planned_rotation(
-            method, options, shape, model.column_labels, convention, "components"
-        )
-        return Solution._rotating(unrotated_components(model), plan, convention)
+        shape = model.fit.eigenvectors.shape
+        plan = plan_rotation(method, options, shape, model.column_labels, convention, "components")
+        unrotated = unrotated_components(model)
+        rotated = rotate_loadings(unrotated.loadings, plan)
+        warn_caller(rotated.warnings)
+        return Solution(unrotated, rotated, convention)
 
     def flip(self, *components: str) -> "PCAResult":
         """Return a new result in which the named components, such as "PC1", point the other way."""
         model, signs = self._model, flip_signs(components, self._components, "component")
-        scores = None if model.scores is None else model.scores * signs
-        flipped = model._replace(
-            eigenvectors=model.eigenvectors * signs,
-            scores=scores,
-            supplement=model.supplement.flipped(signs),
-        )
+        scores = None if model.fit.scores is None else model.fit.scores * signs
+        flipped = model.with_fit(eigenvectors=model.fit.eigenvectors * signs, scores=scores)
+        flipped = flipped._replace(supplement=model.supplement.flipped(signs))
         return PCAResult(flipped, self._saved_calibration)
 
     @property
     def plot(self) -> "PCAPlots":
         """The plots: `scree`, `variables`, `rows`, `biplot` and more."""
         with needing("plot"):
-            from loadstone._plots.pca import PCAPlots
+            from loadstone._pca.plots.charts import PCAPlots
         return PCAPlots(self)
 
-    def summary(self) -> Summary:
-        """Describe the fit, for printing: its settings, variances and loadings."""
-        tables = {"Variance": self.variance, "Loadings": self.loadings}
-        return Summary(report.title(self._model), tables, report.notes(self._model))
+    def _report(self) -> Report:
+        return pca_report(self, self._model)
+
+    def _saved_parts(self, rows: bool) -> tuple[Any, ...]:
+        # Without its rows, a fit needs what they say of outliers and shrinkage.
+        calibration = None
+        if not rows or self._computed.fit.scores is None:
+            with suppress(InputError):
+                calibration = self._calibration
+        return self._computed if rows else self._model, calibration
 
     @cached_property
     def _computed(self) -> Model:
@@ -311,11 +323,12 @@ class PCAResult(Printable, Transformer):
         return self._calibration.shrinkage
 
     def _row_model(self) -> RowModel:
-        return RowModel.of_components(self.loadings.to_numpy()[:, self._model.eigenvalues > 0])
+        return component_row_model(self.loadings.to_numpy()[:, self._model.fit.eigenvalues > 0])
 
     @property
     def _components(self) -> Labels:
         return numbered("PC", self.n_components)
 
-    def _score_weights(self) -> tuple[Intake, Floats, Labels]:
-        return Intake.required(self._model.intake), self._model.eigenvectors, self._components
+    def _score_weights(self) -> ScoreWeights:
+        preprocessor = Preprocessor.required(self._model.preprocessor)
+        return ScoreWeights(preprocessor, self._model.fit.eigenvectors, self._components)

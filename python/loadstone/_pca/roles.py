@@ -8,14 +8,15 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from loadstone._errors import InputError, listing
-from loadstone._input.cells import holds_numbers
-from loadstone._input.labels import per_label
-from loadstone._input.matrices import SymmetricMatrix
-from loadstone._input.rows import Observations, Rows, read_rows, unwrapped
-from loadstone._memory import require_memory
-from loadstone._storage.kinds import as_pandas, in_memory, is_dask
-from loadstone._types import Floats, Labels
+from loadstone._base.errors import InputError, listing
+from loadstone._base.memory import require_memory
+from loadstone._base.messages import Option
+from loadstone._base.types import Floats, Labels
+from loadstone._data.cells import holds_numbers
+from loadstone._data.labels import per_label
+from loadstone._data.read import as_pandas, lazy_rows, load, read_rows
+from loadstone._data.rows import Observations, Rows, unwrap
+from loadstone._matrices.correlation import SymmetricMatrix
 
 Selection: TypeAlias = Hashable | Iterable[Hashable]
 """Labels, which for an array are positions, or a mask of True and False."""
@@ -61,9 +62,10 @@ def assign_roles(
     """Check the weights and the supplementary labels, and read the data."""
     if isinstance(data, SymmetricMatrix):
         raise InputError("row weights and supplementary data need rows of data, not a matrix")
-    table, code = unwrapped(data)
-    if columns is not None or (is_dask(table) and hasattr(table, "columns")):
-        table = in_memory(table, "this option")
+    table, code = unwrap(data)
+    # The row labels of a lazy data frame are not known until it is loaded.
+    if columns is not None or ((lazy := lazy_rows(table)) and lazy.columns is not None):
+        table = load(table, "this option")
     table = as_pandas(table)
     data = Observations(table, code) if isinstance(data, Observations) else table
     variables = groups = active = None
@@ -89,7 +91,9 @@ def assign_roles(
     index = pd.RangeIndex(active.n_rows) if active.row_labels is None else active.row_labels
     is_supplementary = _selected("supplementary_rows", rows, index, "row")
     weights = _row_weights(row_weights, index, active.row_labels is not None, is_supplementary)
-    return Roles(active, weights, is_supplementary, variables, groups, labels, ~extra)
+    return Roles(
+        active._replace(lazy=None), weights, is_supplementary, variables, groups, labels, ~extra
+    )
 
 
 def _is_measured(column: Any) -> bool:
@@ -128,7 +132,7 @@ def _selected(name: str, wanted: Any, labels: Labels, noun: str) -> NDArray[np.b
         if unknown := given[labels[chosen].unique().get_indexer(given) < 0].tolist():
             raise InputError(f"{name} names {listing(unknown, noun)}, which the data lacks")
     if chosen.all():
-        raise InputError(f"{name} leaves no {noun}s to analyse")
+        raise InputError(Option(name), f" leaves no {noun}s to analyse")
     return np.asarray(chosen)
 
 
@@ -150,9 +154,11 @@ def _row_weights(
             f"and has {len(values)}"
         )
     if bad := index[is_active][~(np.isfinite(values) & (values >= 0))].tolist():
-        raise InputError(f"row_weights is negative, infinite or missing in {listing(bad, 'row')}")
+        raise InputError(
+            Option("row_weights"), f" is negative, infinite or missing in {listing(bad, 'row')}"
+        )
     if np.count_nonzero(values) < 2:
-        raise InputError("row_weights must be positive in at least two rows")
+        raise InputError(Option("row_weights"), " must be positive in at least two rows")
     weights = np.zeros(len(index))
     weights[is_active] = values
     return weights

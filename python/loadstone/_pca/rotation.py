@@ -2,56 +2,68 @@
 
 import numpy as np
 
-from loadstone._errors import InputError
-from loadstone._factor.scores import ScoreBasis
-from loadstone._factor.statistics import Evidence
-from loadstone._factor.unrotated import Unrotated
-from loadstone._pca import report
+from loadstone._base.errors import InputError
+from loadstone._base.types import Floats
+from loadstone._core import ScoreMethod
 from loadstone._pca.model import Model
-from loadstone._types import Floats
+from loadstone._pca.report import pca_notes, pca_title
+from loadstone._solution.scores import ScoreBasis
+from loadstone._solution.statistics import FitInputs, LazyStatistics
+from loadstone._solution.unrotated import Unrotated
 
 
 def unrotated_components(model: Model) -> Unrotated:
     """Take A = V·√λ. Then R⁻¹A = V/√λ, also for a singular R, and Z times that has variance 1."""
-    if (k := int((model.eigenvalues > 0).sum())) < len(model.eigenvalues):
+    if (k := int((model.fit.eigenvalues > 0).sum())) < len(model.fit.eigenvalues):
         raise InputError(
             f"only {k} of the components have any variance; fit that many to rotate them"
         )
-    loadings, identity = model.eigenvectors * model.sd, np.eye(k)
-    scores = None if model.scores is None else model.on_all_rows(model.scores / model.sd)
+    loadings, identity = model.fit.eigenvectors * model.sd, np.eye(k)
+    scores = None if model.fit.scores is None else model.on_all_rows(model.fit.scores / model.sd)
     return Unrotated(
         kind="components",
-        title=report.title(model),
+        title=pca_title(model),
         loadings=loadings,
-        variances=model.spread**2,
+        variances=model.fit.column_sd**2,
         labels=model.column_labels,
-        matrix=model.matrix,
-        evidence=_evidence(model, loadings),
+        matrix=model.fit.matrix,
+        n_obs=model.n_obs or None,
+        statistics=LazyStatistics(_fit_inputs(model, loadings)),
         determinacy=identity,
-        basis=ScoreBasis("regression", model.eigenvectors / model.sd, identity, identity, scores),
-        intake=model.intake,
+        basis=ScoreBasis(
+            ScoreMethod.regression, model.fit.eigenvectors / model.sd, identity, identity, scores
+        ),
+        preprocessor=model.preprocessor,
         recipe=model.recipe,
         row_labels=model.row_labels,
         lazy=model.lazy,
-        notes=tuple(report.notes(model)),
+        notes=tuple(pca_notes(model)),
     )
 
 
-def _evidence(model: Model, loadings: Floats) -> Evidence:
+def _fit_inputs(model: Model, loadings: Floats) -> FitInputs:
     n, p = model.n_obs or None, len(loadings)
-    if model.constant_columns or model.centering != "own":  # the matrix holds no correlations
-        return Evidence(loadings, n)
+    if (
+        model.fit.constant_columns is not None or model.centering != "own"
+    ):  # the matrix holds no correlations
+        return FitInputs(loadings, n)
     too_wide = "with no more rows than variables, the matrix is singular" if n and n <= p else ""
-    evidence = Evidence(
-        loadings / model.spread[:, np.newaxis],
+    inputs = FitInputs(
+        loadings / model.fit.column_sd[:, np.newaxis],
         n,
-        pair_counts=model.pair_counts,
+        pair_counts=model.fit.pair_counts,
         no_likelihood=too_wide,
         no_test="components are not a fit of the factor model that it tests",
     )
-    if model.matrix is not None:
-        return evidence._replace(matrix=model.matrix / np.outer(model.spread, model.spread))
-    if model.sum_of_squares and model.scaling == "own" and model.options.column_weights is None:
-        left = model.sum_of_squares - (model.eigenvalues**2).sum()
-        return evidence._replace(sums_of_squares=(left, model.sum_of_squares))
-    return evidence
+    if model.fit.matrix is not None:
+        return inputs._replace(
+            matrix=model.fit.matrix / np.outer(model.fit.column_sd, model.fit.column_sd)
+        )
+    if (
+        model.fit.sum_of_squares
+        and model.scaling == "own"
+        and model.options.preparation.column_weights is None
+    ):
+        left = model.fit.sum_of_squares - (model.fit.eigenvalues**2).sum()
+        return inputs._replace(sums_of_squares=(left, model.fit.sum_of_squares))
+    return inputs

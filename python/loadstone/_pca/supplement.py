@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from loadstone._pca.worth import Worth
-from loadstone._tables import ratio
-from loadstone._types import Floats, Labels
+from loadstone._base.tables import ratio
+from loadstone._base.types import Floats, Labels
+from loadstone._pca.effective_dof import EffectiveDof
 
 
 class Placed(NamedTuple):
@@ -69,9 +69,9 @@ class Supplement(NamedTuple):
     variable_counts: Floats | None = None
     """The number of rows behind each variable's correlations."""
     categories: Categories | None = None
-    worth: Worth | None = None
+    effective_dof: EffectiveDof | None = None
     """If the rows' weights differ."""
-    tested: Floats | None = None
+    observed_r2: Floats | None = None
     """The variables' squared Pearson correlations over their own rows, where others placed them."""
 
     def flipped(self, signs: Floats) -> "Supplement":

@@ -6,14 +6,15 @@ from typing import ClassVar
 import numpy as np
 import pandas as pd
 
-from loadstone._errors import NotAvailableError
+from loadstone._base.errors import NotAvailableError
+from loadstone._base.tables import frame, numbered, series, table
+from loadstone._base.types import Floats, Series
 from loadstone._pca.supplement import Categories, Placed, Supplement
-from loadstone._summary import Printable, Summary
-from loadstone._tables import frame, numbered, series, table
-from loadstone._types import Floats, Series
+from loadstone._report.report import Report, Table
+from loadstone._report.result import Result
 
 
-class _PlacedTables(Printable):
+class _PlacedTables(Result):
     _title: ClassVar[str]
     _shown: ClassVar[tuple[str, ...]]
 
@@ -30,10 +31,10 @@ class _PlacedTables(Printable):
         """The share of each one's squared length that lies on each component."""
         return self._labelled(self._placed.cosines**2)
 
-    def summary(self) -> Summary:
-        """Describe the tables, for printing."""
-        tables = {name: pd.DataFrame(getattr(self, name)) for name in self._shown}
-        return Summary(self._title, tables)
+    def _report(self) -> Report:
+        return Report(
+            self._title, [Table.of(self, name.capitalize(), name) for name in self._shown]
+        )
 
     def _labelled(self, values: Floats) -> pd.DataFrame:
         return frame(values, self._placed.labels, numbered("PC", values.shape[1]))
@@ -92,7 +93,7 @@ class SupplementaryCategories(SupplementaryRows):
         return self._categories.membership
 
 
-class Supplementary(Printable):
+class Supplementary(Result):
     """What was placed on the components: `rows`, `variables` and `categories`."""
 
     def __init__(self, supplement: Supplement) -> None:
@@ -121,12 +122,15 @@ class Supplementary(Printable):
             )
         return SupplementaryCategories(self._supplement.categories)
 
-    def summary(self) -> Summary:
-        """Describe all three kinds, for printing."""
-        tables = {
-            f"{kind}: {name}": pd.DataFrame(getattr(part, name))
-            for kind in ("rows", "variables", "categories")
+    def _tables(self) -> list[Table]:
+        prefixes = {"rows": "Suppl. row", "variables": "Suppl. variable", "categories": "Category"}
+        return [
+            Table.of(part, f"{prefix} {name}", name, f"Of the supplementary {kind}.")
+            for kind, prefix in prefixes.items()
             if (part := getattr(self, kind, None))
             for name in part._shown
-        }
-        return Summary("Supplementary data" if tables else "No supplementary data", tables)
+        ]
+
+    def _report(self) -> Report:
+        tables = self._tables()
+        return Report("Supplementary data" if tables else "No supplementary data", tables)

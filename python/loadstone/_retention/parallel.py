@@ -7,19 +7,22 @@ import numpy as np
 import pandas as pd
 
 from loadstone import _core
-from loadstone._errors import explain
-from loadstone._extras import needing
-from loadstone._input.covariance import Covariance
-from loadstone._input.matrices import Correlation
-from loadstone._input.rows import RowData, Rows
-from loadstone._options import MISSING_RULES, CorrelationMethod, MissingRule, choice, probability
-from loadstone._resampling.draws import Draws
-from loadstone._retention.subject import Subject
-from loadstone._summary import Printable, Summary
-from loadstone._types import PerColumn
+from loadstone._base.core import call_core
+from loadstone._base.draws import Simulation
+from loadstone._base.errors import InputError
+from loadstone._base.extras import needing
+from loadstone._base.messages import Message
+from loadstone._base.options import CorrelationMethod, MissingRule, choice, probability
+from loadstone._base.types import PerColumn
+from loadstone._data.read import load_rows
+from loadstone._data.rows import Rows
+from loadstone._matrices.compute import PEARSON, RowsOrMatrix
+from loadstone._report.report import Figure, Report, Table
+from loadstone._report.result import Result
+from loadstone._retention.input import DataDescription, RetentionInput
 
 if TYPE_CHECKING:
-    from loadstone._plots.retention import ParallelPlots
+    from loadstone._retention.parallel_plots import ParallelPlots
 
 RetentionModel: TypeAlias = Literal["components", "factors"]
 Null: TypeAlias = Literal["normal", "permutation"]
@@ -28,7 +31,7 @@ _COLUMNS = pd.Index(["observed", "mean", "threshold"])
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class ParallelAnalysis(Printable):
+class ParallelAnalysis(Result):
     """`n_retained` is the leading run of `observed` eigenvalues that exceed their `threshold`."""
 
     n_retained: int
@@ -36,28 +39,54 @@ class ParallelAnalysis(Printable):
     """For each rank from 1: `observed`, and the draws' `mean` and `threshold`, their quantile."""
     plausible: tuple[int, int]
     """The least and the most that another seed could well give."""
-    settings: str
+    model: RetentionModel
+    null: Null
+    iterations: int
+    quantile: float
+    seed: int
+    _data: DataDescription
+
+    @property
+    def settings(self) -> str:
+        """What was analysed, and how the draws were made."""
+        return f"Parallel analysis of {self.model}: {self._data}\n{self._draws_in_words}"
 
     @property
     def plot(self) -> "ParallelPlots":
         """The plot: `scree`."""
         with needing("plot"):
-            from loadstone._plots.retention import ParallelPlots
+            from loadstone._retention.parallel_plots import ParallelPlots
         return ParallelPlots(self)
 
-    def summary(self) -> Summary:
-        """Describe the verdict and its settings, for printing."""
+    @property
+    def _draws_in_words(self) -> str:
+        text = f"{self.iterations:,} draws of a {self.null} null, quantile {self.quantile:g}"
+        too_few = self.iterations * min(self.quantile, 1 - self.quantile) < 1 - 1e-9
+        return f"{text}, seed {self.seed}{' (too few draws to reach that quantile)' * too_few}"
+
+    def _report(self) -> Report:
         low, high = self.plausible
-        doubt = (
-            f"The verdict is within simulation error of changing: {low} to {high} are plausible."
-        )
-        return Summary(
-            f"{self.settings}\nRetain {self.n_retained}", {"": self.table}, [doubt] * (low < high)
+        text = f"The verdict is within simulation error of changing: {low} to {high} are plausible."
+        caption = "The eigenvalues, against those of data that has no structure."
+        return Report(
+            f"Parallel analysis of {self.model}: {self._data}",
+            [Table.of(self, "Eigenvalues", "table", "Observed, and the draws' mean and quantile.")],
+            {
+                f"{self.model.capitalize()} to retain": self.n_retained,
+                **self._data.settings(),
+                "Null": self.null,
+                "Draws": self.iterations,
+                "Quantile": self.quantile,
+                "Seed": self.seed,
+            },
+            [Message(text, code="close_verdict")] if low < high else [],
+            figures=lambda _: [Figure(caption, self.plot.scree)],
+            subtitle=[self._draws_in_words, f"Retain {self.n_retained}"],
         )
 
 
 def parallel_analysis(
-    data: RowData | Correlation | Covariance,
+    data: RowsOrMatrix,
     model: RetentionModel = "components",
     *,
     null: Null = "normal",
@@ -103,60 +132,45 @@ def parallel_analysis(
     >>> ls.parallel_analysis(ls.datasets.mtcars()).n_retained
     2
     """
-    draws = Draws.checked(iterations, seed, threads, progress)
-    subject = Subject(data, scale, correlation, missing, threads)
-    return compare_with_null(subject, model, null, probability("quantile", quantile), draws)
+    simulation = Simulation.checked(iterations, seed, threads, progress)
+    checked = RetentionInput(data, scale, correlation, missing, threads)
+    return compare_with_null(checked, model, null, probability("quantile", quantile), simulation)
 
 
 def compare_with_null(
-    subject: Subject, model: RetentionModel, null: Null, quantile: float, draws: Draws
+    data: RetentionInput, model: RetentionModel, null: Null, quantile: float, simulation: Simulation
 ) -> ParallelAnalysis:
-    """Run parallel analysis on a checked subject."""
-    factors = choice("model", model, {"components": False, "factors": True})
-    permute = choice("null", null, {"normal": False, "permutation": True})
-    draws = _within_memory(draws, subject, factors, permute)
-    design = subject.design(with_values=permute)
-    try:
-        with draws.running("Parallel analysis") as running:
-            found = _verdict(subject, factors, (design, permute, quantile, running))
-    except _core.CoreInputError as refusal:
-        raise explain(refusal, subject.components.column_labels) from None
-
-    n_retained, low, high, *columns = found
-    values = np.column_stack(columns)
-    settings = (
-        f"Parallel analysis of {model}: {subject.description(factors)}\n"
-        f"{draws.iterations:,} draws of a {null} null, quantile {quantile:g}, seed {draws.seed}"
+    """Run parallel analysis on checked input."""
+    source, labels = data.source, data.source.columns
+    options = _core.ParallelOptions(
+        model=choice("model", model, _core.RetentionModel.__members__),
+        permute=choice("null", null, {"normal": False, "permutation": True}),
+        quantile=quantile,
+        scale=data.scale is not False,
+        scale_values=None if isinstance(data.scale, bool) else data.scale,
+        missing=data.missing,
     )
-    if draws.iterations * min(quantile, 1 - quantile) < 1 - 1e-9:
-        settings += " (too few draws to reach that quantile)"
-    table = pd.DataFrame(values, pd.RangeIndex(1, len(values) + 1), _COLUMNS.view(), copy=False)
-    return ParallelAnalysis(n_retained, table, (low, high), settings)
-
-
-def _within_memory(draws: Draws, subject: Subject, factors: bool, permute: bool) -> Draws:
-    n, p = subject.n_obs, subject.n_variables
-    is_short = factors and _needs_no_matrix(subject)
-    if not subject.is_plain:  # a table, its levels, and the sums behind pairwise correlations
-        each = 32.0 * n * p + 48.0 * p * p
-    else:
-        order, keeps_table = p if factors and not is_short else min(n, p), permute or is_short
-        each = 24.0 * order * order + 8.0 * n * p * keeps_table
-    shared = 8.0 * draws.iterations * min(n, p) + 16.0 * n * p * (permute or subject.has_gaps)
-    what = f"{draws.iterations:,} draws of {n:,} rows and {p:,} variables"
-    return draws.within_memory(shared, each, what)
-
-
-def _verdict(subject: Subject, factors: bool, null: "_core.Null") -> "_core.Verdict":
-    if not factors:
-        model = subject.components
-        return _core.verdict_on_components(model.eigenvalues, model.spread, null)
-    if isinstance(rows := subject.source, Rows) and _needs_no_matrix(subject):
-        rule = MISSING_RULES[subject.missing]
-        return _core.verdict_on_factors_of_rows(rows.panels, rows.missing_value, rule, null)
-    return _core.verdict_on_factors_of_matrix(subject.correlations._values, null)
-
-
-def _needs_no_matrix(subject: Subject) -> bool:
-    """Say whether factors are drawn with nothing p × p."""
-    return subject.is_plain and _core.reduced_without_matrix(subject.n_obs, subject.n_variables)
+    with simulation.running("Parallel analysis") as draws:
+        if isinstance(source, Rows):
+            # These draws copy the values, which has no pass over slabs.
+            if source.slabs and (options.permute or data.method is not PEARSON or data.has_missing):
+                source = load_rows(source, "this parallel analysis")
+            options = options._replace(draws=draws, correlation=data.method)
+            result = call_core(_core.parallel_analysis, source, options, labels=labels)
+        elif options.permute:
+            raise InputError("a permutation null needs rows of data, and this is a matrix")
+        else:
+            arguments = source.values, source.design(), options._replace(draws=draws)
+            result = call_core(_core.parallel_analysis_of_matrix, *arguments, labels=labels)
+    values = np.column_stack([result.observed, result.means, result.thresholds])
+    return ParallelAnalysis(
+        result.retained,
+        pd.DataFrame(values, pd.RangeIndex(1, len(values) + 1), _COLUMNS.view(), copy=False),
+        (result.least_plausible, result.most_plausible),
+        model,
+        null,
+        simulation.iterations,
+        quantile,
+        simulation.seed,
+        data.describe(result.rows_used, result.standardized, result.has_missing),
+    )

@@ -8,49 +8,74 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from loadstone._errors import InputError
-from loadstone._extras import needing
-from loadstone._input.covariance import Covariance
-from loadstone._input.matrices import Correlation
-from loadstone._input.rows import RowData
-from loadstone._options import CorrelationMethod, MissingRule, probability
-from loadstone._resampling.draws import Draws
+from loadstone._base.draws import Simulation
+from loadstone._base.errors import InputError
+from loadstone._base.extras import needing
+from loadstone._base.messages import Message, Option
+from loadstone._base.options import CorrelationMethod, MissingRule, probability
+from loadstone._base.types import PerColumn, Series
+from loadstone._matrices.compute import RowsOrMatrix
+from loadstone._report.report import Figure, Report, Table
+from loadstone._report.result import Result
 from loadstone._retention import rules
+from loadstone._retention.input import DataDescription, RetentionInput
 from loadstone._retention.parallel import ParallelAnalysis, RetentionModel, compare_with_null
-from loadstone._retention.subject import Subject
-from loadstone._retention.vss import VSS, judge_each_number
-from loadstone._summary import Printable, Summary
-from loadstone._types import PerColumn, Series
+from loadstone._retention.vss import VSS, fit_each_number
 
 if TYPE_CHECKING:
-    from loadstone._plots.retention import RetentionPlots
+    from loadstone._retention.retention_plots import RetentionPlots
 
-# Each number of factors is not fitted to wider data than this, unless that is asked for.
+# With more variables than this, the rules that fit each number of factors must be asked for.
 _WIDEST = 700
+_QUANTILE = 0.95
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Retention(Printable):
+class Retention(Result):
     """`suggestions` has each rule's number. `notes` says why any is missing."""
 
     suggestions: Series
-    settings: str
-    notes: tuple[str, ...]
+    notes: tuple[Message, ...]
+    variance: float
+    iterations: int
+    seed: int
+    _data: DataDescription
+
+    @property
+    def settings(self) -> str:
+        """What was analysed, and how."""
+        report = self._report()
+        return "\n".join([report.title, *report.subtitle])
 
     @property
     def plot(self) -> "RetentionPlots":
         """The plot: `suggestions`."""
         with needing("plot"):
-            from loadstone._plots.retention import RetentionPlots
-        return RetentionPlots(self)
+            from loadstone._retention.retention_plots import RetentionPlots
+        return RetentionPlots(self.suggestions)
 
-    def summary(self) -> Summary:
-        """Describe the suggestions, for printing."""
-        return Summary(self.settings, {"": self.suggestions.to_frame()}, self.notes)
+    def _report(self) -> Report:
+        caption = "How many each rule would keep."
+        draws = f"{self.iterations:,} normal draws, quantile {_QUANTILE}, seed {self.seed}"
+        return Report(
+            f"How many to keep: {self._data}",
+            [Table.of(self, "Suggestions", "suggestions", caption)],
+            {
+                **self._data.settings(),
+                "Share of variance": self.variance,
+                "Null": "normal",
+                "Draws": self.iterations,
+                "Quantile": _QUANTILE,
+                "Seed": self.seed,
+            },
+            self.notes,
+            figures=lambda _: [Figure(caption, self.plot.suggestions)],
+            subtitle=[f"Share {self.variance:g}; {draws}"],
+        )
 
 
 def retention(
-    data: RowData | Correlation | Covariance,
+    data: RowsOrMatrix,
     *,
     variance: float = 0.8,
     iterations: int = 1000,
@@ -82,42 +107,46 @@ def retention(
     >>> ls.retention(ls.datasets.mtcars()).suggestions[["kaiser", "parallel_components"]].tolist()
     [2, 2]
     """
-    draws, share = (
-        Draws.checked(iterations, seed, threads, progress),
-        probability("variance", variance),
-    )
-    subject = Subject(data, scale, correlation, missing, threads)
-    n, p = subject.n_obs, subject.n_variables
-    values, total = subject.components.eigenvalues, subject.components.total_variance
-    notes: list[str] = []
+    simulation = Simulation.checked(iterations, seed, threads, progress)
+    share = probability("variance", variance)
+    checked = RetentionInput(data, scale, correlation, missing, threads)
+    n, p = checked.components.n_obs, checked.source.n_columns
+    values, total = checked.components.fit.eigenvalues, checked.components.fit.total_variance
+    notes: list[Message] = []
 
-    def require(condition: bool, reason: str) -> None:
+    def require(condition: bool, *reason: object) -> None:
         if not condition:
-            raise InputError(reason)
+            raise InputError(*reason)
 
     @cache
     def parallel(model: RetentionModel) -> ParallelAnalysis:
-        found = compare_with_null(subject, model, "normal", 0.95, draws)
-        if found.plausible[0] < found.plausible[1]:
-            notes.append(f"parallel_{model} is within simulation error of changing.")
-        return found
+        result = compare_with_null(checked, model, "normal", _QUANTILE, simulation)
+        if result.plausible[0] < result.plausible[1]:
+            text = f"parallel_{model} is within simulation error of changing."
+            notes.append(Message(text, code="close_verdict"))
+        return result
 
     @cache
-    def by_fit() -> VSS:
-        require(p <= _WIDEST, f"with over {_WIDEST} variables it is slow; call vss")
+    def fits() -> VSS:
+        call_vss = Option("ls.vss", python="call vss")
+        require(p <= _WIDEST, f"with over {_WIDEST} variables it is slow; ", call_vss)
         most = 8
         with suppress(InputError):
             most = max(most, parallel("components").n_retained + 3)
-        return judge_each_number(subject, most, None, seed)
+        return fit_each_number(checked, most, None, simulation.seed)
 
     def best_fit(name: str) -> int:
-        found = by_fit()
-        if (k := found.best[name]) is None:
-            why = found.notes[0].rstrip(".") if found.notes else "there are too few variables"
-            raise InputError(why if name.endswith("bic") else "it exists for no number of factors")
-        if k == len(found.table):
-            more = f"; call vss(max_factors=) with more than {k}" if k < min(p - 1, n - 2) else ""
-            notes.append(f"{name} is at the most factors that were tried{more}.")
+        result = fits()
+        if (k := result.best[name]) is None:
+            why = result.notes[0].rstrip(".") if result.notes else "there are too few variables"
+            raise InputError(
+                why if name in ("bic", "sabic") else "it exists for no number of factors"
+            )
+        if k == len(result.table):
+            call_vss = Option("ls.vss", python=f"call vss(max_factors=) with more than {k}")
+            advice = Message("; ", call_vss) if k < min(p - 1, n - 2) else ""
+            text = f"{name} is at the most factors that were tried"
+            notes.append(Message(text, advice, ".", code="at_most_factors"))
         return k
 
     def cng() -> int:
@@ -125,7 +154,7 @@ def retention(
         return rules.cng(values)
 
     def empirical_kaiser() -> int:
-        require(subject.standardized, "it is for correlations")
+        require(checked.standardized, "it is for correlations")
         require(p < n, "it needs more rows than variables")
         return rules.empirical_kaiser(values, n, p)
 
@@ -144,11 +173,12 @@ def retention(
         try:
             suggestions[name] = rule()
         except InputError as reason:
-            notes.append(f"{name} is missing: {reason}.")
-    settings = (
-        f"How many to keep: {subject.description()}\n"
-        f"Share {share:g}; {draws.iterations:,} normal draws, quantile 0.95, seed {draws.seed}"
-    )
+            notes.append(Message(f"{name} is missing: ", *reason.args, ".", code="rule_missing"))
     return Retention(
-        pd.Series(suggestions, dtype="Int64", name="suggestion"), settings, tuple(notes)
+        pd.Series(suggestions, dtype="Int64", name="suggestion"),
+        tuple(notes),
+        share,
+        simulation.iterations,
+        simulation.seed,
+        checked.describe(n, checked.standardized, checked.has_missing),
     )

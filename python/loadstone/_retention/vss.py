@@ -7,46 +7,55 @@ import numpy as np
 import pandas as pd
 
 from loadstone import _core
-from loadstone._errors import InputError
-from loadstone._extras import needing
-from loadstone._factor import extract
-from loadstone._factor.solution import Solution
-from loadstone._input.covariance import Covariance
-from loadstone._input.matrices import Correlation
-from loadstone._input.rows import RowData
-from loadstone._options import (
+from loadstone._base.errors import InputError
+from loadstone._base.extras import needing
+from loadstone._base.messages import Message
+from loadstone._base.options import (
     Convention,
     CorrelationMethod,
     MissingRule,
-    convention_number,
-    seed_number,
+    check_convention,
+    check_seed,
     whole_number,
 )
-from loadstone._retention.subject import Subject
-from loadstone._rotation.options import rotation_settings
-from loadstone._rotation.rotate import Rotated
-from loadstone._summary import Printable, Summary
-from loadstone._types import Floats, PerColumn
+from loadstone._base.types import Floats, PerColumn
+from loadstone._factor.extraction import fit_factors
+from loadstone._matrices.compute import RowsOrMatrix
+from loadstone._matrices.data import MatrixData
+from loadstone._report.report import Figure, Report, Table
+from loadstone._report.result import Result
+from loadstone._retention.input import DataDescription, RetentionInput
+from loadstone._rotation.options import plan_rotation
+from loadstone._solution.solution import Solution
 
 if TYPE_CHECKING:
-    from loadstone._plots.retention import VSSPlots
+    from loadstone._retention.vss_plots import VSSPlots
+
+_MAIN_CRITERIA = [
+    "vss1", "vss2", "map", "dof", "chi_square", "p_value", "rmsr", "rmsea", "bic", "sabic",
+]  # fmt: skip
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class VSS(Printable):
+class VSS(Result):
     """A row of `table` for each number of factors: `vss1`, `vss2`, `map` and the fit statistics."""
 
     table: pd.DataFrame
-    settings: str
-    notes: tuple[str, ...]
+    notes: tuple[Message, ...]
+    seed: int
+    _data: DataDescription
+
+    @property
+    def settings(self) -> str:
+        """What was analysed, and how."""
+        return f"VSS and MAP: {self._data}; minres with varimax"
 
     @property
     def best(self) -> dict[str, int | None]:
         """The number of factors that each criterion favours, if it exists."""
         signs = {"vss1": 1, "vss2": 1, "map": -1, "bic": -1, "sabic": -1}
-        table = self.table.assign(
-            map=self.table["map"].where(self.table["map"] < 1 - 1e-9)
-        )  # 1 at k = p − 1
+        # MAP is always 1 at k = p − 1, which says nothing.
+        table = self.table.assign(map=self.table["map"].where(self.table["map"] < 1 - 1e-9))
         merits = {name: (sign * table[name]).dropna() for name, sign in signs.items()}
         return {
             name: int(merit.index[int(merit.argmax())]) if len(merit) else None
@@ -57,34 +66,31 @@ class VSS(Printable):
     def plot(self) -> "VSSPlots":
         """The plot: `criteria`."""
         with needing("plot"):
-            from loadstone._plots.retention import VSSPlots
+            from loadstone._retention.vss_plots import VSSPlots
         return VSSPlots(self)
 
-    def summary(self) -> Summary:
-        """Describe the criteria and their verdicts, for printing."""
-        verdicts = ", ".join(f"{name} {k}" for name, k in self.best.items() if k)
-        shown = [
-            "vss1",
-            "vss2",
-            "map",
-            "dof",
-            "chi_square",
-            "p_value",
-            "rmsr",
-            "rmsea",
-            "bic",
-            "sabic",
-        ]
-        return Summary(
-            f"{self.settings}\nBest by: {verdicts}",
-            {"": self.table[shown]},
+    def _report(self) -> Report:
+        best = {name: k for name, k in self.best.items() if k}
+        caption = "A row for each number of factors."
+        main = Table("Main criteria", lambda: self.table[_MAIN_CRITERIA], caption)
+        return Report(
+            self.settings,
+            [Table.of(self, "All criteria", "table")._replace(in_html=False), main],
+            {f"Best by {name}": k for name, k in best.items()}
+            | self._data.settings()
+            | {"Seed": self.seed},
             self.notes,
-            most=(50, 20),
+            figures=lambda _: [
+                Figure("VSS and MAP for each number of factors.", self.plot.criteria)
+            ],
+            subtitle=["Best by: " + ", ".join(f"{name} {k}" for name, k in best.items())],
+            summary_tables=[main],
+            summary_size=(50, 20),
         )
 
 
 def vss(
-    data: RowData | Correlation | Covariance,
+    data: RowsOrMatrix,
     max_factors: int = 8,
     *,
     scale: bool | PerColumn | None = None,
@@ -117,22 +123,22 @@ def vss(
     >>> int(ls.vss(ls.datasets.wine().drop(columns="Class"), 5).table["map"].idxmin())
     3
     """
-    subject = Subject(data, scale, correlation, missing, threads)
-    subject.n_obs  # noqa: B018 (it refuses a matrix that lacks one)
-    return judge_each_number(subject, whole_number("max_factors", max_factors, 1), convention, seed)
+    checked = RetentionInput(data, scale, correlation, missing, threads)
+    most = whole_number("max_factors", max_factors, 1)
+    return fit_each_number(checked, most, convention, check_seed(seed))
 
 
-def judge_each_number(subject: Subject, max_factors: int, convention: Convention, seed: int) -> VSS:
-    """Run VSS on a checked subject."""
-    matrix, components, p = subject.correlations, subject.components, subject.n_variables
-    most = min(max_factors, p - 1, (matrix.n_obs or p + 1) - 2)
-    if most < 1:
+def fit_each_number(data: RetentionInput, most: int, convention: Convention, seed: int) -> VSS:
+    """Run VSS on checked input, for up to `most` factors."""
+    components, matrix = data.components, data.correlations
+    n, r = components.n_obs, matrix.values
+    if (most := min(most, matrix.n_columns - 1, n - 2)) < 1:
         raise InputError("factors need at least two variables and three rows")
-    r, sd = matrix._values, components.spread[:, np.newaxis]
-    standardized = components.eigenvectors[:, :most] * components.sd[:most] / sd
-    rows, notes, total = [], dict[str, None](), (r**2).sum()
+    sd = components.fit.column_sd[:, np.newaxis]
+    standardized = components.fit.eigenvectors[:, :most] * components.sd[:most] / sd
+    rows, notes, total = [], list[Message](), (r**2).sum()
     for k in range(1, most + 1):
-        solution = _fitted(matrix, k, convention, seed, subject.threads)
+        solution = _fit(matrix, k, convention, seed, data.threads)
         loadings, statistics = solution._rotated.loadings, solution._statistics
         rows.append(
             {f"vss{c}": 1 - _misfit(r, loadings, c) / total if c <= k else 0 for c in (1, 2)}
@@ -144,30 +150,19 @@ def judge_each_number(subject: Subject, max_factors: int, convention: Convention
                 "converged": solution.converged,
             }
         )
-        notes |= dict.fromkeys(
-            note for note in statistics.notes if "χ², TLI" in note or "uncorrected" in note
-        )
-    settings = f"VSS and MAP: {subject.description(of_factors=True)}; minres with varimax"
-    return VSS(pd.DataFrame(rows, pd.RangeIndex(1, most + 1)), settings, tuple(notes))
+        notes += [note for note in statistics.notes if note.code in ("no_likelihood", "no_test")]
+    table = pd.DataFrame(rows, pd.RangeIndex(1, most + 1))
+    return VSS(table, tuple(dict.fromkeys(notes)), seed, data.describe(n, True, data.has_missing))
 
 
-def _fitted(
-    matrix: Correlation, k: int, convention: Convention, seed: int, threads: int
-) -> Solution:
-    """Fit as `fa` does. The table shows what that would warn of."""
-    options = (
-        k,
-        extract.EXTRACTIONS["minres"],
-        convention_number(convention),
-        seed_number(seed),
-        threads,
+def _fit(matrix: MatrixData, k: int, convention: Convention, seed: int, threads: int) -> Solution:
+    """Fit as `fa` does, but without its warnings, because the table shows their causes."""
+    factors = _core.FactorOptions(
+        k, convention=check_convention(convention), seed=seed, threads=threads
     )
-    unrotated = extract.of_matrix(
-        matrix, None, extract.Job("minres", None, matrix.method, options), None
-    )
-    a, given = unrotated.loadings, {"seed": seed, "threads": threads or None}
-    plan = "varimax", rotation_settings("varimax", given, a.shape, None, convention, "factors")
-    return Solution(unrotated, Rotated.as_planned(plan, a), convention)
+    options, shape = {"seed": seed, "threads": threads or None}, (matrix.n_columns, k)
+    plan = plan_rotation("varimax", options, shape, None, convention, "factors")
+    return fit_factors(matrix, _core.SolutionOptions(factors, scores=None), plan, convention)[0]
 
 
 def _misfit(r: Floats, loadings: Floats, complexity: int) -> float:

@@ -8,54 +8,51 @@ import numpy as np
 import pandas as pd
 
 from loadstone import _core
-from loadstone._errors import InputError, listing
-from loadstone._input.cells import table_cells
-from loadstone._input.labels import positions_of
-from loadstone._options import (
+from loadstone._base.errors import InputError, listing
+from loadstone._base.options import (
     Convention,
+    check_bool,
+    check_convention,
+    check_seed,
+    check_threads,
     choice,
-    convention_number,
     real_number,
-    seed_number,
-    switch,
-    thread_count,
     whole_number,
 )
-from loadstone._types import Floats, Labels
+from loadstone._base.types import Floats, Labels
+from loadstone._core import PromaxVariant, RotationMethod
+from loadstone._data.cells import table_cells
+from loadstone._data.labels import positions_of
 
 Method: TypeAlias = Literal[
     "varimax", "quartimax", "equamax", "parsimax", "promax", "oblimin", "quartimin", "geomin",
     "crawford_ferguson", "bifactor", "target",
 ]  # fmt: skip
 
-# Numbered as the core's `RotationMethod`.
-_NAMES = "varimax", "promax", "crawford_ferguson", "oblimin", "geomin", "bifactor", "target"
-CRITERIA = {name: number for number, name in enumerate(_NAMES)}
-_VARIMAX, _PROMAX, _CRAWFORD_FERGUSON, _OBLIMIN, _GEOMIN, _BIFACTOR, _TARGET = CRITERIA.values()
 
-
-class _Recipe(NamedTuple):
+class _Definition(NamedTuple):
     """A method. Its defaults are the core's `usual_rotation` of its criterion."""
 
-    criterion: int
+    criterion: RotationMethod
     options: tuple[str, ...] = ()
-    """Those beyond `normalize` and `starts`."""
+    """The options that it has beside `normalize` and `starts`."""
     kappa: Callable[[int, int], float] | None = None
-    """Of varimax's kin, from p and k. They take varimax's defaults."""
+    """The other orthomax methods fix κ from p and k, and take varimax's defaults."""
 
 
-_RECIPES = {
-    "varimax": _Recipe(_VARIMAX),
-    "quartimax": _Recipe(_CRAWFORD_FERGUSON, kappa=lambda p, k: 0),
-    "equamax": _Recipe(_CRAWFORD_FERGUSON, kappa=lambda p, k: k / (2 * p)),
-    "parsimax": _Recipe(_CRAWFORD_FERGUSON, kappa=lambda p, k: (k - 1) / max(p + k - 2, 1)),
-    "promax": _Recipe(_PROMAX, ("power",)),
-    "oblimin": _Recipe(_OBLIMIN, ("gamma",)),
-    "quartimin": _Recipe(_OBLIMIN),
-    "geomin": _Recipe(_GEOMIN, ("epsilon", "orthogonal")),
-    "crawford_ferguson": _Recipe(_CRAWFORD_FERGUSON, ("kappa", "orthogonal")),
-    "bifactor": _Recipe(_BIFACTOR, ("orthogonal",)),
-    "target": _Recipe(_TARGET, ("target", "orthogonal")),
+_CRAWFORD_FERGUSON = RotationMethod.crawford_ferguson
+_METHODS = {
+    "varimax": _Definition(RotationMethod.varimax),
+    "quartimax": _Definition(_CRAWFORD_FERGUSON, kappa=lambda p, k: 0),
+    "equamax": _Definition(_CRAWFORD_FERGUSON, kappa=lambda p, k: k / (2 * p)),
+    "parsimax": _Definition(_CRAWFORD_FERGUSON, kappa=lambda p, k: (k - 1) / max(p + k - 2, 1)),
+    "promax": _Definition(RotationMethod.promax, ("power",)),
+    "oblimin": _Definition(RotationMethod.oblimin, ("gamma",)),
+    "quartimin": _Definition(RotationMethod.oblimin),
+    "geomin": _Definition(RotationMethod.geomin, ("epsilon", "orthogonal")),
+    "crawford_ferguson": _Definition(_CRAWFORD_FERGUSON, ("kappa", "orthogonal")),
+    "bifactor": _Definition(RotationMethod.bifactor, ("orthogonal",)),
+    "target": _Definition(RotationMethod.target, ("target", "orthogonal")),
 }
 
 _PARAMETERS: dict[str, tuple[str, Callable[[float], bool]]] = {
@@ -64,78 +61,82 @@ _PARAMETERS: dict[str, tuple[str, Callable[[float], bool]]] = {
     "epsilon": ("above 0", lambda value: 0 < value < math.inf),
     "kappa": ("from 0 to 1", lambda value: 0 <= value <= 1),
 }
+_ALL_OPTIONS = {"normalize", "starts", "orthogonal", "target", "seed", "threads", *_PARAMETERS}
 
 
-class Settings(NamedTuple):
-    """As the core's `RotationOptions`."""
+class RotationPlan(NamedTuple):
+    """A checked rotation: the method's name, and its options in the core's terms."""
 
-    criterion: int
-    parameter: float
-    orthogonal: bool
-    normalize: bool
-    starts: int
-    target: Floats | None
-    promax_variant: int
-    varimax_as_r: bool
-    sort_by_pattern: bool
-    seed: int
-    threads: int
+    method: str
+    options: _core.RotationOptions
+
+    def describe(self) -> str:
+        """State the settings, as a paper would."""
+        options, names = self.options, _METHODS[self.method].options
+        details = [
+            "orthogonal" if options.orthogonal else "oblique",
+            *(f"{name} {options.parameter:g}" for name in names if name in _PARAMETERS),
+            "Kaiser normalisation" if options.normalize else "no normalisation",
+            "one start" if options.starts == 1 else f"best of {options.starts:,} starts",
+        ]
+        return f"{self.method} ({', '.join(details)})"
 
 
-def rotation_settings(
-    method: object,
+def plan_rotation(
+    method: str | None,
     options: Mapping[str, Any],
     shape: tuple[int, ...],
     labels: Labels | None,
     convention: Convention,
     of: Literal["loadings", "components", "factors"],
-) -> Settings:
-    """Check a rotation's options. One that is None takes its default."""
-    recipe = choice("rotation", method, _RECIPES)
-    convention_number(convention)
+) -> RotationPlan | None:
+    """Check a rotation's options, of which one that is None takes its default.
+
+    Only the loadings of a fit may go without a method, and then there is no plan.
+    """
+    if unknown := [name for name in options if name not in _ALL_OPTIONS]:
+        raise InputError(f"unknown keyword: there is no {listing(unknown, 'option')}")
+    check_convention(convention)
     given = {name: value for name, value in options.items() if value is not None}
-    known = ("normalize", "starts", *recipe.options)
-    if unknown := [name for name in given if name not in (*known, "seed", "threads")]:
+    seed, threads = check_seed(given.pop("seed", 0)), check_threads(given.pop("threads", None))
+    if method is None and of != "loadings":
+        if given:
+            raise InputError(f"there is no rotation to take the {listing(sorted(given), 'option')}")
+        return None
+    criterion, own_options, kappa = choice("rotation", method, _METHODS)
+    allowed = ("normalize", "starts", *own_options)
+    if misplaced := [name for name in given if name not in allowed]:
         raise InputError(
-            f"{method} has no {listing(unknown, 'option')}; it has {listing(known, 'option')}"
+            f"{method} has no {listing(misplaced, 'option')}; it has {listing(allowed, 'option')}"
         )
 
-    parameter, orthogonal, normalize = _core.usual_rotation(
-        _VARIMAX if recipe.kappa else recipe.criterion
-    )
-    if recipe.kappa:
-        parameter = recipe.kappa(*shape)
+    usual = _core.usual_rotation(RotationMethod.varimax if kappa else criterion)
+    parameter = kappa(*shape) if kappa else usual.parameter
     for name in given.keys() & _PARAMETERS:
         parameter, (requirement, holds) = real_number(name, given[name]), _PARAMETERS[name]
         if not holds(parameter):
             raise InputError(f"{name} must be {requirement}, not {parameter}")
-    by_varimax = recipe.criterion in (_VARIMAX, _PROMAX)
-    normalize = {None: normalize, "r": by_varimax, "spss": True}[convention]
-    starts = whole_number("starts", given.get("starts", 1 if convention else 10), 1, 10**6)
-    return Settings(
-        recipe.criterion,
-        parameter,
-        switch("orthogonal", given.get("orthogonal", orthogonal)),
-        switch("normalize", given.get("normalize", normalize)),
-        starts,
-        _target(given.get("target"), shape, labels) if method == "target" else None,
-        promax_variant=2 if convention == "spss" else int(convention == "r" and of == "factors"),
+    by_varimax = criterion in (RotationMethod.varimax, RotationMethod.promax)
+    normalize = {None: usual.normalize, "r": by_varimax, "spss": True}[convention]
+    starts = whole_number(
+        "starts", given.get("starts", 1 if convention else usual.starts), 1, 10**6
+    )
+    as_psych_fa = PromaxVariant.both if convention == "r" and of == "factors" else None
+    promax_variant = PromaxVariant.power if convention == "spss" else as_psych_fa
+    checked = _core.RotationOptions(
+        method=criterion,
+        parameter=parameter,
+        orthogonal=check_bool("orthogonal", given.get("orthogonal", usual.orthogonal)),
+        normalize=check_bool("normalize", given.get("normalize", normalize)),
+        starts=starts,
+        target=_target(given.get("target"), shape, labels) if method == "target" else None,
+        promax_variant=promax_variant or usual.promax_variant,
         varimax_as_r=convention == "r" and starts == 1,
         sort_by_pattern=convention == "r" and of == "components",
-        seed=seed_number(given.get("seed", 0)),
-        threads=thread_count(given.get("threads")),
+        seed=seed,
+        threads=threads,
     )
-
-
-def describe_rotation(method: str, settings: Settings) -> str:
-    """State the settings, as a paper would."""
-    details = ["orthogonal" if settings.orthogonal else "oblique"]
-    details += [
-        f"{name} {settings.parameter:g}" for name in _RECIPES[method].options if name in _PARAMETERS
-    ]
-    details.append("Kaiser normalisation" if settings.normalize else "no normalisation")
-    details.append("one start" if settings.starts == 1 else f"best of {settings.starts:,} starts")
-    return f"{method} ({', '.join(details)})"
+    return RotationPlan(str(method), checked)
 
 
 def _target(target: Any, shape: tuple[int, ...], labels: Labels | None) -> Floats:

@@ -1,83 +1,27 @@
-"""`rotate`, for a bare matrix of loadings, and the step that every rotation goes through."""
+"""`rotate`, for a bare matrix of loadings, and its result."""
 
-import warnings
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
-import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from loadstone import _core
-from loadstone._errors import FitWarning, InputError, explain
-from loadstone._extras import needing
-from loadstone._input.cells import table_cells
-from loadstone._memory import require_memory
-from loadstone._options import Convention
-from loadstone._rotation.options import Method, Settings, describe_rotation, rotation_settings
-from loadstone._summary import Printable, Summary
-from loadstone._tables import frame, numbered, table
-from loadstone._types import Floats, Labels
+from loadstone._base.errors import InputError, warn_caller
+from loadstone._base.extras import needing
+from loadstone._base.messages import Message
+from loadstone._base.options import Convention
+from loadstone._base.tables import frame, numbered, table
+from loadstone._base.types import Labels
+from loadstone._data.cells import table_cells
+from loadstone._report.report import Figure, Report, Table, size_for_list
+from loadstone._report.result import Result
+from loadstone._rotation.options import Method, plan_rotation
+from loadstone._rotation.rotated import Rotated, rotate_loadings
 
 if TYPE_CHECKING:
-    from loadstone._plots.solution import LoadingPlots
+    from loadstone._rotation.plots import LoadingPlots
 
 
-class Rotated(NamedTuple):
-    """The core's `Rotation`, and how it was made."""
-
-    loadings: Floats
-    matrix: Floats
-    factor_correlations: Floats
-    criterion: float
-    converged: bool
-    starts_at_best: int
-    description: str
-    """Empty for no rotation."""
-    settings: Settings | None
-
-    @property
-    def orthogonal(self) -> bool:
-        """Whether the factors stay uncorrelated."""
-        return self.settings is None or self.settings.orthogonal
-
-    @classmethod
-    def none(cls, loadings: Floats) -> "Rotated":
-        """Leave the loadings as they are."""
-        identity = np.eye(loadings.shape[1])
-        return cls(loadings, identity, identity, np.nan, True, 1, "", None)
-
-    @classmethod
-    def by(cls, method: str, settings: Settings, loadings: Floats) -> "Rotated":
-        """Run the core."""
-        what = "rotating {:,} × {:,} loadings".format(*loadings.shape)
-        require_memory(64.0 * loadings.size, what, "take fewer factors")
-        try:
-            found = _core.rotate(loadings, settings)
-        except _core.CoreInputError as refusal:
-            raise explain(refusal, None) from None
-        return cls._make((*found, describe_rotation(method, settings), settings))
-
-    @classmethod
-    def as_planned(cls, plan: tuple[str, Settings] | None, loadings: Floats) -> "Rotated":
-        """Rotate a fit's loadings, if there is a plan and they are not all zero."""
-        return cls.by(*plan, loadings) if plan and loadings.any() else cls.none(loadings)
-
-    def flipped(self, signs: Floats) -> "Rotated":
-        """Reflect the factors whose sign is −1."""
-        return self._replace(
-            loadings=self.loadings * signs,
-            matrix=self.matrix * signs,
-            factor_correlations=self.factor_correlations * np.outer(signs, signs),
-        )
-
-    def doubts(self) -> list[str]:
-        """List what the user should be warned of."""
-        if self.converged:
-            return []
-        return [f"The rotation did not converge: {self.description}."]
-
-
-class Rotation(Printable):
+class Rotation(Result):
     """Rotated loadings. `loadstone.rotate` makes it."""
 
     __module__ = "loadstone"
@@ -122,17 +66,21 @@ class Rotation(Printable):
     def plot(self) -> "LoadingPlots":
         """The plot: `loadings`."""
         with needing("plot"):
-            from loadstone._plots.solution import LoadingPlots
+            from loadstone._rotation.plots import LoadingPlots
         return LoadingPlots(self.loadings)
 
-    def summary(self) -> Summary:
-        """Describe the rotation, for printing."""
-        tables = {"Loadings": self.loadings}
-        if not self._rotated.orthogonal:
-            tables["Factor correlations"] = self.factor_correlations
-        notes = [f"Criterion {self.criterion:.6g}; starts that reached it: {self.starts_at_best}."]
-        return Summary(
-            f"Rotation by {self._rotated.description}", tables, notes + self._rotated.doubts()
+    def _report(self) -> Report:
+        rotated, size = self._rotated, size_for_list(self._rotated.loadings)
+        names = "loadings", "factor_correlations", "rotation_matrix"
+        tables = [Table.of(self, name.replace("_", " ").capitalize(), name) for name in names]
+        text = f"Criterion {self.criterion:.6g}; starts that reached it: {self.starts_at_best}."
+        return Report(
+            f"Rotation by {rotated.description}",
+            tables,
+            {"Seed": rotated.options.seed} if rotated.options else {},
+            [Message(text, code="criterion"), *rotated.warnings],
+            figures=lambda _: [Figure("The rotated loadings.", self.plot.loadings, size)],
+            summary_tables=tables[: 1 if rotated.orthogonal else 2],
         )
 
 
@@ -194,15 +142,8 @@ def rotate(
     variables = factors = None
     if isinstance(loadings, pd.DataFrame):
         variables, factors = loadings.index.copy(deep=True), loadings.columns.copy(deep=True)
-    options |= {
-        "normalize": normalize,
-        "starts": starts,
-        "target": target,
-        "threads": threads,
-        "seed": seed,
-    }
-    settings = rotation_settings(method, options, values.shape, variables, convention, "loadings")
-    rotated = Rotated.by(method, settings, values)
-    for doubt in rotated.doubts():
-        warnings.warn(doubt, FitWarning, stacklevel=2)
+    options.update(normalize=normalize, starts=starts, target=target, threads=threads, seed=seed)
+    plan = plan_rotation(method, options, values.shape, variables, convention, "loadings")
+    rotated = rotate_loadings(values, plan)
+    warn_caller(rotated.warnings)
     return Rotation(rotated, variables, factors)

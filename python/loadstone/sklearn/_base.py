@@ -8,11 +8,12 @@ from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, Transfo
 from sklearn.utils.validation import check_is_fitted
 
 from loadstone import _core
-from loadstone._errors import InputError, explain
-from loadstone._input.rows import Observations, read_rows
-from loadstone._scoring import Scoring
-from loadstone._storage.sparse import is_sparse
-from loadstone._types import Floats
+from loadstone._base.errors import InputError
+from loadstone._base.types import Floats
+from loadstone._data.read import read_rows
+from loadstone._data.rows import Observations
+from loadstone._data.sparse_cells import is_sparse
+from loadstone._scoring.scoring import Scoring
 from loadstone.sklearn._gaussian import Gaussian
 from loadstone.sklearn._projection import ProjectionCache, projection
 from loadstone.sklearn._validation import DOUBLE, SINGLE, new_rows, require_finite
@@ -48,9 +49,9 @@ class LatentModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
         cells, precision = new_rows(self, X)
         try:
             densities = self._gaussian().log_densities(read_rows(Observations(cells)))
-        except _core.CoreInputError as refusal:
+        except InputError:
             require_finite(self, cells)
-            raise explain(refusal, None) from None
+            raise
         return self._in_precision(densities, precision)
 
     def score(self, X: Any, y: object = None) -> float:
@@ -82,7 +83,7 @@ class LatentModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
             cache = self._cache = ProjectionCache()
         scoring = cache.get((self.mean_, *self._sources_of_weights()), self._projection)
         try:
-            scores: Any = scoring.score_few(cells, None)
+            scores: Any = scoring.score_fast(cells, None)
             if scores is None and self._suits_float32(cells, precision):
                 scores = scoring.in_float32(cells)
             if scores is None:
@@ -105,7 +106,7 @@ class LatentModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
         variances = getattr(self, "explained_variance_", None)
         if variances is None or not self._is_single(precision) or is_sparse(cells):
             return False
-        return bool(variances.min() >= 1e-5 * variances.max())
+        return bool(variances.min() >= _core.LEAST_FLOAT32_EIGENVALUE_RATIO * variances.max())
 
     def _is_single(self, precision: np.dtype[Any]) -> bool:
         """Say if both the fit and the rows are in float32, so that the answer is too."""

@@ -8,23 +8,17 @@ import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
 from loadstone import _core
-from loadstone._errors import InputError, explain
-from loadstone._factor.extract import EXTRACTIONS
-from loadstone._factor.solution import planned_rotation
-from loadstone._options import choice, switch, whole_number
-from loadstone._rotation.options import Method, Settings
-from loadstone._rotation.rotate import Rotated
-from loadstone._types import Floats
+from loadstone._base.errors import InputError
+from loadstone._base.options import check_bool, choice, whole_number
+from loadstone._base.types import Floats
+from loadstone._factor.fit import EXTRACTIONS
+from loadstone._rotation.options import Method, RotationPlan, plan_rotation
+from loadstone._rotation.rotated import rotate_loadings
 from loadstone.sklearn._base import LatentModel
 from loadstone.sklearn._factors import factors_of
 from loadstone.sklearn._gaussian import Gaussian
 from loadstone.sklearn._projection import ProjectionCache
-from loadstone.sklearn._validation import (
-    require_one_of,
-    require_tolerance,
-    seed_of,
-    training_rows,
-)
+from loadstone.sklearn._validation import require_one_of, require_tolerance, seed_of, training_rows
 
 # scikit-learn rotates these in the data's units, and without Kaiser's normalisation.
 _IN_DATA_UNITS = ("varimax", "quartimax")
@@ -101,17 +95,14 @@ class FactorAnalysis(LatentModel):
         asked = p if self.n_components is None else self.n_components
         k, seed = min(whole_number("n_components", asked, 0), n, p), seed_of(self.random_state)
         self._rotation_plan((p, k), seed)  # so that a misspelt option does not cost an extraction
-        found = factors_of(self, cells, k, self.extraction, seed)
+        found = factors_of(self, cells, k, EXTRACTIONS[self.extraction], seed)
 
         sd, extracted = found.sd[:, np.newaxis], found.loadings.shape[1]
         pattern, phi, converged = np.zeros((p, k)), np.eye(k), found.converged
         pattern[:, :extracted] = found.loadings * sd
         if found.loadings.any() and (plan := self._rotation_plan((p, extracted), seed)):
             units = sd / sd.max() if self.rotation in _IN_DATA_UNITS else 1
-            try:
-                rotated = Rotated.by(*plan, found.loadings * units)
-            except _core.CoreInputError as refusal:
-                raise explain(refusal, None) from None
+            rotated = rotate_loadings(found.loadings * units, plan)
             pattern[:, :extracted] = pattern[:, :extracted] @ rotated.matrix
             phi[:extracted, :extracted] = rotated.factor_correlations
             converged &= rotated.converged
@@ -125,7 +116,7 @@ class FactorAnalysis(LatentModel):
 
     def _check_options(self, p: int) -> None:
         require_tolerance(self.tol)
-        switch("copy", self.copy)
+        check_bool("copy", self.copy)
         whole_number("max_iter", self.max_iter, 1)
         if self.noise_variance_init is not None and np.shape(self.noise_variance_init) != (p,):
             raise InputError(f"noise_variance_init needs one value for each of the {p} features")
@@ -135,10 +126,10 @@ class FactorAnalysis(LatentModel):
         if not isinstance(self.rotation_options, Mapping | None):
             raise InputError(f"rotation_options must be a dict, not {self.rotation_options!r}")
 
-    def _rotation_plan(self, shape: tuple[int, int], seed: int) -> tuple[str, Settings] | None:
+    def _rotation_plan(self, shape: tuple[int, int], seed: int) -> RotationPlan | None:
         defaults = {"seed": seed, "normalize": False if self.rotation in _IN_DATA_UNITS else None}
         options = {**defaults, **(self.rotation_options or {})}
-        return planned_rotation(self.rotation, options, shape, None, None, "factors")
+        return plan_rotation(self.rotation, options, shape, None, None, "factors")
 
     def _phi(self) -> Floats:
         """Return Φ. Code written for scikit-learn sets or cuts `components_` without it."""

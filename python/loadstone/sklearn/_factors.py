@@ -5,15 +5,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from loadstone import _core
-from loadstone._errors import InputError, explain
-from loadstone._factor.extract import EXTRACTIONS, Job
-from loadstone._factor.fit import extract_from_rows
-from loadstone._factor.scores import LEAST_UNIQUENESS
-from loadstone._input.intake import Intake
-from loadstone._input.rows import Observations, Rows, read_rows
-from loadstone._types import Floats
+from loadstone._base.errors import InputError
+from loadstone._base.types import Floats
+from loadstone._core import Extraction
+from loadstone._data.preprocessor import Preprocessor
+from loadstone._data.read import read_rows
+from loadstone._data.rows import Observations, Rows
+from loadstone._factor.extraction import fit_factors
+from loadstone._pca.decomposition import fit_pca
 from loadstone.sklearn._gaussian import Gaussian
-from loadstone.sklearn._spectrum import quiet_pca
 from loadstone.sklearn._validation import column_ranges, require_finite
 
 # That scikit-learn gives a constant column, so that the likelihood stays finite.
@@ -36,7 +36,9 @@ class Factors(NamedTuple):
     converged: bool = True
 
 
-def factors_of(estimator: Any, cells: Any, count: int, extraction: str, seed: int) -> Factors:
+def factors_of(
+    estimator: Any, cells: Any, count: int, extraction: Extraction, seed: int
+) -> Factors:
     """Extract at most `count` factors. Constant columns have no part in them."""
     n, p = cells.shape
     enough = min(n, p) - 1  # to reproduce any correlation matrix
@@ -46,12 +48,12 @@ def factors_of(estimator: Any, cells: Any, count: int, extraction: str, seed: in
     try:
         rows = read_rows(Observations(cells))
         return _saturated(rows, seed) if k == enough else _extracted(rows, k, extraction, seed)
-    except (_core.CoreInputError, InputError) as refusal:
+    except InputError:
         require_finite(estimator, cells)
         mean, most = column_ranges(cells)
         varies = mean != most
         if varies.all():
-            raise refusal if isinstance(refusal, InputError) else explain(refusal, None) from None
+            raise
     part = factors_of(estimator, np.asarray(cells)[:, varies], k, extraction, seed)
     sd, noise = np.zeros(p), np.full(p, _LEAST_NOISE)
     loadings = np.zeros((p, part.loadings.shape[1]))
@@ -60,16 +62,17 @@ def factors_of(estimator: Any, cells: Any, count: int, extraction: str, seed: in
     return Factors(mean, sd, loadings, noise, part.log_likelihood + constants, part.converged)
 
 
-def _extracted(rows: Rows, k: int, extraction: str, seed: int) -> Factors:
+def _extracted(rows: Rows, k: int, extraction: Extraction, seed: int) -> Factors:
     n = rows.n_rows
-    floor = _LEAST_SHARE if extraction == "ml" else LEAST_UNIQUENESS
-    job = Job(extraction, None, "pearson", (k, EXTRACTIONS[extraction], 0, seed, 0), floor)
-    found = extract_from_rows(rows, "pearson", "error", job, None)
-    center, multiplier, offset, _ = Intake.required(found.intake).standardization
+    floor = _LEAST_SHARE if extraction is Extraction.ml else _core.LEAST_UNIQUENESS
+    factors = _core.FactorOptions(k, extraction, seed=seed, uniqueness_floor=floor)
+    options = _core.SolutionOptions(factors, scores=None, missing=_core.Missing.error)
+    found = fit_factors(rows, options)[0]._unrotated
+    center, multiplier, offset, _ = Preprocessor.required(found.preprocessor).standardization
     mean, sd = center - offset / multiplier, np.sqrt((n - 1) / n) / multiplier
     loadings = found.loadings
     uniquenesses = np.maximum(1 - np.einsum("ij,ij->i", loadings, loadings), floor)
-    if extraction == "ml":  # scikit-learn's order: by the diagonal of AᵀΨ⁻¹A
+    if extraction is Extraction.ml:  # scikit-learn's order: by the diagonal of AᵀΨ⁻¹A
         loadings = loadings[:, np.argsort(-(1 / uniquenesses) @ loadings**2, kind="stable")]
 
     noise = uniquenesses * sd**2
@@ -89,14 +92,15 @@ def _saturated(rows: Rows, seed: int) -> Factors:
     With ψ the least eigenvalue of R = VΛVᵀ, the loadings V·√(Λ − ψ) give R = AAᵀ + ψI.
     """
     n, p = rows.n_rows, rows.n_columns
-    fit = quiet_pca(rows, 0, 0, seed, scale=True)
-    if fit.constant_columns:
+    fit = fit_pca(rows, _core.PcaOptions(scores=False, seed=seed))[0].fit
+    if fit.constant_columns is not None:
         raise InputError("there are no correlations, because some columns are constant")
     eigenvalues = np.pad(fit.eigenvalues, (0, p - len(fit.eigenvalues)))
     uniqueness, k = max(eigenvalues[-1], _LEAST_SATURATED_SHARE), min(n, p) - 1
     modelled = np.maximum(eigenvalues, uniqueness)
     loadings = fit.eigenvectors[:, :k] * np.sqrt(modelled[:k] - uniqueness)
-    mean, sd = fit.center - fit.offset * fit.scale, fit.scale * np.sqrt((n - 1) / n)
+    z = fit.standardization
+    mean, sd = z.center - z.offset * fit.scale, fit.scale * np.sqrt((n - 1) / n)
     terms = np.log(2 * np.pi * modelled) + 2 * np.log(sd) + eigenvalues / modelled
     return Factors(mean, sd, loadings, uniqueness * sd**2, -n * terms.sum() / 2)
 

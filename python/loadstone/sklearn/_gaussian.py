@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from loadstone._errors import InputError
-from loadstone._input.intake import Intake
-from loadstone._input.rows import Rows
-from loadstone._types import Floats
+from loadstone._base.errors import InputError
+from loadstone._base.types import Floats
+from loadstone._data.preprocessor import Preprocessor, centering
+from loadstone._data.rows import Rows
 
 
 class Gaussian(NamedTuple):
@@ -51,9 +51,9 @@ class Gaussian(NamedTuple):
     def squares_of(self, rows: Rows) -> tuple[Floats, Floats]:
         """Return the scaled rows' squared coordinates and squared lengths, from one pass."""
         p, k = self.axes.shape
-        intake = Intake.centering(self.mean, None).scaled(self.scale)
+        preprocessor = Preprocessor(centering(self.mean)).scaled(self.scale)
         squares = np.empty((rows.n_rows, 1))
-        along = intake.scores(rows, self.axes if k else np.zeros((p, 1)), 0, squares)[:, :k]
+        along = preprocessor.scores(rows, self.axes if k else np.zeros((p, 1)), 0, squares)[:, :k]
         return np.square(along, out=along), squares[:, 0]
 
     def log_density(self, along: Floats, squares: Floats) -> Floats:

@@ -7,9 +7,9 @@ from scipy import sparse
 from sklearn.utils import check_array
 from sklearn.utils.validation import check_is_fitted
 
-from loadstone._errors import InputError
-from loadstone._options import probability, switch, whole_number
-from loadstone._types import Floats
+from loadstone._base.errors import InputError
+from loadstone._base.options import check_bool, probability, whole_number
+from loadstone._base.types import Floats
 from loadstone.sklearn._base import LatentModel
 from loadstone.sklearn._gaussian import Gaussian
 from loadstone.sklearn._minka import likeliest_rank
@@ -142,8 +142,8 @@ class PCA(LatentModel):
         return None if found.scores is None else found.scores[:, :k] * signs
 
     def _check_options(self) -> None:
-        switch("copy", self.copy)
-        switch("whiten", self.whiten)
+        check_bool("copy", self.copy)
+        check_bool("whiten", self.whiten)
         require_one_of("svd_solver", self.svd_solver, _SOLVERS)
         require_tolerance(self.tol)
         if self.iterated_power != "auto":

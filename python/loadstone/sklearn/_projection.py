@@ -5,19 +5,19 @@ from typing import Any
 
 import numpy as np
 
-from loadstone._errors import InputError
-from loadstone._input.intake import Intake
-from loadstone._scoring import Scoring
-from loadstone._tables import numbered
-from loadstone._types import Floats
+from loadstone._base.errors import InputError
+from loadstone._base.tables import numbered
+from loadstone._base.types import Floats
+from loadstone._data.preprocessor import Preprocessor, centering
+from loadstone._scoring.scoring import Scoring
 
 
 def projection(means: Floats, weights: Floats) -> Scoring:
     """Prepare to subtract means from rows, and to multiply them by p × k weights."""
     if len(means) != len(weights):
         raise InputError(f"mean_ has {len(means)} features, and components_ has {len(weights)}")
-    intake = Intake.centering(np.array(means, float), None)
-    return Scoring(intake, np.asarray(weights, float), numbered("", weights.shape[1]))
+    preprocessor = Preprocessor(centering(np.array(means, float)))
+    return Scoring(preprocessor, np.asarray(weights, float), numbered("", weights.shape[1]))
 
 
 class ProjectionCache:

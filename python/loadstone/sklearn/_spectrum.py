@@ -5,13 +5,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from loadstone import _core
-from loadstone._errors import explain
-from loadstone._input.rows import Observations, Rows, read_rows
-from loadstone._options import PCA_MISSING_RULES
-from loadstone._pca.model import SOLVERS, Model, Options
-from loadstone._pca.of_rows import Settings, of_rows
-from loadstone._types import Floats
+from loadstone._base.errors import InputError
+from loadstone._base.types import Floats
+from loadstone._data.read import read_rows
+from loadstone._data.rows import Observations
+from loadstone._pca.decomposition import fit_pca
 from loadstone.sklearn._validation import column_ranges, require_finite
+
+_UNSCALED = _core.Preparation(scale=False)
 
 
 class Spectrum(NamedTuple):
@@ -25,39 +26,25 @@ class Spectrum(NamedTuple):
     scores: Floats | None
 
 
-def quiet_pca(
-    rows: Rows, count: int, share: float, seed: int, *, scale: bool = False, scores: bool = False
-) -> Model:
-    """Fit as `loadstone.pca` does, without its warnings: no filter of them is safe in threads."""
-    rule, solver = PCA_MISSING_RULES["error"], SOLVERS["auto"]
-    options = Options(True, scale, 1, rule, count, share, scores, solver, 0, seed)
-    settings = Settings("own", "own" if scale else "none", "pearson", "error", progress=False)
-    return of_rows(rows, options, settings, needs_scores=False)
-
-
 def spectrum_of(
     estimator: Any, cells: Any, wanted: int | float, scores: bool, seed: int
 ) -> Spectrum:
     """Find from 1 to min(n, p) components, or a share of the variance."""
     n, p = cells.shape
     count, share = (0, wanted) if isinstance(wanted, float) else (wanted, 0.0)
+    options = _core.PcaOptions(
+        _UNSCALED, components=min(count, n - 1), variance_share=share, scores=scores, seed=seed
+    )
     try:
-        model = quiet_pca(
-            read_rows(Observations(cells)), min(count, n - 1), share, seed, scores=scores
-        )
-    except _core.CoreInputError as refusal:
+        fit = fit_pca(read_rows(Observations(cells)), options)[0].fit
+    except InputError:
         require_finite(estimator, cells)
         least, most = column_ranges(cells)
         if (least != most).any():
-            raise explain(refusal, None) from None
+            raise
         return Spectrum(least, np.zeros(count or 1), np.eye(count or 1, p), 0, None)
-    found = Spectrum(
-        model.center - model.offset,
-        model.eigenvalues,
-        model.eigenvectors.T,
-        model.total_variance,
-        model.scores,
-    )
+    mean = fit.standardization.center - fit.standardization.offset
+    found = Spectrum(mean, fit.eigenvalues, fit.eigenvectors.T, fit.total_variance, fit.scores)
     return _with_null_component(found) if count == n else found
 
 

@@ -1,0 +1,32 @@
+// Refuses a request that cannot fit in memory, before any work is done for it.
+#pragma once
+
+#include <string>
+
+#include "loadstone/matrix.hpp"
+
+namespace loadstone {
+
+/// The host may set this to a function that returns the bytes that the process can use. Without
+/// one nothing is refused, and running out of memory throws std::bad_alloc.
+inline double (*memory_limit)() = nullptr;
+
+/// A request of up to this many bytes always fits, so a small fit never asks the host.
+inline constexpr double always_available_bytes = 2e8;
+
+/// Writes a count for a message, as in "1,000,000".
+std::string with_commas(Index count);
+
+/// Throws InputError if `bytes` exceed the limit. The message names the request and a remedy.
+void check_memory(double bytes, const std::string& request, const std::string& remedy);
+
+/// Does the same, but calls `describe` for the request's name only if the request is large.
+template <class Describe>
+void require_memory(double bytes, Describe describe, const char* remedy) {
+  if (bytes > always_available_bytes) check_memory(bytes, describe(), remedy);
+}
+
+/// Throws InputError unless this many p × p matrices fit.
+void require_matrices(Index p, int copies);
+
+}  // namespace loadstone

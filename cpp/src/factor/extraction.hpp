@@ -1,0 +1,29 @@
+// The extraction methods. Each is one file in extractions/.
+#pragma once
+
+#include "factor/minimize.hpp"
+#include "loadstone/factor.hpp"
+
+namespace loadstone {
+
+// Each method searches from the uniquenesses `start`.
+Minimum minres(ReducedSpectrum& spectrum, Vector start, const FactorOptions& options);
+Minimum maximum_likelihood(ReducedSpectrum& spectrum, Vector start, const FactorOptions& options);
+Minimum principal_axis(ReducedSpectrum& spectrum, Vector start, const FactorOptions& options);
+
+/// Minres minimises this fit function, and other methods start from it.
+extern const FitFunction least_squares;
+
+/// Runs the method that the options name, and fills in `loadings`, `converged` and `heywood`. If
+/// `start` is empty, the search starts from the uniquenesses of principal components.
+void extract(ReducedSpectrum& spectrum, Vector start, const FactorOptions& options,
+             Factors& result);
+
+/// Returns 1 minus each variable's communality.
+Vector uniquenesses_of(const Matrix<double>& loadings);
+
+/// Throws InputError unless there are from 1 to `most` factors. `limits` names what sets that
+/// bound.
+void require_factors(Index factors, Index most, const std::string& limits);
+
+}  // namespace loadstone

@@ -1,0 +1,235 @@
+"""The kinds of field in a saved model. Each turns a value into JSON, and checks it when read."""
+
+import math
+from collections.abc import Callable, Iterable
+from enum import Enum
+from operator import attrgetter
+from typing import Any, NamedTuple, NoReturn
+
+import numpy as np
+
+from loadstone._archive.container import Reader, Writer
+from loadstone._base.errors import NotAvailableError
+
+
+class Field(NamedTuple):
+    """A field converts a value to JSON and back."""
+
+    write: Callable[[Any, Writer], Any]
+    read: Callable[[Any, Reader], Any]
+    attribute: str = ""
+
+    def at(self, attribute: str) -> "Field":
+        """Name the attribute that holds the value in a `record`, if the file's key is another."""
+        return self._replace(attribute=attribute)
+
+
+def _checked(value: Any, *kinds: type) -> Any:
+    if type(value) not in kinds:
+        raise ValueError(f"expected {kinds[0].__name__}, not {value!r:.30}")
+    return value
+
+
+def _plain(kind: type) -> Field:
+    return Field(lambda value, _: kind(value), lambda value, _: _checked(value, kind))
+
+
+def whole(bits: int) -> Field:
+    """Make the field of a number from 0 that fits in so many bits, as the core needs it to."""
+
+    def read(value: Any, _: Reader) -> int:
+        if not 0 <= _checked(value, int) < 2**bits:
+            raise ValueError("a whole number is out of range")
+        return int(value)
+
+    return Field(_plain(int).write, read)
+
+
+TEXT, FLAG, WHOLE = _plain(str), _plain(bool), whole(63)
+
+# JSON has no NaN or infinity, so those are written as text.
+NUMBER = Field(
+    lambda value, _: float(value) if math.isfinite(value) else str(float(value)),
+    lambda value, _: float(
+        value if value in ("nan", "inf", "-inf") else _checked(value, float, int)
+    ),
+)
+
+
+def count(dimension: str) -> Field:
+    """Make the field of a whole number that is also the size of some arrays."""
+
+    def read(value: Any, reader: Reader) -> int:
+        reader.agree(dimension, WHOLE.read(value, reader))
+        return int(value)
+
+    def write(value: int, writer: Writer) -> int:
+        return writer.sizes.setdefault(dimension, int(value))
+
+    return Field(write, read)
+
+
+def one_of(names: Iterable[str]) -> Field:
+    """Make the field of a name."""
+    known = {name: name for name in names}
+    return Field(lambda name, _: known[name], lambda name, _: known[name])
+
+
+def member(enum: type[Enum]) -> Field:
+    """Make the field of an enum's member. It is stored by name, so that the core may renumber."""
+    return Field(lambda value, _: value.name, lambda name, _: enum[name])
+
+
+def floats(*dimensions: str) -> Field:
+    """Make the field of an array of doubles. Dimensions of the same name must agree."""
+
+    def read(reference: Any, reader: Reader) -> Any:
+        values = reader.array(reference)
+        for dimension, size in zip(dimensions, values.shape, strict=True):
+            reader.agree(dimension, size)
+        return values.astype(np.float64, casting="no", copy=False)
+
+    return Field(lambda values, writer: writer.array(np.asarray(values, np.float64)), read)
+
+
+def positions(
+    among: str, length: str | None = None, into: Callable[[Any], Any] = np.array
+) -> Field:
+    """Make the field of some positions along a dimension, which comes earlier. None is none."""
+
+    def read(reference: Any, reader: Reader) -> Any:
+        values = reader.array(reference).astype(np.intp, casting="same_kind")
+        if values.ndim != 1 or ((values < 0) | (values >= reader.size(among))).any():
+            raise ValueError("a position is out of range")
+        if length:
+            reader.agree(length, len(values))
+        return into(values)
+
+    return Field(
+        lambda values, writer: writer.array(np.array(() if values is None else values, np.int64)),
+        read,
+    )
+
+
+def selection(among: str, length: str) -> Field:
+    """Make the field of rising positions, stored as a flag for each of all there are.
+
+    A small file then cannot claim any number of rows that were left out.
+    """
+
+    def read(reference: Any, reader: Reader) -> Any:
+        flags = reader.array(reference).astype(bool, casting="no", copy=False)
+        (size,), chosen = flags.shape, np.flatnonzero(flags)
+        reader.agree(among, size)
+        reader.agree(length, len(chosen))
+        return chosen
+
+    def write(chosen: Any, writer: Writer) -> Any:
+        flags = np.zeros(writer.sizes[among], bool)
+        flags[chosen] = True
+        return writer.array(flags)
+
+    return Field(write, read)
+
+
+def optional(field: Field) -> Field:
+    """Allow None."""
+    return Field(
+        lambda value, writer: None if value is None else field.write(value, writer),
+        lambda value, reader: None if value is None else field.read(value, reader),
+    )
+
+
+def of_rows(field: Field) -> Field:
+    """Allow None, and write that for a model that is saved without its rows."""
+    write, read, _ = optional(field)
+    return Field(lambda value, writer: write(value if writer.keeps_rows else None, writer), read)
+
+
+class _LeftOut:
+    """Stands for the rows' weights. With None, a weighted fit would pass for an unweighted one."""
+
+    def __len__(self) -> NoReturn:
+        raise NotAvailableError(
+            "this needs the rows' weights, or which rows were supplementary, "
+            "and the model was saved with rows=False"
+        )
+
+    max = __len__
+
+
+def row_weights(field: Field) -> Field:
+    """Allow None, and say only that there were weights in a model saved without its rows."""
+    whole_field = optional(field)
+
+    def write(value: Any, writer: Writer) -> Any:
+        if value is not None and (isinstance(value, _LeftOut) or not writer.keeps_rows):
+            return "left out"
+        return whole_field.write(value, writer)
+
+    return Field(
+        write,
+        lambda value, reader: (
+            _LeftOut() if value == "left out" else whole_field.read(value, reader)
+        ),
+    )
+
+
+def flag_or(field: Field) -> Field:
+    """Allow True and False."""
+    return Field(
+        lambda value, writer: value if isinstance(value, bool) else field.write(value, writer),
+        lambda value, reader: value if isinstance(value, bool) else field.read(value, reader),
+    )
+
+
+def list_of(field: Field, into: Callable[[Any], Any] = tuple) -> Field:
+    """Make the field of any number of values."""
+    return Field(
+        lambda values, writer: [field.write(value, writer) for value in values],
+        lambda values, reader: into(field.read(value, reader) for value in _checked(values, list)),
+    )
+
+
+def record(build: Callable[..., Any], /, **fields: Field) -> Field:
+    """Make the field of an object. The keywords are the file's keys, which must never change.
+
+    A key's value is in the attribute of the same name, or at the dotted path that `Field.at` gives.
+    `build` takes each value by the last name of its path.
+    """
+    paths = {key: field.attribute or key for key, field in fields.items()}
+
+    def write(value: Any, writer: Writer) -> Any:
+        return {
+            key: fields[key].write(attrgetter(path)(value), writer) for key, path in paths.items()
+        }
+
+    def read(stored: Any, reader: Reader) -> Any:
+        names = {key: path.rpartition(".")[2] for key, path in paths.items()}
+        return build(**{name: fields[key].read(stored[key], reader) for key, name in names.items()})
+
+    return Field(write, read)
+
+
+def pop_into(cls: Any, values: dict[str, Any]) -> Any:
+    """Make a named tuple of those values that are its fields, and remove them from the rest."""
+    return cls(**{name: values.pop(name) for name in cls._fields if name in values})
+
+
+def parts(**fields: Field) -> Field:
+    """Make the field of a plain tuple, whose parts the file names."""
+    return Field(
+        lambda values, writer: {
+            name: field.write(value, writer)
+            for (name, field), value in zip(fields.items(), values, strict=True)
+        },
+        lambda value, reader: tuple(
+            field.read(value[name], reader) for name, field in fields.items()
+        ),
+    )
+
+
+def mapping(keys: Field, values: Field) -> Field:
+    """Make the field of a dictionary, as a list of pairs."""
+    write, read, _ = list_of(parts(key=keys, value=values), dict)
+    return Field(lambda pairs, writer: write(pairs.items(), writer), read)

@@ -1,0 +1,204 @@
+"""pandas' labels in a saved model."""
+
+import datetime
+from collections.abc import Callable
+from contextlib import suppress
+from decimal import Decimal
+from operator import attrgetter
+from typing import Any
+from uuid import UUID
+
+import numpy as np
+import pandas as pd
+
+from loadstone._archive.container import Reader, Writer
+from loadstone._archive.fields import Field
+from loadstone._base.errors import InputError
+from loadstone._base.types import Labels
+
+# What JSON has no type for is {kind: text or parts}. A subclass comes before its base.
+_TAGGED: dict[str, tuple[type, Callable[[Any], Any], Callable[[Any], Any]]] = {
+    "float": (float, float.__repr__, float),
+    "nat": (type(pd.NaT), str, lambda _: pd.NaT),
+    "timestamp": (pd.Timestamp, pd.Timestamp.isoformat, pd.Timestamp),
+    "datetime": (datetime.datetime, str, datetime.datetime.fromisoformat),
+    "date": (datetime.date, str, datetime.date.fromisoformat),
+    "time": (datetime.time, str, datetime.time.fromisoformat),
+    "duration": (pd.Timedelta, pd.Timedelta.isoformat, pd.Timedelta),
+    "timedelta": (
+        datetime.timedelta,
+        attrgetter("days", "seconds", "microseconds"),
+        lambda parts: datetime.timedelta(*parts),
+    ),
+    "period": (
+        pd.Period,
+        attrgetter("ordinal", "freqstr"),
+        lambda parts: pd.Period(ordinal=parts[0], freq=parts[1]),
+    ),
+    "interval": (
+        pd.Interval,
+        lambda value: _write_label((value.left, value.right, value.closed)),
+        lambda parts: pd.Interval(*_read_label(parts)),
+    ),
+    "uuid": (UUID, str, UUID),
+    "decimal": (Decimal, str, Decimal),
+    "bytes": (bytes, bytes.hex, bytes.fromhex),
+    "na": (type(pd.NA), str, lambda _: pd.NA),
+}
+
+
+def _write_label(label: Any, _: object = None) -> Any:
+    if type(label) is str:
+        return label
+    if isinstance(label, (np.datetime64, np.timedelta64)):  # whose `item` may be a bare count
+        label = pd.Index([label])[0]
+    elif isinstance(label, (np.number, np.bool_)):
+        label = label.item()
+    if label is None or isinstance(label, (str, int)):
+        return label
+    if isinstance(label, tuple):
+        return [_write_label(part) for part in label]
+    for name, (kind, write, _read) in _TAGGED.items():
+        if isinstance(label, kind):
+            return {name: write(label)}
+    raise InputError(f"a label of type {type(label).__name__} cannot be saved; make it text")
+
+
+def _read_label(stored: Any, _: object = None) -> Any:
+    if isinstance(stored, dict):
+        ((name, value),) = stored.items()
+        return _TAGGED[name][2](value)
+    return tuple(map(_read_label, stored)) if isinstance(stored, list) else stored
+
+
+def _write_index(index: Any, writer: Writer) -> dict[str, Any]:
+    def inner(values: Any) -> dict[str, Any]:
+        is_range = isinstance(values, pd.RangeIndex)
+        return _write_index(pd.Index(values.to_numpy()) if is_range else values, writer)
+
+    def array(values: Any) -> dict[str, Any]:
+        return writer.array(np.array(values))  # a copy, as any number of labels may share them
+
+    found: dict[str, Any]
+    if isinstance(index, pd.MultiIndex):
+        codes = [array(level) for level in index.codes]
+        return {"kind": "multi", "levels": list(map(inner, index.levels)), "codes": codes}
+    if isinstance(index, pd.RangeIndex):
+        found = {"kind": "range", "range": [index.start, index.stop, index.step]}
+    elif isinstance(index, pd.CategoricalIndex):
+        found = {"kind": "categorical", "categories": inner(index.categories)}
+        found |= {"codes": array(index.codes), "ordered": bool(index.ordered)}
+    elif isinstance(index, pd.IntervalIndex):
+        found = {"kind": "interval", "left": inner(index.left), "right": inner(index.right)}
+        found |= {"closed": index.closed}
+    elif isinstance(index, pd.PeriodIndex):
+        found = {"kind": "period", "values": array(index.asi8), "frequency": index.freqstr}
+    elif isinstance(index, pd.DatetimeIndex):
+        found = {
+            "kind": "datetime",
+            "values": array((index.tz_convert(None) if index.tz else index).to_numpy()),
+            "frequency": index.freqstr,
+        }
+        found |= {"zone": index.tz and _zone_name(index.tz)}
+    elif isinstance(index.dtype, np.dtype) and index.dtype.kind in "biufm":
+        found = {"kind": "array", "values": array(index)}
+    else:
+        found = {"kind": "list", "values": list(map(_write_label, index.tolist()))}
+        found |= {"dtype": index.dtype.name if index.dtype.name in _LIST_TYPES else "object"}
+    return found | {"name": _write_label(index.name)}
+
+
+# pandas' own types that a list of labels may have. "str" is pandas 3's, and else means objects.
+_LIST_TYPES = {"object", "str", "string", "boolean", "Float32", "Float64"} | {
+    f"{sign}Int{bits}" for sign in ("", "U") for bits in (8, 16, 32, 64)
+}
+
+
+def _zone_name(zone: datetime.tzinfo) -> str:
+    """Return the name in the time zone database, or else the offset from UTC."""
+    name = getattr(zone, "key", None) or getattr(zone, "zone", None)
+    return str(name or datetime.timezone(zone.utcoffset(None) or datetime.timedelta()))
+
+
+def _read_part(stored: Any, reader: Reader) -> Labels:
+    """Read labels within others. pandas would spell out a range, which can be of any length."""
+    if stored["kind"] == "range":
+        raise ValueError("its labels have a range within them")
+    return _read_index(stored, reader)
+
+
+def _read_index(stored: Any, reader: Reader) -> Labels:
+    def inner(name: str) -> Labels:
+        return _read_part(stored[name], reader)
+
+    index: Any
+    match stored["kind"]:
+        case "multi":
+            levels = [_read_part(level, reader) for level in stored["levels"]]
+            codes: Any = [reader.array(level) for level in stored["codes"]]
+            return pd.MultiIndex(levels, codes, names=[level.name for level in levels])  # type: ignore[arg-type]
+        case "range":
+            index = pd.RangeIndex(*stored["range"])
+        case "categorical":
+            dtype = pd.CategoricalDtype(inner("categories"), stored["ordered"])
+            index = pd.Index(pd.Categorical.from_codes(reader.array(stored["codes"]), dtype=dtype))
+        case "interval":
+            index = pd.IntervalIndex.from_arrays(inner("left"), inner("right"), stored["closed"])
+        case "period":
+            ordinals = reader.array(stored["values"])
+            index = pd.Index(pd.arrays.PeriodArray(ordinals, pd.PeriodDtype(stored["frequency"])))
+        case "datetime":
+            index = pd.DatetimeIndex(reader.array(stored["values"]))
+            if stored["zone"] is not None:
+                if stored["zone"].startswith("dateutil"):  # which pandas would open as a path
+                    raise ValueError("a time zone is not a name or an offset")
+                index = index.tz_localize("UTC").tz_convert(stored["zone"])
+            with suppress(ValueError):  # a custom calendar's name does not say all of it
+                index = pd.DatetimeIndex(index, freq=stored["frequency"])
+        case "array":
+            index = pd.Index(reader.array(stored["values"]))
+        case "list" if stored["dtype"] in _LIST_TYPES:
+            values, kind = list(map(_read_label, stored["values"])), stored["dtype"]
+            index = pd.Index(values, None if kind == "str" else kind, tupleize_cols=False)
+        case _:
+            raise ValueError("its labels are of an unknown kind")
+    named: Labels = index.set_names([_read_label(stored["name"])])
+    return named
+
+
+LABEL = Field(_write_label, _read_label)
+
+
+def labels(dimension: str | None = None) -> Field:
+    """Make the field of an Index."""
+
+    def read(stored: Any, reader: Reader) -> Labels:
+        index = _read_index(stored, reader)
+        if dimension:
+            reader.agree(dimension, len(index))
+        return index
+
+    return Field(_write_index, read)
+
+
+CATEGORIES = Field(
+    lambda dtype, writer: _write_index(pd.CategoricalIndex([], dtype=dtype), writer),
+    lambda stored, reader: pd.CategoricalIndex(_read_part(stored, reader)).dtype,
+)
+
+
+def _write_membership(frame: pd.DataFrame, writer: Writer) -> dict[str, Any]:
+    if not writer.keeps_rows:  # nor the columns' types, with categories that no active row has
+        frame = frame.iloc[:0].reset_index(drop=True).astype(object)
+    values = [_write_index(pd.Index(column), writer) for _, column in frame.items()]
+    index, columns = (_write_index(axis, writer) for axis in frame.axes)
+    return {"index": index, "columns": columns, "values": values}
+
+
+def _read_membership(stored: Any, reader: Reader) -> pd.DataFrame:
+    values = {j: _read_part(column, reader).array for j, column in enumerate(stored["values"])}
+    frame = pd.DataFrame(values).set_axis(_read_index(stored["index"], reader))
+    return frame.set_axis(labels("groupings").read(stored["columns"], reader), axis=1)
+
+
+MEMBERSHIP = Field(_write_membership, _read_membership)

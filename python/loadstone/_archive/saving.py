@@ -1,0 +1,81 @@
+"""Writes a saved model: its manifest, and the document that its kind's schema describes."""
+
+import math
+import os
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from loadstone import _core
+from loadstone._archive.container import MANIFEST, Writer
+from loadstone._archive.fields import NUMBER, TEXT, Field, floats, list_of, member, optional, record
+from loadstone._base.files import checked_path, replacing
+from loadstone._base.types import Floats, Labels
+from loadstone._base.version import VERSION
+from loadstone._data.preprocessor import Preprocessor
+
+FORMAT = 2
+"""Files of every released format must open for ever. To change what a key means, or to add one that
+an old file cannot do without, raise this number and migrate the old documents in `_load.py`."""
+
+DOCUMENT = "model.json"
+
+# The dimensions of arrays are named: p variables, k components or factors, and n rows.
+VECTOR, MATRIX, SQUARE = floats("p"), floats("p", "k"), floats("k", "k")
+MISSING_RULE = member(_core.Missing)
+ROW_MODEL = optional(record(_core.RowModel, loadings=MATRIX, noise=VECTOR))
+
+
+class ScoreWeights(NamedTuple):
+    """All that is needed to score rows. The manifest has it, for a reader that wants no more."""
+
+    preprocessor: Preprocessor
+    weights: Floats
+    labels: Labels
+
+    @property
+    def missing_value(self) -> float | None:
+        """The code for missing values, unless it is NaN, which always counts as missing."""
+        code = self.preprocessor.missing_value
+        return None if code is None or math.isnan(code) else code
+
+
+_SCORING = record(
+    dict,
+    columns=optional(list_of(TEXT)).at("preprocessor.columns"),
+    scores=list_of(TEXT).at("labels"),
+    missing=MISSING_RULE.at("preprocessor.missing"),
+    missing_value=optional(NUMBER),
+    center=VECTOR.at("preprocessor.standardization.center"),
+    multiplier=VECTOR.at("preprocessor.standardization.multiplier"),
+    offset=VECTOR.at("preprocessor.standardization.offset"),
+    fill=VECTOR.at("preprocessor.standardization.fill"),
+    weights=MATRIX,
+    row_model=ROW_MODEL.at("preprocessor.row_model"),
+)
+
+
+class SavedKind(NamedTuple):
+    """A kind of model. Its schema describes the arguments of its class's constructor."""
+
+    name: str
+    schema: Field
+
+
+def save_model(
+    path: object, kind: SavedKind, parts: Sequence[Any], scoring: ScoreWeights | None, rows: bool
+) -> None:
+    """Write a model, whole or not at all. `rows` says whether to keep what belongs to its rows."""
+    writer = Writer(rows)
+    with replacing(checked_path(path)) as temporary:
+        document = kind.schema.write(parts, writer)
+        manifest = {
+            "format": "loadstone",
+            "version": FORMAT,
+            "kind": kind.name,
+            "writer": VERSION,
+            "scoring": optional(_SCORING).write(scoring, writer),
+        }
+        with temporary.open("wb") as file:
+            writer.write(file, {MANIFEST: manifest, DOCUMENT: document})
+            file.flush()
+            os.fsync(file.fileno())

@@ -1,0 +1,1 @@
+"""What every other layer uses: errors, options, memory limits and labelled tables."""

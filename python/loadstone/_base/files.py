@@ -1,0 +1,45 @@
+"""Writing a file so that a failure leaves what was there before."""
+
+import errno
+import os
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from loadstone._base.errors import InputError
+
+
+def checked_path(path: object) -> Path:
+    """Check an argument that names a file."""
+    if not isinstance(path, (str, os.PathLike)):
+        raise InputError(f"a path must be text or a Path, not {type(path).__name__}")
+    return Path(path).expanduser()
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Give a temporary file to write and close, which takes the place of `path` on success.
+
+    An existing file keeps its permissions, and a symbolic link goes on pointing to it.
+    """
+    target = Path(os.path.realpath(path))
+    if not target.parent.is_dir():
+        raise InputError(f"cannot write {path}: there is no folder {target.parent}")
+    exists = target.exists()
+    if exists and not target.is_file():
+        raise InputError(f"cannot write {path}: it is a folder or a device, not a file")
+    # A rename asks only for leave to change the folder, and would replace a read-only file.
+    if not os.access(target.parent, os.W_OK) or (exists and not os.access(target, os.W_OK)):
+        raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), str(path))
+
+    mode = stat.S_IMODE(target.stat().st_mode) if exists else 0o666
+    temporary = target.with_name(f".loadstone-{os.urandom(8).hex()}.tmp")
+    temporary.touch(mode, exist_ok=False)
+    try:
+        if exists:
+            temporary.chmod(mode)  # with the bits that the umask took away
+        yield temporary
+        temporary.replace(target)
+    finally:
+        temporary.unlink(missing_ok=True)

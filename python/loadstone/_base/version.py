@@ -1,0 +1,3 @@
+"""The release, for reports and saved models to state."""
+
+VERSION = "0.4.0"

@@ -1,0 +1,1 @@
+"""Bootstrap intervals for a PCA or a solution."""

@@ -1,0 +1,190 @@
+"""`bootstrap`: how sure the loadings are."""
+
+import numpy as np
+import pandas as pd
+
+from loadstone import _core
+from loadstone._base.core import call_core
+from loadstone._base.draws import Simulation
+from loadstone._base.errors import InputError, warn_caller
+from loadstone._base.memory import require_memory
+from loadstone._base.options import probability
+from loadstone._base.tables import ratio
+from loadstone._base.types import Floats
+from loadstone._bootstrap.result import Bootstrap, Interval
+from loadstone._data.new_rows import read_new_rows
+from loadstone._data.read import load
+from loadstone._data.rows import Observations, RowData, Rows, unwrap
+from loadstone._matrices.correlation import SymmetricMatrix
+from loadstone._pca.result import PCAResult
+from loadstone._solution.solution import Solution
+
+_MOST_BYTES = 4e9
+
+
+def bootstrap(
+    data: RowData,
+    result: PCAResult | Solution,
+    *,
+    iterations: int = 1000,
+    level: float = 0.95,
+    progress: bool = True,
+    threads: int | None = None,
+    seed: int = 0,
+) -> Bootstrap:
+    """Find intervals and standard errors for a result, by refitting resamples of its rows.
+
+    Each replicate is fitted and rotated with the result's own settings, and its factors are then
+    matched to the result's in order and sign.
+
+    Parameters
+    ----------
+    data : DataFrame, array of shape (n, p) or Observations
+        The rows that `result` was fitted to.
+    result : PCAResult or Solution
+    iterations : int, default 1000
+    level : float, default 0.95
+    progress : bool, default True
+        Show a bar during a long run, in a terminal or a notebook.
+    threads : int, optional
+        By default, the CPUs that this process may use. The result is the same for any number.
+    seed : int, default 0
+
+    Returns
+    -------
+    Bootstrap
+        `loadings`, `eigenvalues` and `factor_correlations`, each with `low`, `high` and `se`.
+
+    Examples
+    --------
+    >>> import loadstone as ls
+    >>> arrests = ls.datasets.usarrests()
+    >>> intervals = ls.bootstrap(arrests, ls.pca(arrests, 2))
+    >>> bool(intervals.loadings.low.loc["Murder", "PC1"] > 0.5)
+    True
+    """
+    simulation = Simulation.checked(iterations, seed, threads, progress)
+    iterations, level = simulation.iterations, probability("level", level)
+    if isinstance(data, SymmetricMatrix):
+        raise InputError("the bootstrap resamples rows of data, and this is a matrix")
+    if isinstance(result, PCAResult):
+        model, rotation, explained = result._model, None, result.eigenvalues
+        recipe, preprocessor, labels = model.recipe, model.preprocessor, model.column_labels
+        variances = model.fit.column_sd**2
+        phi = pd.DataFrame(np.eye(len(explained)), explained.index, explained.index)
+    elif isinstance(result, Solution):
+        unrotated, rotation = result._unrotated, result._rotated.options
+        recipe, preprocessor, labels = unrotated.recipe, unrotated.preprocessor, unrotated.labels
+        variances = unrotated.variances
+        explained, phi = result.variance["ss_loadings"], result.factor_correlations
+    else:
+        raise InputError(f"result must be a PCA or a Solution, not {type(result).__name__}")
+
+    loadings, (container, code) = result.loadings, unwrap(data)
+    data = Observations(load(container, "the bootstrap"), code)
+    rows = (preprocessor.read(data) if preprocessor else read_new_rows(data, labels, None, {})).rows
+    if rows.n_columns != len(loadings):
+        raise _mismatch(f"it has {rows.n_columns} columns, not {len(loadings)}")
+    if (size := 8 * iterations * (loadings.size + phi.size)) > _MOST_BYTES:
+        raise InputError(
+            f"the replicates would take {size / 1e9:.0f} GB, of at most {_MOST_BYTES / 1e9:.0f}; "
+            "fit fewer components, or take fewer iterations"
+        )
+    missing = preprocessor.missing if preprocessor else _core.Missing.pairwise
+    _require_same_rows(rows, result.n_obs, missing is _core.Missing.listwise, recipe.row_weights)
+    refit = _core.Recipe(recipe.options, recipe.correlation, missing, rotation)
+    with simulation.running("Bootstrap") as draws:
+        reference = np.asfortranarray(loadings)
+        replicates = call_core(_core.bootstrap, rows, refit, reference, draws, labels=labels)
+
+    # A column of replicates holds the loadings, the explained variances, and the correlations.
+    cuts = [loadings.size, loadings.size + len(explained)]
+    _require_same_fit(
+        np.split(replicates[:, 0], cuts), loadings.to_numpy(), phi.to_numpy(), variances
+    )
+    succeeded = np.flatnonzero(~np.isnan(replicates[0, 1:])) + 1
+    n_failed = iterations - len(succeeded)
+    if len(succeeded) < 2:
+        raise InputError(f"{n_failed:,} of the {iterations:,} replicates could not be fitted")
+    bands = np.array_split(
+        replicates, 1 + replicates.size // 2**20
+    )  # so that sorting needs no second copy
+    spread = np.hstack([_limits_and_error(band[:, succeeded], level) for band in bands])
+    of_loadings, of_explained, of_phi = np.split(spread, cuts, axis=1)
+    mean = replicates[cuts[0] : cuts[1], succeeded].mean(axis=1)
+    low, high = of_explained[:2]
+    of_explained[:2] = _allowing_for_bias(low, high, explained.to_numpy(), mean, variances.sum())
+    intervals = Bootstrap(
+        _table_interval(loadings, of_loadings),
+        Interval(explained, *(pd.Series(part, explained.index) for part in of_explained)),
+        _table_interval(phi, of_phi),
+        level,
+        iterations,
+        n_failed,
+        simulation.seed,
+    )
+    if n_failed:
+        warn_caller([intervals._failures])
+    return intervals
+
+
+def _require_same_rows(
+    rows: Rows, n_obs: int | None, listwise: bool, weights: Floats | None
+) -> None:
+    if weights is not None and len(weights) != rows.n_rows:
+        raise _mismatch(f"it has {rows.n_rows} rows, not {len(weights)}")
+    count = rows.n_rows if weights is None else np.count_nonzero(weights)
+    if listwise:
+        require_memory(24.0 * rows.n_rows, "finding the complete rows", "take fewer rows")
+        count = np.count_nonzero(rows.complete_rows() & (True if weights is None else weights > 0))
+    if n_obs not in (None, count):
+        raise _mismatch(f"it has {count} rows, not {n_obs}")
+
+
+def _require_same_fit(
+    refitted: list[Floats], loadings: Floats, phi: Floats, variances: Floats
+) -> None:
+    """Compare LΦLᵀ, which no choice of axes changes, of the result and a refit, on a probe."""
+    again, phi_again = (
+        refitted[0].reshape(loadings.shape, order="F"),
+        refitted[2].reshape(phi.shape),
+    )
+    sd = np.sqrt(variances + 1e-12 * variances.max())
+    probe = np.random.default_rng(0).standard_normal(len(sd)) / sd
+    difference = loadings @ (phi @ (probe @ loadings)) - again @ (phi_again @ (probe @ again))
+    if (np.abs(difference) / sd > 1e-3 * np.sqrt(len(sd))).any():
+        raise _mismatch("fitting it gives other loadings")
+
+
+def _mismatch(how: str) -> InputError:
+    return InputError(f"the data does not match the result: {how}")
+
+
+def _limits_and_error(replicates: Floats, level: float) -> Floats:
+    limits = np.quantile(replicates, [(1 - level) / 2, (1 + level) / 2], axis=1)
+    return np.vstack([limits, replicates.std(axis=1, ddof=1)])
+
+
+def _allowing_for_bias(
+    low: Floats, high: Floats, estimate: Floats, mean: Floats, total_variance: float
+) -> tuple[Floats, Floats]:
+    """Move the limit of each eigenvalue on the side that its replicates drift away from.
+
+    Sampling spreads eigenvalues outwards, and resampling does so again, by the drift. So the
+    replicates of a lone eigenvalue lie 2 drifts from the truth. Those of tied ones spread √2 times
+    as far as the sample's, which is 2 + √2 drifts. The rest of the 4 is for the drift's own error.
+    """
+    lower = np.maximum(low - 4 * np.maximum(mean - estimate, 0), np.minimum(low, 0))
+    # A fall is measured as a ratio, because the floor at zero cuts it short.
+    fall = np.clip(ratio(mean, estimate, 1), 1e-9, 1)
+    # A resample has fewer distinct rows, and so can say nothing of the last eigenvalues.
+    upper = np.where((high > 0) | (estimate == 0), high / fall**4, np.inf)
+    return lower, np.maximum(high, np.minimum(upper, total_variance / np.arange(1, len(high) + 1)))
+
+
+def _table_interval(estimate: pd.DataFrame, parts: Floats) -> Interval[pd.DataFrame]:
+    tables = (
+        pd.DataFrame(part.reshape(estimate.shape, order="F"), estimate.index, estimate.columns)
+        for part in parts
+    )
+    return Interval(estimate, *tables)

@@ -1,0 +1,51 @@
+"""`loadstone pca`."""
+
+from argparse import ArgumentParser, Namespace
+
+import pandas as pd
+
+import loadstone as ls
+from loadstone._cli.commands import shared
+from loadstone._cli.commands.shared import COMMON, Outcome, given
+from loadstone._cli.data import Data
+from loadstone._cli.values import count_or_share
+
+PURPOSE = "principal component analysis"
+
+
+# fmt: off
+def add_arguments(parser: ArgumentParser) -> None:
+    """Add the command's own options."""
+    add = parser.add_argument
+    add("-k", "--components", type=count_or_share, metavar="K",
+        help="how many, or a share of variance such as 0.9 (default: all)")
+    add("--ddof", type=float, help="variances are divided by n - DDOF (default: 1)")
+    add("--supplementary", action="extend", nargs="+", metavar="NAMES",
+        help="place these columns on the components, without influence on them")
+    add("--weights", metavar="NAME", help="the column of each row's weight")
+    shared.add_scale(parser)
+    shared.add_rotation(parser, default="none")
+    shared.add_common(parser, missing="error")
+    parser.set_defaults(rotation="none")
+# fmt: on
+
+
+def run(data: Data, options: Namespace) -> Outcome:
+    """Fit the components, and rotate them if that was asked for."""
+    k, notes, rotates = options.components, list[str](), options.rotation != "none"
+    if k is None and rotates:
+        k, notes = shared.choose_number(data, options, "components")
+    table, settings, extra = data.active, given(options, f"scale ddof {COMMON}"), data.supplementary
+    if isinstance(table, pd.DataFrame) and extra is not None and extra.shape[1]:
+        table = pd.concat([table, extra], axis="columns")
+        settings["supplementary_columns"] = extra.columns.tolist()
+    fit = ls.pca(table, k, scores=bool(options.out), row_weights=data.weights, **settings)
+    parts = (getattr(fit.supplementary, kind, None) for kind in ("variables", "categories"))
+    supplementary = [part._report() for part in parts if part]
+    if not rotates:
+        return Outcome(fit, [fit._report(), *supplementary], notes)
+    if supplementary:
+        notes.append("Supplementary columns are placed on the unrotated components.")
+    solution = fit.rotate(options.rotation, **given(options, "normalize convention seed threads"))
+    report = solution._report(**given(options, "sort cutoff"))
+    return Outcome(solution, [report, *supplementary], notes)

@@ -1,0 +1,56 @@
+"""What the data layer needs to know about a kind of container."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from loadstone._base.memory import require_memory
+from loadstone._base.types import Floats, Labels
+from loadstone._data.rows import CategoryTypes, LazyRows, Rows
+
+Positions = NDArray[np.intp] | None
+
+
+class Adapter:
+    """A subclass defines `accepts` and `read`. The other methods suit a plain table in memory."""
+
+    is_lazy = False
+    """A subclass that sets this defines `lazy_rows` and `load`."""
+
+    def accepts(self, data: Any) -> bool:
+        """Recognise the container, without importing a library that the caller has not."""
+        raise NotImplementedError
+
+    def read(self, data: Any, missing_value: float | None, positions: Positions = None) -> Rows:
+        """Check the data of a fit. `positions` selects columns, and is given only after `load`."""
+        raise NotImplementedError
+
+    def read_new(
+        self, data: Any, missing_value: float | None, columns: Labels | None, types: CategoryTypes
+    ) -> tuple[Rows, bool]:
+        """Check new rows for a fit of these columns, and say whether they are one bare row."""
+        return self.read(data, missing_value), False
+
+    def wrap(self, data: Any, values: Floats, labels: Labels) -> Any:
+        """Put the values for new rows in the kind of container that `data` is."""
+        return values
+
+    def as_pandas(self, data: Any) -> Any:
+        """Return a data frame as pandas', and anything else as it is."""
+        return data
+
+    def load(self, data: Any, purpose: str, n_rows: int | None = None) -> Any:
+        """Return the data in memory. `purpose` is for an error, and `n_rows` may save a pass."""
+        return data
+
+    def lazy_rows(self, data: Any, missing_value: float | None) -> LazyRows:
+        """Return the rows of a container that computes them on demand."""
+        raise NotImplementedError
+
+
+def require_room_to_load(size: float, purpose: str) -> None:
+    """Refuse to load this many bytes unless they fit twice, as joining their parts needs."""
+    require_memory(
+        2 * size, f"{purpose}, which reads the data whole,", "take fewer rows or columns"
+    )

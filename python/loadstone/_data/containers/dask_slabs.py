@@ -1,0 +1,208 @@
+"""Dask arrays and DataFrames. Each task runs the core on one block, on the caller's scheduler."""
+
+import warnings
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property, partial
+from importlib import import_module
+from itertools import accumulate
+from typing import Any, TypeVar, cast
+from uuid import uuid4
+
+import dask.array as da
+import numpy as np
+import pandas as pd
+from dask.base import compute
+from dask.delayed import delayed
+
+from loadstone._base.errors import InputError
+from loadstone._base.types import Floats, Labels
+from loadstone._data import slab_passes
+from loadstone._data.cells import array_cells, frame_panels
+from loadstone._data.rows import Observations
+from loadstone._data.slab_passes import Merge, Piece, Task
+from loadstone._data.slabs import Slabs
+
+T = TypeVar("T")
+
+_FAN_IN = 8  # of the tree in which partial results merge
+
+
+class DaskSlabs(Slabs):
+    """A slab is a partition, or the chunks of an array that share their rows or their columns."""
+
+    columns_are_costly = True
+
+    def __init__(self, table: Any, missing_value: float | None) -> None:
+        self.table, self.missing_value = table, missing_value
+        if isinstance(table, da.Array):
+            self._cut_array()
+        else:
+            self._cut_frame()
+        self._bytes = self.shape[0] * self.shape[1] * self._itemsize
+        if 0 in self.shape:
+            raise InputError(f"the data has no {'rows' if self.shape[1] else 'columns'}")
+
+    def _cut_array(self) -> None:
+        array = self.table
+        array_cells(np.empty((1, 1), array.dtype))  # refuses text
+        if np.isnan(array.shape).any():
+            array.compute_chunk_sizes()
+        self.shape, self._itemsize = array.shape, array.dtype.itemsize
+        self.single = array.dtype == np.float32
+        longer = int(self.shape[1] > self.shape[0])
+        self.axis = (
+            1 - longer if array.numblocks[longer] == 1 < array.numblocks[1 - longer] else longer
+        )
+        self._blocks = {self.axis: whole_along(array, self.axis)}
+
+    def _cut_frame(self) -> None:
+        panels = frame_panels(self.table._meta)  # refuses text
+        for name, dtype in self.table.dtypes.items():  # or each partition would code its own
+            if isinstance(dtype, pd.CategoricalDtype) and not self.table[name].cat.known:
+                raise InputError(
+                    f"the categories of column {name!r} are unknown; call .cat.as_known()"
+                )
+        self.axis, self._itemsize = 0, 8
+        self.single = all(panel.dtype == np.float32 for panel in panels)
+        partitions = self.table.to_delayed()
+        # The partitions' lengths are not known, so the pass that summarises them counts them too.
+        p = len(self.table.columns)
+        task = partial(_counted, partial(slab_passes.first_pass, np.empty(0), 0, p <= 512, None))
+        piece = Piece(slice(None), slice(None), None, self.missing_value)
+        work = [(partition, piece) for partition in partitions] if p else []
+        self._lengths, self._first_pass = (
+            _merged_counts(_tree(work, task, _merged_counts)) if p else ([], None)
+        )
+        self.shape, self._partitions = (sum(self._lengths), p), partitions
+        self._blocks = {}
+
+    def _array_along(self, axis: int) -> Any:
+        if axis not in self._blocks:
+            self._blocks[axis] = whole_along(self._array, axis)
+        return self._blocks[axis]
+
+    @cached_property
+    def _array(self) -> Any:
+        if isinstance(self.table, da.Array):
+            return self.table
+        cells = delayed(Piece(slice(None), slice(None), None, self.missing_value).to_array)
+        arrays: Any = da
+        parts = zip(self._partitions, self._lengths, strict=True)
+        return arrays.vstack(
+            [arrays.from_delayed(cells(part), (n, self.shape[1]), float) for part, n in parts if n]
+        )
+
+    def _is_partitions(self, axis: int) -> bool:
+        return axis == 0 and not isinstance(self.table, da.Array)
+
+    def edges(self, axis: int) -> list[int]:
+        sizes = self._lengths if self._is_partitions(axis) else self._array_along(axis).chunks[axis]
+        return [0, *accumulate(sizes)]
+
+    def read(self, rows: slice, cols: slice) -> Any:
+        return self._array[rows, cols].compute()
+
+    def overhead(self, axis: int, result_cells: float) -> float:
+        # To schedule a pass and each task, to make the blocks, and to send results and, for the
+        # other axis, the data.
+        tasks = len(self.edges(axis)) - 1
+        sent = 8 * result_cells * tasks + (self._bytes if axis != self.axis else 0)
+        is_persisted = len(self.table.dask) == self.table.npartitions
+        return float(4e9 + 3e8 * tasks + (0 if is_persisted else 100 * self._bytes) + 200 * sent)
+
+    def results(
+        self, axis: int, pieces: dict[int, Piece], task: Task[T], merge: Merge[T], threads: int
+    ) -> Iterator[T]:
+        is_frame = self._is_partitions(axis)
+        slabs = self._partitions if is_frame else self._array_along(axis).to_delayed().ravel()
+        yield from _tree([(slabs[number], piece) for number, piece in pieces.items()], task, merge)
+
+
+class DaskRows:
+    """The `LazyRows` of a Dask collection."""
+
+    def __init__(self, table: Any, missing_value: float | None) -> None:
+        # The collection is copied, so that a later `table[...] = ...` leaves the scores alone.
+        self.table, self._missing_value = _checked_copy(table), missing_value
+        self.columns = None if isinstance(table, da.Array) else table.columns.view()
+        self.n_columns = self.table.shape[1]
+
+    def map(self, function: Callable[[Any], Any], labels: Labels) -> Any:
+        on_block, k = partial(_on_observations, function, self._missing_value), len(labels)
+        if self.columns is not None:
+            meta = pd.DataFrame(np.empty((0, k)), self.table._meta.index.view(), labels.view())
+            return self.table.map_partitions(on_block, meta=meta)
+        rows = whole_along(self.table, 0)
+        return rows.map_blocks(on_block, chunks=(rows.chunks[0], (k,)), meta=np.empty((0, 0)))
+
+    def compute(
+        self, function: Callable[[Any], Any], labels: Labels
+    ) -> tuple[Floats, Labels | None]:
+        values = self.map(function, labels).compute()
+        return np.asarray(values), None if self.columns is None else values.index
+
+    def as_frame(self, values: Any, labels: Labels) -> pd.DataFrame:
+        dd: Any = import_module("dask.dataframe")  # This import is slow.
+        if isinstance(values, pd.DataFrame):
+            values = dd.from_pandas(values, npartitions=1, sort=False)
+        elif isinstance(values, da.Array):
+            values = dd.from_dask_array(values, list(labels))
+        return cast("pd.DataFrame", values)
+
+
+def _on_observations(function: Callable[[Any], Any], code: float | None, block: Any) -> Any:
+    return function(Observations(block, code))
+
+
+def _checked_copy(table: Any) -> Any:
+    if isinstance(table, da.Array):
+        if table.ndim != 2:
+            raise InputError(f"the data must have two dimensions, and has shape {table.shape}")
+        array: Any = table
+        return array.copy().compute_chunk_sizes() if np.isnan(array.shape[1]) else array.copy()
+    # Dask's Series and scalars have `columns` too.
+    if not (hasattr(type(table), "columns") and isinstance(table._meta, pd.DataFrame)):
+        raise InputError(f"expected a Dask array or DataFrame, not {type(table).__name__}")
+    return table.copy()
+
+
+def whole_along(array: Any, axis: int) -> Any:
+    """Rechunk an array, if need be, into slabs that follow one another along an axis."""
+    if array.numblocks[1 - axis] == 1:
+        return array
+    # Chunks of unknown size cannot be cut anew.
+    return array.rechunk({1 - axis: -1} | ({} if np.isnan(array.shape[axis]) else {axis: "auto"}))
+
+
+def _tree(work: list[tuple[Any, Piece]], task: Task[T], merge: Merge[T]) -> tuple[T, ...]:
+    """Run a task on every slab. The last merge, of a few results, is left to the caller."""
+    name = uuid4().hex
+    # The task holds the pass's vectors. As a node of the graph it goes to each worker once and,
+    # unlike scattered data, outlives any of them. For a few slabs that costs more than it saves.
+    shared = delayed(lambda: task, name=f"vectors-{name}")() if len(work) > 2 * _FAN_IN else task
+    level = [
+        delayed(partial(_on_one_thread, piece), name=f"loadstone-{name}-{number}")(shared, slab)
+        for number, (slab, piece) in enumerate(work)
+    ]
+    merging = delayed(merge, name=f"merge-{name}")
+    while len(level) > 2 * _FAN_IN:
+        level = [merging(level[first : first + _FAN_IN]) for first in range(0, len(level), _FAN_IN)]
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Sending large graph")
+        return tuple(compute(*level))  # type: ignore[no-untyped-call]
+
+
+def _on_one_thread(piece: Piece, task: Task[T], slab: Any) -> T:
+    """Run a task. A worker already runs one for each of its threads."""
+    return task(slab, piece, 1)
+
+
+def _counted(task: Task[Any], slab: Any, piece: Piece, threads: int) -> tuple[list[int], Any]:
+    return [len(slab)], task(slab, piece, threads) if len(slab) else None
+
+
+def _merged_counts(parts: Iterable[tuple[list[int], Any]]) -> tuple[list[int], Any]:
+    lengths, passes = zip(*parts, strict=True)
+    nonempty = [part for part in passes if part is not None]
+    merged = slab_passes.merge_first_passes(0, nonempty) if nonempty else None
+    return [n for group in lengths for n in group], merged

@@ -1,0 +1,113 @@
+"""Arrays on disk (HDF5, Zarr, large memory maps), read in slabs that follow their layout."""
+
+import itertools
+import math
+import time
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar
+
+import numpy as np
+
+from loadstone._base.memory import memory_limit
+from loadstone._base.progress import progress_bar
+from loadstone._data.cells import array_cells
+from loadstone._data.containers.adapter import Adapter, Positions, require_room_to_load
+from loadstone._data.rows import Rows
+from loadstone._data.slab_passes import Merge, Piece, Task
+from loadstone._data.slabs import Slabs
+
+T = TypeVar("T")
+
+# A smaller memory map is read as any array is: a fit ends before anyone wants to stop it.
+_LARGE_MAP = 2**26
+_LEAST_SLAB = 2**23  # bytes
+_COST_OF_A_BYTE = 150  # a little over 1 GB/s, while two processors wait
+
+
+class DiskAdapter(Adapter):
+    """A large memory map, or a table that hands out slices as HDF5's and Zarr's do."""
+
+    def accepts(self, data: Any) -> bool:
+        if isinstance(data, np.ndarray):
+            return isinstance(data, np.memmap) and data.ndim == 2 and data.nbytes >= _LARGE_MAP
+        return (
+            isinstance(getattr(data, "dtype", None), np.dtype)
+            and len(getattr(data, "shape", None) or ()) == 2
+            and all(data.shape)
+            and (hasattr(data, "chunks") or not hasattr(data, "__array__"))
+        )
+
+    def read(self, data: Any, missing_value: float | None, positions: Positions = None) -> Rows:
+        slabs = DiskSlabs(data, missing_value)
+        return Rows((slabs,), slabs.shape[0], missing_value)
+
+    def load(self, data: Any, purpose: str, n_rows: int | None = None) -> Any:
+        if isinstance(data, np.memmap):
+            return np.asarray(data)
+        require_room_to_load(math.prod(data.shape) * data.dtype.itemsize, purpose)
+        return data[:, :]
+
+
+class DiskSlabs(Slabs):
+    """One slab is read while the one before it is worked on."""
+
+    def __init__(self, array: Any, missing_value: float | None) -> None:
+        array_cells(np.empty((1, 1), array.dtype))  # refuses text
+        self.table, self.missing_value = array, missing_value
+        self._stored_shape = self.shape = int(array.shape[0]), int(array.shape[1])
+        self._bytes = self.shape[0] * self.shape[1] * array.dtype.itemsize
+        self._is_mapped = isinstance(array, np.memmap)
+        self.single = array.dtype.kind == "f" and array.dtype.itemsize == 4
+        self._cuts = [self._cut(axis) for axis in (0, 1)]
+        longer = int(self.shape[1] > self.shape[0])
+        self.axis = min((longer, 1 - longer), key=lambda axis: self._cuts[axis][1])
+        self.columns_are_costly = self.axis == 0 and not self._is_mapped
+        self._passes, self._start = itertools.count(1), time.monotonic()
+
+    def _cut(self, axis: int) -> tuple[int, float]:
+        """Return the slabs' thickness along an axis, and how many times a pass reads each chunk."""
+        array, length = self.table, self.shape[axis]
+        chunks = getattr(array, "chunks", None)
+        if not chunks or not np.isscalar(chunks[0]):  # contiguous, and read in pages
+            page = 4096 // array.dtype.itemsize
+            chunks = (page, 1) if self._is_mapped and array.flags.f_contiguous else (1, page)
+        layer, chunk = self._bytes / length, min(chunks[axis], length)
+        wanted = np.clip(self._bytes / 24, _LEAST_SLAB, 2**27)
+        one_chunk = chunks[0] * chunks[1] * array.dtype.itemsize
+        most = max(wanted, one_chunk, min(self._bytes / 10, 2**30))
+        if chunk * layer <= most:
+            return chunk * max(int(wanted / (chunk * layer)), 1), 1
+        thickness = max(int(most / layer), 1)
+        return thickness, chunk / thickness
+
+    def edges(self, axis: int) -> list[int]:
+        length = self._stored_shape[axis]
+        return [*range(0, length, self._cuts[axis][0]), length]
+
+    def read(self, rows: slice, cols: slice) -> Any:
+        return self.table[rows, cols]
+
+    def overhead(self, axis: int, result_cells: float) -> float:
+        is_cached = self._is_mapped and self._bytes < memory_limit() / 2
+        reading = 0 if is_cached else _COST_OF_A_BYTE * self._bytes * self._cuts[axis][1]
+        return float(reading + (len(self.edges(axis)) - 1) * 1000 * result_cells)
+
+    def results(
+        self, axis: int, pieces: dict[int, Piece], task: Task[T], merge: Merge[T], threads: int
+    ) -> Iterator[T]:
+        edges, numbers = self.edges(axis), list(pieces)
+
+        def read(number: int) -> Any:
+            span, whole = slice(edges[number], edges[number + 1]), slice(None)
+            return self.read(whole, span) if axis else self.read(span, whole)
+
+        bar = progress_bar(f"Pass {next(self._passes)}", len(pieces), self.progress, self._start)
+        with ThreadPoolExecutor(1) as reader, bar as report:
+            coming = reader.submit(read, numbers[0])
+            for done, number in enumerate(numbers, 1):
+                slab = coming.result()
+                if done < len(numbers):
+                    coming = reader.submit(read, numbers[done])
+                yield task(slab, pieces[number], threads)
+                report(done)

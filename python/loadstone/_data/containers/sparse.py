@@ -1,0 +1,31 @@
+"""SciPy's sparse matrices and arrays, which stay sparse."""
+
+from typing import Any
+
+import pandas as pd
+
+from loadstone._base.types import Labels
+from loadstone._data.containers.adapter import Adapter, Positions
+from loadstone._data.containers.arrays import ARRAYS
+from loadstone._data.rows import CategoryTypes, Rows
+from loadstone._data.sparse_cells import is_sparse, sparse_panel
+
+
+class SparseAdapter(Adapter):
+    """The whole matrix is one panel."""
+
+    def accepts(self, data: Any) -> bool:
+        return is_sparse(data)
+
+    def read(self, data: Any, missing_value: float | None, positions: Positions = None) -> Rows:
+        panel, columns = sparse_panel(data), None
+        if positions is not None:
+            panel, columns = sparse_panel(panel[:, positions]), pd.Index(positions)
+        return Rows((panel,), panel.shape[0], missing_value, columns=columns)
+
+    def read_new(
+        self, data: Any, missing_value: float | None, columns: Labels | None, types: CategoryTypes
+    ) -> tuple[Rows, bool]:
+        if data.ndim == 1:
+            return ARRAYS.read_new(data.toarray(), missing_value, columns, types)
+        return self.read(data, missing_value), False

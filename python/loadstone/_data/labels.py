@@ -1,0 +1,62 @@
+"""Matching by name."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from loadstone._base.errors import InputError, listing
+from loadstone._base.memory import require_memory
+from loadstone._base.types import Floats, Labels
+from loadstone._data.cells import array_cells
+
+
+def positions_of(
+    wanted: Labels, given: Labels, owner: str, noun: str = "column"
+) -> NDArray[np.intp] | slice:
+    """Find each wanted label among the given ones, which `owner` names in messages."""
+    _refuse_duplicates(wanted, "the fitted data", noun)
+    if given.equals(wanted):
+        return slice(None)
+    if given.nlevels != wanted.nlevels:
+        given, wanted = given.to_flat_index(), wanted.to_flat_index()
+    relevant = np.flatnonzero(wanted.get_indexer(given) >= 0)
+    _refuse_duplicates(given[relevant], owner, noun)
+    found = given[relevant].get_indexer(wanted)
+    if (found < 0).any():
+        raise InputError(f"{owner} lacks {listing(wanted[found < 0].tolist(), noun)}")
+    return relevant[found]
+
+
+def shareable(labels: Labels | None) -> Labels | None:
+    """Return the labels as a new Index: pandas lets its `name` be set, for all who hold it."""
+    return None if labels is None else labels.view()
+
+
+def _refuse_duplicates(labels: Labels, owner: str, noun: str) -> None:
+    if not labels.is_unique:
+        repeated = listing(labels[labels.duplicated()].unique().tolist(), "label")
+        raise InputError(f"{noun}s cannot be matched by name: {owner} has the duplicate {repeated}")
+
+
+def per_label(name: str, values: Any, labels: Labels | None, noun: str = "column") -> Floats:
+    """Read one number for each column, or row: by name from a Series or mapping, or in order."""
+    if isinstance(values, Mapping):
+        values = pd.Series(values)
+    if isinstance(values, pd.Series) and labels is not None:
+        values = values.iloc[positions_of(labels, values.index, name, noun)]
+    try:
+        numbers = array_cells(values)
+    except InputError:
+        numbers = None
+    if (
+        numbers is None
+        or numbers.ndim != 1
+        or numbers.size == 0
+        or np.asarray(values).dtype == bool
+    ):
+        raise InputError(f"{name} needs one number for each {noun}, not {values!r:.60}")
+    require_memory(16.0 * numbers.size, name, f"give one number for each {noun}")
+    return numbers.astype(np.float64)

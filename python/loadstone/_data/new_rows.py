@@ -1,0 +1,61 @@
+"""Rows that are given to a fitted model, and answered in the same kind of container."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from loadstone._base.errors import InputError
+from loadstone._base.memory import require_memory
+from loadstone._base.types import Floats, Labels
+from loadstone._data.cells import mark_float16_codes
+from loadstone._data.containers.adapter import Adapter
+from loadstone._data.read import adapter_for
+from loadstone._data.rows import CategoryTypes, Rows, unwrap
+
+
+class NewRows(NamedTuple):
+    """New rows with their columns in the model's order, and the container that they came in."""
+
+    rows: Rows
+    is_one_row: bool
+    container: Any
+    adapter: Adapter
+
+    def output_array(self, width: int, out: Floats | None, dtype: Any = np.float64) -> Floats:
+        """Make or check the array that takes the scores, and return it with two dimensions."""
+        n, panels = self.rows.n_rows, self.rows.panels
+        if out is None:
+            require_memory(8.0 * n * width, "the scores", "pass fewer rows at a time")
+            strides = getattr(panels[0], "strides", None) if panels else None
+            return np.empty((n, width), dtype, "F" if strides and strides[0] < strides[1] else "C")
+        shape = (width,) if self.is_one_row else (n, width)
+        if not (isinstance(out, np.ndarray) and out.dtype == np.float64 and out.shape == shape):
+            raise InputError(f"out must be a float64 array of shape {shape}")
+        if not (out.flags.behaved and out.flags.forc):
+            raise InputError("out must be writeable, aligned and contiguous")
+        arrays = (p if isinstance(p, np.ndarray) else getattr(p, "data", None) for p in panels)
+        if any(np.may_share_memory(out, array) for array in arrays if array is not None):
+            raise InputError("out must not overlap the new data")
+        return out[np.newaxis] if self.is_one_row else out
+
+    def wrap(self, values: Floats, labels: Labels) -> Any:
+        """Put a row of values for each new row in the kind of container that those came in."""
+        return self.adapter.wrap(self.container, values[0] if self.is_one_row else values, labels)
+
+
+def read_new_rows(
+    new: Any, columns: Labels | None, missing_value: float | None, categories: CategoryTypes
+) -> NewRows:
+    """Check new rows. Columns are matched by name if both sides have labels, and else by position.
+
+    A code for missing values that the new rows bring takes the place of `missing_value`.
+    """
+    container, own_code = unwrap(new)
+    code, adapter = missing_value if own_code is None else own_code, adapter_for(container)
+    if adapter.is_lazy:
+        container = adapter.load(container, "this call")
+        adapter = adapter_for(container)
+    rows, is_one_row = adapter.read_new(container, code, columns, categories)
+    if code is not None:
+        rows = rows._replace(panels=mark_float16_codes(rows.panels, code))
+    return NewRows(rows, is_one_row, container, adapter)

@@ -1,0 +1,112 @@
+"""How a fit prepared its rows, and so how it prepares new ones."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from loadstone._base.core import SUGGEST_ANY_RULE, call_core
+from loadstone._base.errors import InputError, NotAvailableError
+from loadstone._base.messages import Message
+from loadstone._base.types import Floats, Labels
+from loadstone._core import Missing, RowModel, Scorer, Standardization
+from loadstone._data.new_rows import NewRows, read_new_rows
+from loadstone._data.rows import CategoryTypes, Rows
+
+
+def centering(means: Floats, remainders: Floats | None = None) -> Standardization:
+    """Make the standardisation that subtracts these means, and what rounding left of them."""
+    zeros = np.zeros_like(means)
+    offset = zeros if remainders is None else -remainders
+    return Standardization(center=means, multiplier=zeros + 1, offset=offset, fill=zeros)
+
+
+def component_row_model(loadings: Floats, noise: float = 0) -> RowModel:
+    """Model a row by components. Without noise, its scores are the least-squares fit to it."""
+    variances = np.einsum("ij,ij->j", loadings, loadings)
+    # A little noise decides the scores of a row that has fewer values than there are components.
+    least = max(1e-9 * variances.min(), 1e-13 * variances.max(), 1e-300)
+    return RowModel(loadings, np.full(len(loadings), max(noise, least)))
+
+
+class Preprocessor(NamedTuple):
+    """The standardisation, the column labels, and the treatment of missing values."""
+
+    standardization: Standardization
+    columns: Labels | None = None
+    missing: Missing = Missing.error
+    missing_value: float | None = None
+    categories: CategoryTypes = {}
+    row_model: RowModel | None = None
+    """This imputes missing values under the rule `iterative`."""
+
+    @classmethod
+    def of(cls, rows: Rows, standardization: Standardization, missing: Missing) -> "Preprocessor":
+        """Make the preprocessor of a fit of these rows."""
+        return cls(standardization, rows.columns, missing, rows.missing_value, rows.categories)
+
+    @staticmethod
+    def required(preprocessor: "Preprocessor | None") -> "Preprocessor":
+        """Return a fit's preprocessor, or say why the fit of a bare matrix has none."""
+        if preprocessor is None:
+            raise NotAvailableError(
+                "this needs the variables' means, which the matrix came without; fit the rows of "
+                "data, ls.correlation(data), or an ls.Covariance(matrix, means=...)"
+            )
+        return preprocessor
+
+    def scaled(self, scale: Floats) -> "Preprocessor":
+        """Make the preprocessor that also divides by `scale`."""
+        z = self.standardization
+        z = z._replace(
+            multiplier=z.multiplier / scale, offset=z.offset / scale, fill=z.fill / scale
+        )
+        return self._replace(standardization=z)
+
+    def read(self, new: Any) -> NewRows:
+        """Check new rows, and put their columns in the fit's order."""
+        return read_new_rows(new, self.columns, self.missing_value, self.categories)
+
+    def scorer(self, weights: Floats) -> Scorer:
+        """Prepare the core to multiply standardised rows by these weights."""
+        return call_core(Scorer, self.standardization, weights, self.row_model)
+
+    def scores(
+        self,
+        rows: Rows,
+        weights: Floats,
+        threads: int,
+        squared_distances: Floats | None = None,
+        if_missing: Message = SUGGEST_ANY_RULE,
+    ) -> Floats:
+        """Score rows that have been read, and write their squared lengths if those are wanted."""
+        scores = np.empty((rows.n_rows, weights.shape[1]))
+        arguments = rows, self.missing, scores, threads, squared_distances
+        call_core(
+            self.scorer(weights).score, *arguments, labels=self.columns, if_missing=if_missing
+        )
+        return scores
+
+    def cross_products(self, data: Any, n_obs: int | None, weights: Floats | None) -> Floats:
+        """Return ZᵀZ for the fitted rows, standardised and weighted as the fit did."""
+        rows, (center, multiplier, offset, fill) = self.read(data).rows, self.standardization
+        values = rows.to_array()
+        weights = np.ones(len(values)) if weights is None else weights / weights.max()
+        if len(weights) != len(values):
+            raise InputError(
+                f"the fit was given {len(weights)} rows, and this data has {len(values)}"
+            )
+        has_weight = weights > 0
+        values, weights = values[has_weight], weights[has_weight]
+        if values.shape[1] != len(center) or len(values) < 2 or np.isinf(values).any():
+            raise InputError(
+                f"the data must be the finite rows of the fit, with {len(center)} columns"
+            )
+        z = (values - center) * multiplier + offset
+        if self.missing is Missing.iterative and np.isnan(z).any():
+            z = self.scores(rows, np.eye(len(center)), 0)[has_weight]
+        z = np.where(np.isnan(z), fill, z) if self.missing is Missing.mean else z
+        z = (z * np.sqrt(weights)[:, np.newaxis])[~np.isnan(z).any(axis=1)]
+        if len(z) != n_obs:
+            raise InputError(f"the fit used {n_obs} rows, and this data has {len(z)}")
+        products: Floats = z.T @ z
+        return products

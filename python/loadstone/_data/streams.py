@@ -1,0 +1,86 @@
+"""One pass over chunks of rows, for `Covariance.from_chunks`."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from loadstone._base.errors import InputError, listing
+from loadstone._base.memory import require_matrices
+from loadstone._base.types import Floats
+from loadstone._data.cells import array_cells
+from loadstone._data.moments import Moments
+from loadstone._data.new_rows import read_new_rows
+from loadstone._data.read import as_pandas, load, read_rows
+from loadstone._data.rows import Observations, Rows, unwrap
+
+# Smaller chunks are gathered first, because each merge costs as much as a few dozen rows.
+_LEAST_ROWS, _LEAST_CELLS = 512, 2**18
+
+
+def stream_moments(chunks: Iterable[Any], listwise: bool, threads: int) -> tuple[Moments, Rows]:
+    """Return the moments of all the rows, and the labels and codes that they were read with."""
+    is_table = hasattr(type(chunks), "columns") or isinstance(chunks, (str, Observations))
+    if is_table or not (isinstance(chunks, Iterable) or hasattr(chunks, "__getitem__")):
+        raise InputError("expected an iterable of chunks; for one table, use ls.covariance(data)")
+    total = rows = None
+    for rows in _gathered(_checked(chunks)):
+        if listwise and not (complete := rows.complete_rows(threads)).all():
+            rows = rows.take(complete)
+        if rows.n_rows:
+            part = Moments.of(rows, rows.columns, threads)
+            total = total.merged(part) if total else part
+    if total is None or rows is None:
+        raise InputError(f"the stream is empty: it has no {'complete ' * listwise}rows")
+    return total, rows
+
+
+def _checked(chunks: Iterable[Any]) -> Iterator[Rows]:
+    """Read each chunk, with its columns in the order of the first."""
+    first = None
+    for number, chunk in enumerate(chunks, 1):
+        table, code = unwrap(chunk)
+        table = as_pandas(load(table, "a chunk"))
+        if isinstance(table, (list, tuple)):
+            table = array_cells(table)
+        if isinstance(table, pd.Series):
+            table = table.to_frame().T.infer_objects()
+        if first is None:
+            if np.shape(table)[:1] == (0,):
+                continue
+            if isinstance(table, pd.DataFrame):
+                first = read_rows(Observations(table, code))
+            else:
+                first = read_new_rows(table, None, code, {}).rows
+            if first.n_columns == 0:
+                raise InputError("the data has no columns")
+            require_matrices(first.n_columns, copies=4)
+        elif (
+            isinstance(table, pd.DataFrame)
+            and first.columns is not None
+            and not table.columns.equals(first.columns)
+            and (odd := table.columns.symmetric_difference(first.columns, sort=False).tolist())
+        ):
+            raise InputError(f"chunk {number} and the first differ in {listing(odd)}")
+        rows = read_new_rows(table, first.columns, code, first.categories).rows
+        if (width := rows.n_columns) != first.n_columns:
+            raise InputError(f"chunk {number} has {width} columns, and the first {first.n_columns}")
+        yield rows._replace(row_labels=None, columns=first.columns, categories=first.categories)
+
+
+def _gathered(chunks: Iterator[Rows]) -> Iterator[Rows]:
+    """Pass large chunks on as they are, and join small ones. A reader may reuse its buffer."""
+    waiting: list[Floats] = []
+    count = 0
+    for rows in chunks:
+        enough = max(_LEAST_ROWS, _LEAST_CELLS // rows.n_columns)
+        if rows.n_rows >= enough:
+            yield rows
+            continue
+        waiting.append(rows.to_array())
+        if (count := count + rows.n_rows) >= enough:
+            yield rows._replace(panels=(np.vstack(waiting),), n_rows=count)
+            waiting, count = [], 0
+    if waiting:
+        yield rows._replace(panels=(np.vstack(waiting),), n_rows=count)

@@ -1,0 +1,92 @@
+"""The path diagram: variables in boxes on the left, and factors in circles on the right."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.patches import FancyArrowPatch
+from matplotlib.path import Path
+
+from loadstone._base.types import Floats
+from loadstone._drawing import canvas
+
+# Variables end at x = 0 and lie at y = 0, 1, …. Factors lie at x = 1, and their arcs beyond.
+_WIDEST_ARC = 0.45
+
+
+def path_diagram(ax: Axes | None, loadings: pd.DataFrame, phi: Floats, are_causes: bool) -> Axes:
+    """Draw each loading and correlation that is not 0.
+
+    Arrows run from factors, which cause the variables, but to components, which sum them.
+    """
+    p, k = loadings.shape
+    ax = canvas.axes(ax, (7, min(1.5 + max(0.26 * p, 0.5 * k), 14)))
+    ax.set_axis_off()
+    width, height = canvas.cell_size(ax, 1, p)
+    size = min(9, 0.6 * height)
+    names = [canvas.shown(label) for label in loadings.index]
+    pairs = np.argwhere(np.triu(phi, 1))
+    right = 1.12 + _WIDEST_ARC * bool(len(pairs))
+    boxes = min(0.5, size * (0.65 * max(map(len, names)) + 2) / width)  # as a share of the width
+    span = right / (1 - boxes)
+    ax.set(xlim=(right - span, right), ylim=(p - 0.4, -0.6))
+
+    box = {"boxstyle": "square,pad=0.25", "fc": "white", "ec": canvas.GREY, "lw": 0.7}
+    for y, name in enumerate(names):
+        ax.text(-0.015, y, name, ha="right", va="center", size=size, bbox=box, **canvas.LITERAL)
+    centers = np.column_stack([np.ones(k), (np.arange(k) + 0.5) * p / k - 0.5])
+    circle = {"boxstyle": "circle,pad=0.5", "fc": "#E3F0F8", "ec": canvas.BLUE}
+    factor_size = min(10, height * p / k / 3.6)
+    radius = factor_size * (0.33 * len(loadings.columns[-1]) + 0.65)
+    for (x, y), name in zip(centers, loadings.columns, strict=True):
+        ax.text(x, y, name, ha="center", va="center", size=factor_size, bbox=circle)
+
+    numbers = _Numbers(ax, 0.9 * size, (3.6 * size * span / width, 1.15 * size / height))
+    values = loadings.to_numpy()
+    for y, j in sorted(np.argwhere(values), key=lambda at: -abs(values[*at])):
+        start, value = np.array([0, y]), values[y, j]
+        style = "<|-" if are_causes else "-|>"
+        look = _look(value, value / max(1, np.abs(values).max()))
+        arrow = FancyArrowPatch(
+            (0, y), tuple(centers[j]), arrowstyle=style, shrinkA=1, shrinkB=radius, **look
+        )
+        ax.add_artist(arrow)
+        numbers.write(value, start + np.outer(np.linspace(0.16, 0.8, 17), centers[j] - start))
+    for i, j in pairs:
+        bulge = 0.1 + (_WIDEST_ARC - 0.1) * (j - i) / (k - 1)
+        edge = np.array([radius * span / width, 0])
+        start, end = centers[i] + edge, centers[j] + edge
+        control = (start + end) / 2 + [2 * bulge, 0]
+        path = Path([start, control, end], [Path.MOVETO, Path.CURVE3, Path.CURVE3])
+        ax.add_artist(FancyArrowPatch(path=path, arrowstyle="<|-|>", **_look(phi[i, j], phi[i, j])))
+        t = np.array([[0.5], [0.4], [0.6], [0.3], [0.7]])
+        numbers.write(phi[i, j], (1 - t) ** 2 * start + 2 * t * (1 - t) * control + t**2 * end)
+    return ax
+
+
+def _look(value: float, strength: float) -> dict[str, Any]:
+    return {
+        "color": canvas.RED if value < 0 else canvas.BLUE,
+        "linestyle": "--" if value < 0 else "-",
+        "linewidth": 0.3 + 1.4 * abs(strength),
+        "mutation_scale": 9,
+        "in_layout": False,
+    }
+
+
+class _Numbers:
+    """Writes each path's value on that path, where a free label could be taken for another's."""
+
+    def __init__(self, ax: Axes, font_size: float, extent: tuple[float, float]) -> None:
+        self._ax, self._font_size, self._extent = ax, font_size, extent
+        self._taken = np.empty((0, 2))
+
+    def write(self, value: float, places: Floats) -> None:
+        """Use the first of these places that is free, if any is."""
+        near = np.abs(places[:, np.newaxis] - self._taken) < self._extent
+        for x, y in places[~np.any(np.all(near, axis=2), axis=1)][:1]:
+            self._taken = np.vstack([self._taken, (x, y)])
+            backing = {"facecolor": "white", "linewidth": 0, "pad": 0.6}
+            text = canvas.number(value)
+            self._ax.text(x, y, text, ha="center", va="center", size=self._font_size, bbox=backing)

@@ -1,1 +1,0 @@
-"""Workbooks, delimited tables and the HTML report."""

@@ -1,1 +1,0 @@
-"""Input: checked once, and put in the form that the core reads."""

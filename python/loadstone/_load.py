@@ -1,0 +1,68 @@
+"""`load`: it finds a saved model's class, and brings an earlier format up to date."""
+
+import os
+from typing import Any, cast
+
+from loadstone._archive.container import MANIFEST, ForeignError, reading
+from loadstone._archive.fields import WHOLE
+from loadstone._archive.saving import DOCUMENT, FORMAT
+from loadstone._base.errors import InputError
+from loadstone._base.files import checked_path
+from loadstone._pca.result import PCAResult
+from loadstone._scoring.transformer import Transformer
+from loadstone._solution.solution import Solution
+
+
+def load(path: str | os.PathLike[str]) -> PCAResult | Solution:
+    """Open a model that `save` wrote, in this release or an earlier one. No code in it is run.
+
+    Parameters
+    ----------
+    path : str or Path
+
+    Returns
+    -------
+    PCAResult or Solution
+
+    Raises
+    ------
+    InputError
+        If the file is truncated, corrupted, not a model, or from a newer release.
+
+    Examples
+    --------
+    >>> import tempfile
+    >>> import loadstone as ls
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     ls.pca(ls.datasets.usarrests(), 2).save(f"{folder}/arrests.model")
+    ...     ls.load(f"{folder}/arrests.model").n_components
+    2
+    """
+    with checked_path(path).open("rb") as file, reading(file, str(path)) as reader:
+        manifest = reader.document(MANIFEST)
+        if not isinstance(manifest, dict) or manifest.get("format") != "loadstone":
+            raise ForeignError
+        version = WHOLE.read(manifest["version"], reader)
+        if version > FORMAT:
+            raise InputError(
+                f"{path} is newer than this loadstone: it has format {version}, and this release "
+                f"reads up to {FORMAT}; upgrade loadstone"
+            )
+        if version == 0:
+            raise ValueError(f"there is no format {version}")
+        reader.agree("one", 1)
+        classes = {cls._saved_kind.name: cls for cls in Transformer.__subclasses__()}
+        cls = classes[manifest["kind"]]
+        document = _migrate(reader.document(DOCUMENT), manifest["kind"], version)
+        parts = cls._saved_kind.schema.read(document, reader)
+        if not 1 <= reader.size("k") <= reader.size("p"):
+            raise ValueError("it has no components, or more of them than variables")
+        reader.check_the_rest()
+        return cast("PCAResult | Solution", cls(*parts))
+
+
+def _migrate(document: Any, kind: str, version: int) -> Any:
+    """Bring a model of an earlier format up to the present one."""
+    if version < 2 and kind == "pca":  # Its tests stay those of equally weighted rows.
+        document["model"]["supplement"] |= {"worth": None, "tested": None}
+    return document

@@ -1,0 +1,1 @@
+"""Correlation and covariance matrices, as input to an analysis and as results."""

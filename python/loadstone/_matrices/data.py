@@ -1,0 +1,70 @@
+"""A symmetric matrix as analyses take it, with all that is known of the rows behind it."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from loadstone._base.errors import InputError, name_columns
+from loadstone._base.types import Floats, Labels
+from loadstone._core import CorrelationMethod, Design, Missing
+from loadstone._data.labels import shareable
+from loadstone._data.preprocessor import Preprocessor
+
+
+class MatrixData(NamedTuple):
+    """The contents of a `Correlation` or a `Covariance`."""
+
+    values: Floats
+    columns: Labels | None
+    n_obs: int | None
+    method: CorrelationMethod | None
+    """This is None for covariances. A ready correlation matrix counts as Pearson's."""
+    preprocessor: Preprocessor | None = None
+    """This is known if the means are."""
+    ddof: float = 1
+    missing: Missing | None = None
+    """The rule that was applied, `pairwise` or `mean`, if missing values reached the matrix."""
+    missing_bits: NDArray[np.uint8] | None = None
+    """Those missing values, as a row of packed bits for each variable."""
+    pair_counts: Floats | None = None
+    thresholds: Sequence[Floats] = ()
+
+    @property
+    def n_columns(self) -> int:
+        """The number of variables."""
+        return len(self.values)
+
+    def labelled(self, values: NDArray[np.generic]) -> pd.DataFrame:
+        """Label a p × p array, without copying it."""
+        return pd.DataFrame(values, shareable(self.columns), shareable(self.columns), copy=False)
+
+    def refuse(self, is_bad: NDArray[np.bool_], *problem: object) -> None:
+        """Raise InputError, and name the columns, if any has the problem."""
+        if is_bad.any():
+            raise InputError(*problem, f" in {name_columns(np.flatnonzero(is_bad), self.columns)}")
+
+    def design(self) -> Design:
+        """Say what simulated data must share with the rows behind the matrix."""
+        n, cells = self.n_obs or 0, None
+        if self.missing_bits is not None:
+            mask = np.unpackbits(self.missing_bits, axis=1, count=n).T
+            cells = np.asfortranarray(np.where(mask, np.nan, 0))
+        return Design(
+            rows=n,
+            cols=self.n_columns,
+            method=self.method or CorrelationMethod.pearson,
+            missing=self.missing or Missing.pairwise,
+            thresholds=list(self.thresholds),
+            cells=cells,
+        )
+
+
+def describe_matrix(method: CorrelationMethod | None, missing: Missing | None) -> str:
+    """Say in words what kind of matrix was analysed."""
+    if method is None:
+        return "covariances"
+    treatment = {None: "", Missing.pairwise: ", pairwise", Missing.mean: ", means filled in"}
+    return f"{method.name} correlations{treatment[missing]}"

@@ -1,0 +1,1 @@
+"""`PCAResult.plot`."""

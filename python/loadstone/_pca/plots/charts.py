@@ -1,0 +1,162 @@
+"""`PCAResult.plot`: the charts of a PCA, beside its maps."""
+
+from functools import partial
+from typing import Any, Literal
+
+from matplotlib.axes import Axes
+
+from loadstone._base.options import choice, whole_number
+from loadstone._base.types import Series
+from loadstone._drawing import canvas, charts
+from loadstone._drawing.ellipses import default_ellipse
+from loadstone._drawing.selection import Components, leading, part
+from loadstone._pca.geometry import RowTables, VariableTables
+from loadstone._pca.plots.maps import PCAMaps
+from loadstone._pca.plots.measures import contribution_on, cos2_on, joined
+from loadstone._report.report import MOST_LISTED, Figure, size_for_list
+
+
+class PCAPlots(PCAMaps):
+    """The plots of a PCA. Each takes `ax=` and returns the Axes; a call of this is `scree`.
+
+    Components are given by name, or by number from 1.
+    """
+
+    def scree(self, *, top: int = 20, ax: Axes | None = None) -> Axes:
+        """Draw the first `top` eigenvalues, their shares of the variance, and the mean of all."""
+        fit = self._fit
+        table = fit.variance.iloc[: whole_number("top", top, 1)]
+        ax = charts.numbered_axes(ax, len(table), "Component", "Eigenvalue")
+        values = table["eigenvalue"].to_numpy()
+        ax.bar(range(1, len(table) + 1), values, 0.72, color=canvas.BLUE)
+        mean = fit.total_variance / len(fit.scale)
+        # Its value is named, as with many variables the line cannot be told from the axis.
+        line = ax.axhline(mean, **canvas.GUIDE, label=f"Mean eigenvalue: {mean:.4g}")
+        ax.margins(y=0.1)
+        width, height = canvas.cell_size(ax, len(table), 1)
+        if (size := min(8.5, width / 3.8)) >= 6:
+            taken = (size + 4) / height * ax.get_ylim()[1]  # by a label, in eigenvalues
+            for x, (value, share) in enumerate(zip(values, table["proportion"], strict=True), 1):
+                y = mean if value < mean < value + taken else value  # clear of the line
+                ax.annotate(
+                    f"{share:.1%}",
+                    (x, y),
+                    (0, 2),
+                    textcoords="offset points",
+                    ha="center",
+                    va="bottom",
+                    size=size,
+                )
+        ax.legend(handles=[line], loc="upper right", frameon=False, fontsize=9)
+        canvas.second_scale(ax, "right", 100 / fit.total_variance).set_ylabel("Variance (%)")
+        canvas.caption(ax, part(len(table), fit.n_components, "components"))
+        return ax
+
+    __call__ = scree
+
+    def cumulative(self, *, ax: Axes | None = None) -> Axes:
+        """Draw the share of the variance that the first 1, 2, … components explain."""
+        shares = 100 * self._fit.variance["cumulative"].to_numpy()
+        count = len(shares)
+        ax = charts.numbered_axes(ax, count, "Number of components", "Cumulative variance (%)")
+        marker = "o" if count <= 70 else ""
+        ax.plot(range(1, count + 1), shares, color=canvas.BLUE, marker=marker, markersize=4)
+        ax.set_ylim(0, max(100, shares.max()) + 4)
+        ax.grid(axis="y", color=canvas.FAINT, linewidth=0.5)
+        return ax
+
+    def contributions(
+        self,
+        component: Components = 1,
+        *,
+        of: Literal["variables", "rows"] = "variables",
+        top: int = 20,
+        ax: Axes | None = None,
+    ) -> Axes:
+        """Draw the `top` contributions to a component, or to several weighted by eigenvalue."""
+        names = self._named(component)
+        values = contribution_on(self._tables(of), self._fit.eigenvalues[names])
+        xlabel = f"Contribution to {joined(names)} (%)"
+        ax = _ranked(ax, values, top, of, xlabel, f"Dashed: if all {of} contributed equally")
+        ax.axvline(100 / values.count(), **canvas.GUIDE)
+        return ax
+
+    def cos2(
+        self,
+        component: Components = 1,
+        *,
+        of: Literal["variables", "rows"] = "variables",
+        top: int = 20,
+        ax: Axes | None = None,
+    ) -> Axes:
+        """Draw the `top` values of cos2 on a component, or summed over several."""
+        names = self._named(component)
+        ax = _ranked(ax, cos2_on(self._tables(of), names), top, of, f"cos² on {joined(names)}")
+        ax.set_xlim(0, 1)
+        return ax
+
+    def loadings(
+        self,
+        components: Components | None = None,
+        *,
+        top: int = 40,
+        sort: bool = False,
+        ax: Axes | None = None,
+    ) -> Axes:
+        """Draw a heat map of the loadings, by default on the first 12 components; bars for one.
+
+        It has the `top` variables with the largest loadings. `sort` groups them by component.
+        """
+        return charts.loadings_chart(ax, self._fit.loadings, components, top, sort)
+
+    def _tables(self, of: str) -> RowTables | VariableTables:
+        by_row = choice("of", of, {"variables": False, "rows": True})
+        return self._fit.rows if by_row else self._fit.variables
+
+    def _figures(self, color: Any) -> list[Figure]:
+        """List the figures of the report."""
+        fit, leading_two = self._fit, self._fit.eigenvalues.iloc[:2]
+        names = leading_two.index[leading_two > 0].tolist()
+        plane, loadings, square = " and ".join(names), fit.loadings, (6, 6)
+        caption = "The share of the variance that the first components explain."
+        figures = [
+            Figure("Scree plot: the variance of each component.", self.scree, (6, 4)),
+            Figure(caption, self.cumulative, (6, 4)),
+        ]
+        if len(names) == 2:
+            figures.append(Figure(f"The variables' loadings on {plane}.", self.variables, square))
+        if len(names) == 2 and hasattr(fit, "rows"):
+            color = self._groups(color)
+            rows = partial(self.rows, color=color, ellipse=default_ellipse(color))
+            biplot = partial(self.biplot, color=color)
+            figures += [
+                Figure(f"The rows' scores on {plane}.", rows, square),
+                Figure(f"Biplot of the rows and the variables on {plane}.", biplot, square),
+            ]
+        # If only some variables are shown their order says little, so they are grouped.
+        heat_map = partial(self.loadings, sort=len(loadings) > MOST_LISTED)
+        figures.append(Figure("The loadings.", heat_map, size_for_list(loadings)))
+        size = size_for_list(loadings.iloc[:20])
+        for name in names:
+            caption = f"The variables' contributions to {name}."
+            figures.append(Figure(caption, partial(self.contributions, name), size))
+        caption = f"How well each variable is shown by {plane}."
+        return [*figures, Figure(caption, partial(self.cos2, names), size)]
+
+    def _groups(self, color: Any) -> Any:
+        """Look up the supplementary categorical column that `color` names, or else the first."""
+        if not hasattr(self._fit.supplementary, "categories"):
+            return color
+        membership = self._fit.supplementary.categories.membership
+        if color is None:
+            return membership.iloc[:, 0]
+        return membership[color] if isinstance(color, str) and color in membership else color
+
+
+def _ranked(
+    ax: Axes | None, values: Series, top: int, noun: str, xlabel: str, note: str = ""
+) -> Axes:
+    best = values.iloc[leading(values.to_numpy(), whole_number("top", top, 1))]
+    ax = charts.bars(ax, best.to_numpy(), best.index, xlabel)
+    canvas.caption(ax, part(len(best), values.count(), noun), note)
+    return ax

@@ -1,0 +1,216 @@
+"""The maps of a PCA: its variables, its rows, and both."""
+
+from collections.abc import Callable, Hashable
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+
+from loadstone._base.errors import InputError
+from loadstone._base.options import check_bool, real_number
+from loadstone._base.types import Series
+from loadstone._drawing import canvas
+from loadstone._drawing.coloring import Color, Coloring, coloring
+from loadstone._drawing.ellipses import EllipseKind
+from loadstone._drawing.maps import Layer, Map, longest
+from loadstone._drawing.selection import Components, Positions, named
+from loadstone._pca.geometry import RowTables, VariableTables
+from loadstone._pca.plots.measures import contribution_on, cos2_on
+from loadstone._pca.result import PCAResult
+
+
+class PCAMaps:
+    """The part of `PCAPlots` that draws on two or three components."""
+
+    def __init__(self, fit: PCAResult) -> None:
+        self._fit = fit
+
+    def variables(
+        self,
+        components: Components = (1, 2),
+        *,
+        color: Color = None,
+        labels: int | None = None,
+        min_cos2: float | None = None,
+        top: int | None = None,
+        supplementary: bool = True,
+        ax: Axes | None = None,
+    ) -> Axes:
+        """Draw the loadings as arrows, within the correlation circle if the fit is standardised.
+
+        Parameters
+        ----------
+        components : two names or numbers, default (1, 2)
+        color : "cos2", "contribution", a colour, or a group or number for each variable
+        labels : int, optional
+            How many of the longest arrows to label. By default all of up to 60, and else 10.
+        min_cos2 : float, optional
+            Draw only the variables whose cos2 on these components sums to at least this.
+        top : int, optional
+            Draw only so many, which have the longest arrows.
+        supplementary : bool, default True
+            Add any supplementary variables, dashed.
+        ax : Axes, optional
+        """
+        fit, names = self._fit, self._named(components, 2)
+        colors = self._coloring(color, canvas.BLUE, fit.variables, names)
+        chosen = self._chosen(names, min_cos2, top)
+        plane = self._map(ax, names)
+        spread = fit._model.fit.column_sd / fit._model.sqrt_column_weights
+        if np.allclose(spread[spread > 0], 1):
+            plane.unit_circle()
+        plane.variables(Layer(fit.variables.coordinates[names], colors, labels), chosen)
+        if check_bool("supplementary", supplementary) and hasattr(fit.supplementary, "variables"):
+            plane.supplementary_variables(fit.supplementary.variables.coordinates[names], labels)
+        return plane.finish()
+
+    def rows(
+        self,
+        components: Components = (1, 2),
+        *,
+        color: Color = None,
+        ellipse: EllipseKind | None = None,
+        level: float = 0.95,
+        labels: int | None = None,
+        supplementary: bool = True,
+        ax: Axes | None = None,
+    ) -> Axes:
+        """Draw the rows' scores.
+
+        Parameters
+        ----------
+        components : two names or numbers, default (1, 2)
+        color : "cos2", "contribution", a colour, or a group or number for each row
+            Or the name of a supplementary categorical column. A Series is matched by its index.
+        ellipse : {"concentration", "confidence"}, optional
+            Around each group's rows, or its mean. A group of fewer than four rows gets none.
+        level : float, default 0.95
+        labels : int, optional
+            How many of the outermost rows to label. By default all of up to 60, and else 10.
+        supplementary : bool, default True
+            Add any supplementary rows, and the centres of supplementary categories.
+        ax : Axes, optional
+        """
+        names = self._named(components, 2)
+        colors = self._coloring(color, canvas.BLUE, self._fit.rows, names)
+        plane, rows = self._map(ax, names), Layer(self._fit.rows.coordinates[names], colors, labels)
+        plane.ellipses(rows, ellipse, level)
+        has_more = check_bool("supplementary", supplementary) and any(
+            hasattr(self._fit.supplementary, kind) for kind in ("rows", "categories")
+        )
+        plane.rows(rows, is_backdrop=has_more)
+        if has_more:
+            self._add_supplementary_points(plane, names, labels)
+        return plane.finish()
+
+    def rows_3d(
+        self,
+        components: Components = (1, 2, 3),
+        *,
+        color: Color = None,
+        labels: int = 10,
+        ax: Axes | None = None,
+    ) -> Axes:
+        """Draw the rows on three components, as `rows` does. `ax` must have projection="3d"."""
+        names = self._named(components, 3)
+        colors = self._coloring(color, canvas.BLUE, self._fit.rows, names)
+        space = self._map(ax, names)
+        space.rows(Layer(self._fit.rows.coordinates[names], colors, labels))
+        return space.finish()
+
+    def biplot(
+        self,
+        components: Components = (1, 2),
+        *,
+        scale: float | None = 1,
+        color: Color = None,
+        variable_color: Color = None,
+        ellipse: EllipseKind | None = None,
+        level: float = 0.95,
+        labels: int | None = None,
+        variable_labels: int | None = None,
+        min_cos2: float | None = None,
+        top: int | None = None,
+        ax: Axes | None = None,
+    ) -> Axes:
+        """Draw `rows`, and over them `variables`, which are read on the top and right axes.
+
+        With s = (sd·√n)^scale, as in R's `biplot`, points are scores ÷ s and arrows are
+        eigenvectors × s. So 0 keeps the rows' distances, and 1 the variables' covariances.
+        None draws the scores and the loadings, as factoextra does.
+        """
+        fit, names = self._fit, self._named(components, 2)
+        points, arrows, scaling = self._biplot_coordinates(names, scale)
+        colors = self._coloring(color, canvas.GREY, fit.rows, names)
+        ink = canvas.RED if color is None else canvas.INK
+        arrow_colors = self._coloring(variable_color, ink, fit.variables, names)
+        chosen = self._chosen(names, min_cos2, top)
+        plane = self._map(ax, names)
+        plane.notes.append(scaling)
+        rows = Layer(points, colors, labels)
+        plane.ellipses(rows, ellipse, level)
+        plane.biplot(rows, Layer(arrows, arrow_colors, variable_labels), chosen)
+        return plane.finish()
+
+    def _named(self, components: Components, count: int | None = None) -> list[str]:
+        return named(components, self._fit.eigenvalues.index, count)
+
+    def _map(self, ax: Axes | None, names: list[str]) -> Map:
+        return Map(ax, self._fit.variance["proportion"][names])
+
+    def _coloring(
+        self, color: Color, default: str, tables: RowTables | VariableTables, names: list[str]
+    ) -> Coloring:
+        measures: dict[Hashable, Callable[[], Series]] = {
+            "cos2": lambda: cos2_on(tables, names),
+            "contribution": lambda: contribution_on(tables, self._fit.eigenvalues[names]),
+        }
+        extra = self._fit.supplementary
+        if isinstance(tables, RowTables) and hasattr(extra, "categories"):
+            groups = extra.categories.membership
+            measures = {name: groups[name].copy for name in groups} | measures
+        noun = "row" if isinstance(tables, RowTables) else "variable"
+        return coloring(color, default, tables.coordinates.index, measures, noun)
+
+    def _add_supplementary_points(self, plane: Map, names: list[str], labels: int | None) -> None:
+        extra = self._fit.supplementary
+        if hasattr(extra, "categories"):
+            centers = extra.categories.coordinates[names]
+            categories = centers.index.get_level_values(1)
+            if categories.is_unique and all(isinstance(name, str) for name in categories):
+                centers.index = categories  # they say enough without their variable
+            plane.supplementary_points(centers, "Category centre", "s", None)
+        if hasattr(extra, "rows"):
+            plane.supplementary_points(
+                extra.rows.coordinates[names], "Supplementary row", "o", labels
+            )
+
+    def _chosen(self, names: list[str], min_cos2: float | None, top: int | None) -> Positions:
+        loadings = self._fit.variables.coordinates[names]
+        if min_cos2 is None:
+            return longest(loadings, top)
+        cos2 = cos2_on(self._fit.variables, names)
+        allowed = cos2 >= real_number("min_cos2", min_cos2)
+        if not allowed.any():
+            raise InputError(f"no variable reaches {min_cos2=}: the largest is {cos2.max():.3f}")
+        return longest(loadings, top, allowed)
+
+    def _biplot_coordinates(
+        self, names: list[str], scale: float | None
+    ) -> tuple[pd.DataFrame, pd.DataFrame, str]:
+        fit = self._fit
+        scores = fit.rows.coordinates[names]
+        if scale is None:
+            return scores, fit.variables.coordinates[names], "Points: scores. Arrows: loadings"
+        if not 0 <= (power := real_number("scale", scale)) <= 1:
+            raise InputError(f"scale must be from 0 to 1, or None, not {scale!r}")
+        s = (fit.variance["sd"][names] * np.sqrt(fit._model.n_obs)) ** power
+        if not s.all():
+            raise InputError(f"{s.idxmin()} has no variance to scale by; pass scale=0")
+        by = "(sd·√n)" if power == 1 else f"(sd·√n)^{power:g}"
+        words = (
+            f"scores ÷ {by}. Arrows: eigenvectors × {by}"
+            if power
+            else "scores. Arrows: eigenvectors"
+        )
+        return scores / s, fit.eigenvectors[names] * s, f"Scale {power:g}. Points: {words}"

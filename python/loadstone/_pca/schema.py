@@ -1,0 +1,140 @@
+"""The keys of a saved PCA. `_archive.saving` says when they may change.
+
+Beside p, k and n, its dimensions are s, the rows that have scores, and the supplementary counts.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from loadstone import _core
+from loadstone._archive.fields import (
+    FLAG,
+    NUMBER,
+    TEXT,
+    WHOLE,
+    Field,
+    count,
+    floats,
+    member,
+    of_rows,
+    one_of,
+    optional,
+    parts,
+    pop_into,
+    positions,
+    record,
+    selection,
+)  # fmt: skip
+from loadstone._archive.labels import MEMBERSHIP, labels
+from loadstone._archive.saving import MATRIX, MISSING_RULE, VECTOR, SavedKind
+from loadstone._pca.effective_dof import EffectiveDof
+from loadstone._pca.jackknife import Calibration
+from loadstone._pca.model import Model
+from loadstone._pca.supplement import Categories, Placed, Supplement
+from loadstone._solution.schema import CATEGORY_TYPES, CORRELATION_METHOD, PCA_OPTIONS
+
+
+def _placed(size: str) -> Field:
+    return record(Placed, labels=labels(size), coordinates=floats(size, "k"), lengths=floats(size))
+
+
+_CATEGORIES = record(
+    Categories,
+    centers=_placed("categories"),
+    shares=floats("categories"),
+    membership=MEMBERSHIP,
+    owners=positions("groupings", "categories"),
+    variances=floats("k"),
+    n_obs=WHOLE,
+)
+_EFFECTIVE_DOF = record(
+    EffectiveDof,
+    components=floats("k"),
+    variables=floats("variables"),
+    categories=floats("categories"),
+    groups=floats("groupings"),
+    between=floats("groupings"),
+)
+_SUPPLEMENT = record(
+    Supplement,
+    rows=of_rows(_placed("rows")),
+    variables=optional(_placed("variables")),
+    variable_counts=optional(floats("variables")),
+    categories=optional(_CATEGORIES),
+    worth=optional(_EFFECTIVE_DOF).at("effective_dof"),
+    tested=optional(floats("variables", "k")).at("observed_r2"),
+)
+
+
+def _build_model(centering: str, scaling: str, options: _core.PcaOptions, **values: Any) -> Model:
+    """Assemble a model. The file's `centering` and `scaling` only repeat what its options say."""
+    preparation = options.preparation._replace(
+        ddof=values.pop("ddof"), missing=values.pop("missing")
+    )
+    options = options._replace(preparation=preparation, correlation=values.pop("correlation"))
+    weights = preparation.column_weights
+    values["multiplier"] = (1 if weights is None else np.sqrt(weights)) / values["scale"]
+    values["standardization"] = pop_into(_core.Standardization, values)
+    # The last two fields serve only to put the analysed matrix in words, which the file has.
+    values |= {"from_correlations": False, "has_missing": False}
+    model = Model(pop_into(_core.Pca, values), options, **values)
+    scores = model.fit.scores
+    if scores is not None and model.fit.kept_rows is None and len(scores) != model.n_rows:
+        raise ValueError("its sizes disagree")
+    return model
+
+
+def _build_calibration(**values: Any) -> Calibration:
+    if len(values["ranks"]) < 4:
+        raise ValueError("its limits for outliers rest on fewer than four rows")
+    return Calibration(**values)
+
+
+_POSITIONS = positions("p", into=lambda values: values if len(values) else None)
+_IMPUTATION = record(_core.Imputation, rounds=WHOLE, converged=FLAG, noise=NUMBER)
+_ADJUSTMENT = one_of(["own", "given", "none"])
+
+_MODEL = record(
+    _build_model,
+    eigenvalues=floats("k").at("fit.eigenvalues"),
+    eigenvectors=MATRIX.at("fit.eigenvectors"),
+    total_variance=NUMBER.at("fit.total_variance"),
+    center=VECTOR.at("fit.standardization.center"),
+    offset=VECTOR.at("fit.standardization.offset"),
+    fill=VECTOR.at("fit.standardization.fill"),
+    scale=VECTOR.at("fit.scale"),
+    spread=VECTOR.at("fit.column_sd"),
+    constant_columns=_POSITIONS.at("fit.constant_columns"),
+    n_obs=WHOLE.at("fit.rows_used"),
+    n_rows=count("n"),
+    kept_rows=of_rows(selection("n", "s")).at("fit.kept_rows"),
+    scores=of_rows(floats("s", "k")).at("fit.scores"),
+    distances=of_rows(floats("s", "one")).at("fit.distances"),
+    weights=of_rows(floats("s")).at("row_weights"),
+    solver=member(_core.Solver).at("fit.solver"),
+    matrix=optional(floats("p", "p")).at("fit.matrix"),
+    pair_counts=optional(floats("p", "p")).at("fit.pair_counts"),
+    sum_of_squares=NUMBER.at("fit.sum_of_squares"),
+    residual_inflation=NUMBER.at("fit.residual_inflation"),
+    imputation=_IMPUTATION.at("fit.imputation"),
+    row_labels=of_rows(labels("n")),
+    column_labels=optional(labels("p")),
+    centering=_ADJUSTMENT,
+    scaling=_ADJUSTMENT,
+    ddof=NUMBER,
+    missing=MISSING_RULE,
+    missing_value=optional(NUMBER),
+    categories=CATEGORY_TYPES,
+    options=PCA_OPTIONS,
+    correlation=CORRELATION_METHOD.at("options.correlation"),
+    analysed=TEXT,
+    knows_means=FLAG,
+    supplement=_SUPPLEMENT,
+)
+_RANKED = floats("ranks")
+_CALIBRATION = record(
+    _build_calibration, ranks=_RANKED, t2=_RANKED, q=_RANKED, shrinkage=floats("k")
+)
+
+SAVED_PCA = SavedKind("pca", parts(model=_MODEL, calibration=optional(_CALIBRATION)))

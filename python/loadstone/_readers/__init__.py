@@ -1,0 +1,1 @@
+"""Readers that turn a text file, a workbook or a Parquet file into a table."""

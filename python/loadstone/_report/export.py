@@ -1,0 +1,68 @@
+"""Exports a report: it chooses a writer by suffix, and puts all the files in place together."""
+
+from collections.abc import Callable, Iterable
+from contextlib import ExitStack
+from dataclasses import replace
+from functools import partial
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from loadstone._base.errors import InputError
+from loadstone._base.files import checked_path, replacing
+from loadstone._base.messages import Message
+from loadstone._base.version import VERSION
+from loadstone._report.delimited import delimited_files
+from loadstone._report.html import write_html
+from loadstone._report.report import Report
+from loadstone._report.workbook import write_workbook
+
+# Each format names the files that it writes for a report, a path and a colour, with their writers.
+_FORMATS: dict[str, Callable[[Report, Path, Any], dict[Path, Callable[[Path], None]]]] = {
+    ".xlsx": lambda report, path, _: {path: partial(write_workbook, report)},
+    ".html": lambda report, path, color: {path: partial(write_html, report, color)},
+    ".csv": lambda report, path, _: delimited_files(report, path, ","),
+    ".tsv": lambda report, path, _: delimited_files(report, path, "\t"),
+}
+SUFFIXES = tuple(_FORMATS)
+
+
+def export_report(
+    report: Report,
+    path: str | PathLike[str],
+    color: Any,
+    notes: Iterable[str],
+    keep: Iterable[str | PathLike[str]],
+) -> list[Path]:
+    """Do the work of `Result.export`."""
+    path = checked_path(path)
+    if path.suffix.lower() not in SUFFIXES:
+        raise InputError(
+            f"cannot export to {path}: its suffix must be one of {', '.join(SUFFIXES)}"
+        )
+    report = replace(
+        report,
+        settings={**report.settings, "Software": f"loadstone {VERSION}"},
+        notes=[*(Message(note, code="user") for note in _several(notes)), *report.notes],
+    )
+    files = _FORMATS[path.suffix.lower()](report, path, color)
+    for kept in map(checked_path, _several(keep)):
+        for file in files:
+            if _is_same_file(file, kept):
+                raise InputError(f"writing {file} would overwrite {kept}; choose another name")
+
+    # Every file is complete before the first is renamed.
+    with ExitStack() as stack:
+        temporaries = [stack.enter_context(replacing(file)) for file in files]
+        for write, temporary in zip(files.values(), temporaries, strict=True):
+            write(temporary)
+    return list(files)
+
+
+def _several(values: Iterable[object]) -> Iterable[object]:
+    """Take a lone string or path as one item, not as its characters."""
+    return [values] if isinstance(values, (str, PathLike)) else values
+
+
+def _is_same_file(a: Path, b: Path) -> bool:
+    return a.samefile(b) if a.exists() and b.exists() else a.resolve() == b.resolve()

@@ -1,0 +1,66 @@
+"""The HTML report: one file, with its figures inside it, and no script."""
+
+from base64 import b64encode
+from importlib.resources import files
+from io import BytesIO
+from pathlib import Path
+from typing import Any
+
+from loadstone._base.extras import needing
+from loadstone._report.grid import headings, rows
+from loadstone._report.numbers import describe_cut, format_table
+from loadstone._report.report import Figure, Report, Table
+
+# Rows and columns: a table is shown whole up to the first, and is otherwise cut to the second.
+_WHOLE, _CUT = (100, 20), (20, 12)
+_DOTS_PER_INCH = 180
+
+
+def write_html(report: Report, color: Any, path: Path) -> None:
+    """Draw the plots, and fill in the template, which escapes all text."""
+    with needing("export"):
+        from jinja2 import Environment, StrictUndefined
+
+        figures = report.figures(color)
+
+    environment = Environment(
+        autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
+    template = environment.from_string((files(__package__) / "report.html").read_text("utf-8"))
+    page = template.render(
+        title=report.title,
+        settings=report.settings,
+        notes=report.notes,
+        figures=[_draw(figure) for figure in figures],
+        tables=[_table(table) for table in report.tables if table.in_html],
+        left_out=[table.name for table in report.tables if not table.in_html],
+    )
+    path.write_text(page, "utf-8")
+
+
+def _draw(figure: Figure) -> dict[str, Any]:
+    """Draw to PNG, whose size, unlike SVG's, does not grow with the number of points."""
+    with needing("export"):
+        import matplotlib.figure
+
+    canvas = matplotlib.figure.Figure(figure.inches, _DOTS_PER_INCH, layout="constrained")
+    figure.draw(ax=canvas.add_subplot())
+    canvas.savefig(image := BytesIO(), format="png", dpi=_DOTS_PER_INCH)
+    return {"caption": figure.caption, "png": b64encode(image.getvalue()).decode()}
+
+
+def _table(table: Table) -> dict[str, Any]:
+    frame = table.build()
+    height, width = (
+        size if size <= whole else cut
+        for size, whole, cut in zip(frame.shape, _WHOLE, _CUT, strict=True)
+    )
+    shown = format_table(frame.iloc[:height, :width])
+    return {
+        "name": table.name,
+        "caption": table.caption,
+        "cut": describe_cut(frame, (height, width)),
+        "n_labels": frame.index.nlevels,
+        "headings": headings(shown),
+        "rows": list(rows(shown)),
+    }

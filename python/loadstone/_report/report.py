@@ -1,0 +1,81 @@
+"""The description that a result gives of itself. Summaries, exports and commands read only this."""
+
+from collections.abc import Callable, Mapping, Sequence, Sized
+from dataclasses import dataclass, field
+from functools import partial
+from operator import attrgetter
+from typing import Any, NamedTuple, Self, TypeAlias
+
+import pandas as pd
+
+from loadstone._base.messages import Message
+from loadstone._base.types import Series
+
+Settings: TypeAlias = dict[str, str | float]
+
+MOST_LISTED = 40
+"""A plot of loadings shows up to this many variables by default."""
+
+
+class Table(NamedTuple):
+    """A table that is built only when a writer reaches it."""
+
+    name: str
+    """This has at most 31 characters in an export, because it names a sheet."""
+    source: Callable[[], pd.DataFrame | Series]
+    caption: str = ""
+    in_html: bool = True
+    in_workbook: bool = True
+
+    @classmethod
+    def of(cls, result: object, name: str, attribute: str, caption: str = "") -> Self:
+        """Make the table that is an attribute of a result, such as "variables.cos2"."""
+        return cls(name, partial(attrgetter(attribute), result), caption)
+
+    def build(self) -> pd.DataFrame:
+        """Make the table, with one line of headings."""
+        table = pd.DataFrame(self.source())
+        if table.columns.nlevels > 1:
+            table.columns = pd.Index([" / ".join(map(str, parts)) for parts in table.columns])
+        return table
+
+
+class Figure(NamedTuple):
+    """A figure that is drawn only when a writer reaches it. `draw` takes `ax=`."""
+
+    caption: str
+    draw: Callable[..., Any]
+    inches: tuple[float, float] = (6, 4.5)
+
+
+def size_for_list(variables: Sized, line_height: float = 0.16) -> tuple[float, float]:
+    """Return the size in inches of a figure that gives a line to each variable that it shows."""
+    return 6, max(3, 1.2 + line_height * min(len(variables), MOST_LISTED))
+
+
+@dataclass(frozen=True)
+class Report:
+    """Everything that a result has to say. Making one builds no large table and draws nothing."""
+
+    title: str
+    tables: Sequence[Table]
+    """These are exported. The first is the main one."""
+    settings: Mapping[str, str | float] = field(default_factory=dict)
+    """An export states all of these, so that the analysis can be repeated."""
+    notes: Sequence[Message] = ()
+    figures: Callable[[Any], Sequence[Figure]] = lambda color: ()
+    """This takes the `color` of `export`, and may import matplotlib."""
+
+    subtitle: Sequence[str] = ()
+    """A summary prints these lines in place of the settings."""
+    summary_tables: Sequence[Table] | None = None
+    """A summary prints these, or by default all the tables."""
+    summary_size: tuple[int, int] = (20, 8)
+    """A summary cuts each table to this many rows and columns."""
+
+    def settings_table(self) -> Table:
+        """Lay out the title, the settings and the notes as a table."""
+        lines = [("Analysis", self.title), *self.settings.items()]
+        lines += [("Note", str(note)) for note in self.notes]
+        table = pd.DataFrame(lines, columns=["setting", "value"]).set_index("setting")
+        return Table("Settings", lambda: table)

@@ -1,0 +1,56 @@
+"""Prints a report, as text and as a notebook's HTML."""
+
+from collections.abc import Callable, Iterator
+from html import escape
+from typing import Any, Self
+
+import pandas as pd
+
+from loadstone._base.messages import Option, spell
+from loadstone._report.numbers import describe_cut, format_table
+from loadstone._report.report import Report
+
+
+class Summary(str):
+    """Text that a notebook shows as tables. Long tables are cut to their first rows and columns."""
+
+    _report: Report
+
+    def __new__(cls, report: Report) -> Self:
+        self = super().__new__(cls, as_text(report))
+        self._report = report
+        return self
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return str, (str(self),)
+
+    def __repr__(self) -> str:
+        return str(self)
+
+    def _repr_html_(self) -> str:
+        return as_notebook_html(self._report)
+
+
+def as_text(report: Report, spell_option: Callable[[Option], str] = str) -> str:
+    """Lay out the title, the tables and the notes."""
+    tables = [f"{heading}\n{table.to_string()}" for heading, table in _printed_tables(report)]
+    notes = [spell(note, spell_option) for note in report.notes]
+    return "\n\n".join(["\n".join([report.title, *report.subtitle]), *tables, *notes])
+
+
+def as_notebook_html(report: Report) -> str:
+    """Lay out the same parts as `as_text`, with all text escaped."""
+    parts = [f"<p><strong>{escape(line)}</strong></p>" for line in (report.title, *report.subtitle)]
+    for heading, table in _printed_tables(report):
+        parts.append(f"<p>{escape(heading)}</p>{table.to_html(escape=True)}")
+    parts += [f"<p>{escape(note)}</p>" for note in report.notes]
+    # These classes keep a notebook from typesetting labels that contain dollar signs.
+    return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'
+
+
+def _printed_tables(report: Report) -> Iterator[tuple[str, pd.DataFrame]]:
+    height, width = report.summary_size
+    for table in report.tables if report.summary_tables is None else report.summary_tables:
+        frame = pd.DataFrame(table.source())
+        heading = f"{table.name} {describe_cut(frame, report.summary_size)}".rstrip()
+        yield heading, format_table(frame.iloc[:height, :width])

@@ -1,0 +1,117 @@
+"""An Excel workbook: a sheet for each table."""
+
+import math
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import pandas as pd
+
+from loadstone._base.errors import InputError
+from loadstone._base.extras import needing
+from loadstone._base.messages import Message
+from loadstone._report.grid import Cell, headings, rows
+from loadstone._report.numbers import choose_format, lists_statistics
+from loadstone._report.report import Report, Table
+
+# Excel's limits.
+_MOST_ROWS, _MOST_COLUMNS, _MOST_CHARACTERS = 1_048_576, 16_384, 32_767
+_WIDEST = 100
+
+
+def write_workbook(report: Report, path: Path) -> None:
+    """Write the tables, and then the settings."""
+    if left_out := [table.name for table in report.tables if not table.in_workbook]:
+        note = f"Left out for their size: {', '.join(left_out)}. An export to CSV has them."
+        report = replace(report, notes=[*report.notes, Message(note, code="tables_left_out")])
+    # A table that is too large is met before any that would be derived from it is built.
+    tables = {
+        table.name: _fitting_a_sheet(table)
+        for table in (*report.tables, report.settings_table())
+        if table.in_workbook
+    }
+    with needing("export"):
+        from xlsxwriter import Workbook  # type: ignore[import-untyped]
+
+    # Rows are streamed through files in `scratch`, which a failure must not leave behind.
+    with TemporaryDirectory() as scratch, path.open("wb") as file:
+        options = {"constant_memory": True, "tmpdir": scratch, "use_zip64": True}
+        with Workbook(file, options) as book:
+            for name, table in tables.items():
+                _write_sheet(book, name, table)
+
+
+def _fitting_a_sheet(table: Table) -> pd.DataFrame:
+    frame = table.build()
+    most_rows, most_columns = _MOST_ROWS - 1, _MOST_COLUMNS - frame.index.nlevels
+    if len(frame) > most_rows or frame.shape[1] > most_columns:
+        raise InputError(
+            f"the table {table.name!r} has {len(frame):,} rows and {frame.shape[1]:,} columns, and "
+            f"a sheet holds {most_rows:,} and {most_columns:,}; export to CSV instead"
+        )
+    return frame
+
+
+def _write_sheet(book: Any, name: str, table: pd.DataFrame) -> None:
+    sheet, n_labels = book.add_worksheet(name), table.index.nlevels
+    sheet.freeze_panes(1, n_labels)
+    first_line = headings(table)
+    styles = [{"align": "left", "valign": "top"}] * n_labels
+    styles += [_column_style(column) for _, column in table.items()]
+    sample = zip(first_line, *rows(table.iloc[:200]), strict=True)
+    heading = {"bold": True, "bottom": 1, "bg_color": "#EEF2F6"}
+    # One format for each style, however many columns share it.
+    formats = {
+        key: (book.add_format(dict(key)), book.add_format(heading | {"align": dict(key)["align"]}))
+        for key in dict.fromkeys(tuple(style.items()) for style in styles)
+    }
+    for j, (style, cells) in enumerate(zip(styles, sample, strict=True)):
+        of_cells, of_heading = formats[tuple(style.items())]
+        sheet.set_column(j, j, _width(cells), of_cells)
+        _write_cell(sheet, 0, j, "" if cells[0] is None else cells[0], of_heading)
+
+    is_list_of_statistics = lists_statistics(table)
+    for i, row in enumerate(rows(table), 1):
+        for j, cell in enumerate(row):
+            _write_cell(sheet, i, j, cell)
+        if is_list_of_statistics and isinstance(number := row[-1], float):
+            style = {"align": "left", "num_format": choose_format([number], row[0]).excel}
+            _write_cell(sheet, i, n_labels, number, book.add_format(style))
+
+
+def _column_style(column: Any) -> dict[str, Any]:
+    """Choose how the cells are shown. They hold every digit regardless."""
+    if column.dtype.kind not in "iuf":
+        return {"align": "left", "valign": "top", "text_wrap": True}
+    return {"align": "right", "num_format": choose_format(column, column.name).excel}
+
+
+def _width(cells: tuple[Cell, ...]) -> int:
+    shown = (f"{cell:.3f}"[:16] if isinstance(cell, float) else str(cell) for cell in cells)
+    return min(max(9, *map(len, shown)) + 2, _WIDEST)
+
+
+def _write_cell(sheet: Any, i: int, j: int, cell: Cell, style: Any = None) -> None:
+    """Write by type, never through `sheet.write`, which makes formulas and links out of text."""
+    if cell is None:
+        return
+    # Excel has no infinity, and would round an identifier of over 15 digits.
+    if (
+        math.isfinite(cell)
+        if isinstance(cell, float)
+        else isinstance(cell, int) and abs(cell) < 1e15
+    ):
+        sheet.write_number(i, j, cell, style)
+        return
+    text = str(cell)
+    if len(text) > _MOST_CHARACTERS:
+        raise InputError(
+            f"the label {text[:20]!r}… has {len(text):,} characters, and a cell holds "
+            f"{_MOST_CHARACTERS:,}; export to CSV instead"
+        )
+    if text.startswith("<r>") and text.endswith("</r>"):
+        # xlsxwriter takes this for its own markup and leaves it unescaped, unless it is in pieces.
+        sheet.write_rich_string(i, j, "<", "r", text[2:], *filter(None, [style]))
+    else:
+        sheet.write_string(i, j, text, style)

@@ -1,1 +1,0 @@
-"""Work on the core's resampling engine."""

@@ -1,0 +1,30 @@
+"""`Rotation.plot`."""
+
+import pandas as pd
+from matplotlib.axes import Axes
+
+from loadstone._drawing import charts
+from loadstone._drawing.selection import Components
+
+
+class LoadingPlots:
+    """The plot of rotated loadings. A call of this is `loadings`."""
+
+    def __init__(self, loadings: pd.DataFrame) -> None:
+        self._loadings = loadings
+
+    def loadings(
+        self,
+        components: Components | None = None,
+        *,
+        top: int = 40,
+        sort: bool = False,
+        ax: Axes | None = None,
+    ) -> Axes:
+        """Draw a heat map of the loadings, by default on the first 12 factors; bars for one.
+
+        It has the `top` variables with the largest loadings. `sort` groups them by factor.
+        """
+        return charts.loadings_chart(ax, self._loadings, components, top, sort)
+
+    __call__ = loadings

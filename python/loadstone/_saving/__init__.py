@@ -1,1 +1,0 @@
-"""Saved models. docs/file-format.md is the specification."""

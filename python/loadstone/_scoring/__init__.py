@@ -1,0 +1,1 @@
+"""Scores for new rows, from any fitted model."""

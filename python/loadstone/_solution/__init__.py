@@ -1,0 +1,1 @@
+"""The `Solution` that factors and rotated components share: loadings, scores and fit statistics."""

@@ -1,0 +1,131 @@
+"""`Solution.plot`."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from loadstone._base.options import real_number
+from loadstone._drawing import canvas
+from loadstone._drawing.coloring import Color, coloring
+from loadstone._drawing.diagram import path_diagram
+from loadstone._drawing.ellipses import EllipseKind, default_ellipse
+from loadstone._drawing.maps import Layer, Map, longest
+from loadstone._drawing.selection import Components, leading_variables, named, part
+from loadstone._report.report import MOST_LISTED, Figure, size_for_list
+from loadstone._rotation.plots import LoadingPlots
+from loadstone._solution.solution import Solution
+
+
+class SolutionPlots(LoadingPlots):
+    """The plots of a solution. Each takes `ax=` and returns the Axes; a call of this is `loadings`.
+
+    Factors are given by name, or by number from 1. The options are those of a PCA's plots.
+    """
+
+    def __init__(self, solution: Solution) -> None:
+        super().__init__(solution.loadings)
+        self._solution = solution
+
+    def variables(
+        self,
+        components: Components = (1, 2),
+        *,
+        color: Color = None,
+        labels: int | None = None,
+        top: int | None = None,
+        ax: Axes | None = None,
+    ) -> Axes:
+        """Draw the loading plot: each variable's loadings on two factors, as an arrow."""
+        solution, names = self._solution, named(components, self._loadings.columns, 2)
+        loadings = self._loadings[names]
+        colors = coloring(color, canvas.BLUE, loadings.index, {}, "variable")
+        plane = self._map(ax, names)
+        variances = solution._unrotated.variances
+        # An oblique pattern holds no correlations, and may pass the circle.
+        if solution._rotated.orthogonal and np.allclose(variances[variances > 0], 1):
+            plane.unit_circle()
+        plane.variables(Layer(loadings, colors, labels), longest(loadings, top))
+        return plane.finish()
+
+    def biplot(
+        self,
+        components: Components = (1, 2),
+        *,
+        color: Color = None,
+        variable_color: Color = None,
+        ellipse: EllipseKind | None = None,
+        level: float = 0.95,
+        labels: int | None = None,
+        variable_labels: int | None = None,
+        top: int | None = None,
+        ax: Axes | None = None,
+    ) -> Axes:
+        """Draw the scores, and over them the loadings, which are read on the top and right axes."""
+        names = named(components, self._loadings.columns, 2)
+        scores, loadings = self._solution._computed_scores[names], self._loadings[names]
+        colors = coloring(color, canvas.GREY, scores.index, {}, "row")
+        ink = canvas.RED if color is None else canvas.INK
+        arrow_colors = coloring(variable_color, ink, loadings.index, {}, "variable")
+        plane = self._map(ax, names)
+        plane.notes.append("Points: scores. Arrows: loadings")
+        rows = Layer(scores, colors, labels)
+        plane.ellipses(rows, ellipse, level)
+        plane.biplot(rows, Layer(loadings, arrow_colors, variable_labels), longest(loadings, top))
+        return plane.finish()
+
+    def diagram(
+        self,
+        *,
+        cutoff: float = 0.3,
+        min_correlation: float = 0.2,
+        top: int = 40,
+        ax: Axes | None = None,
+    ) -> Axes:
+        """Draw the path diagram of the `top` variables with the largest loadings.
+
+        A loading gets an arrow if its magnitude reaches `cutoff`, and a correlation between factors
+        gets an arc if it reaches `min_correlation`. Negative ones are red and dashed.
+        """
+        cutoff = real_number("cutoff", cutoff)
+        least = real_number("min_correlation", min_correlation)
+        loadings = leading_variables(self._loadings, top, sort=True)
+        phi = self._solution.factor_correlations
+        are_causes = self._solution._unrotated.kind == "factors"
+        ax = path_diagram(
+            ax,
+            loadings.where(loadings.abs() >= cutoff, 0),
+            phi.where(phi.abs() >= least, 0).to_numpy(),
+            are_causes,
+        )
+        limits = f"Shown: |loading| ≥ {cutoff:g}"
+        if not self._solution._rotated.orthogonal:
+            limits += f", |correlation| ≥ {least:g}"
+        notes = limits, part(len(loadings), len(self._loadings), "variables")
+        canvas.caption(ax, *notes)
+        return ax
+
+    def _figures(self, color: Any) -> list[Figure]:
+        """List the figures of the report."""
+        loadings, plane = self._loadings, " and ".join(self._loadings.columns[:2])
+        # If only some variables are shown their order says little, so they are grouped by factor.
+        heat_map = partial(self.loadings, sort=len(loadings) > MOST_LISTED)
+        caption = "Path diagram. Negative loadings are dashed."
+        figures = [
+            Figure("The loadings.", heat_map, size_for_list(loadings)),
+            Figure(caption, self.diagram, size_for_list(loadings, line_height=0.22)),
+        ]
+        if loadings.shape[1] > 1:
+            figures.append(Figure(f"The variables' loadings on {plane}.", self.variables, (6, 6)))
+            if hasattr(self._solution, "scores"):
+                biplot = partial(self.biplot, color=color, ellipse=default_ellipse(color))
+                figures.append(Figure(f"Biplot of scores and loadings on {plane}.", biplot, (6, 6)))
+        return figures
+
+    def _map(self, ax: Axes | None, names: list[str]) -> Map:
+        plane = Map(ax, self._solution.variance["proportion"][names])
+        if not self._solution._rotated.orthogonal:
+            r = self._solution.factor_correlations[names[0]][names[1]]
+            plane.notes.append(f"Oblique axes, drawn at right angles: r = {canvas.number(r)}")
+        return plane

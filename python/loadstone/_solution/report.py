@@ -1,0 +1,141 @@
+"""The report of a solution."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from loadstone import _core
+from loadstone._base.messages import Message, Option
+from loadstone._base.types import Series
+from loadstone._data.preprocessor import Preprocessor
+from loadstone._report.report import Report, Settings, Table
+from loadstone._rotation.rotated import Rotated
+from loadstone._solution.unrotated import Unrotated
+
+_SCORE_METHODS = {
+    _core.ScoreMethod.regression: "regression",
+    _core.ScoreMethod.bartlett: "Bartlett",
+    _core.ScoreMethod.anderson: "Anderson-Rubin",
+    _core.ScoreMethod.tenberge: "ten Berge",
+}
+_MISSING_RULES = {
+    _core.Missing.iterative: "imputed from the components",
+    _core.Missing.error: "none",
+    _core.Missing.listwise: "listwise deletion",
+    _core.Missing.pairwise: "pairwise deletion",
+    _core.Missing.mean: "filled with the column's mean",
+}
+
+
+def describe_missing_rule(preprocessor: Preprocessor | None) -> str:
+    """Say how a fit treated missing values, for its settings."""
+    return _MISSING_RULES[preprocessor.missing] if preprocessor else "not known: a matrix was given"
+
+
+def solution_report(solution: Any, sort: bool, cutoff: float) -> Report:
+    """Describe a `Solution`. `sort` and `cutoff` apply to the loadings that a summary prints."""
+    unrotated: Unrotated = solution._unrotated
+    rotated: Rotated = solution._rotated
+    tables = {table.name: table for table in _tables(solution, unrotated, rotated)}
+    printed = [
+        Table("Loadings", lambda: _printed_loadings(solution, sort, cutoff)),
+        tables["Variance"],
+    ]
+    if not rotated.orthogonal:
+        printed.append(Table.of(solution, "Correlations", "factor_correlations"))
+    if unrotated.kind == "factors":
+        printed.append(Table("Score adequacy", lambda: solution.score_adequacy.to_frame("R²").T))
+    printed.append(Table("Fit", lambda: _statistics(solution).dropna()))
+
+    methods = {"Rotation": rotated.description or "none"}
+    if unrotated.basis and unrotated.kind == "factors":
+        methods["Scores"] = _SCORE_METHODS[unrotated.basis.method]
+    if solution._convention:
+        methods["Convention"] = f"{solution._convention}, whose tests are uncorrected"
+    return Report(
+        unrotated.title,
+        list(tables.values()),
+        {**_settings(solution, unrotated, rotated), **methods},
+        [*unrotated.warnings, *rotated.warnings, *unrotated.notes, *_notes(solution, unrotated)],
+        figures=lambda color: solution.plot._figures(color),
+        subtitle=[f"{name}: {value}" for name, value in methods.items()],
+        summary_tables=printed,
+        summary_size=(100, 20),
+    )
+
+
+def _settings(solution: Any, unrotated: Unrotated, rotated: Rotated) -> Settings:
+    (p, k), (options, correlation) = unrotated.loadings.shape, unrotated.recipe
+    settings: Settings = {
+        "Observations (n)": unrotated.n_obs or "not given",
+        "Variables (p)": p,
+        unrotated.kind.capitalize(): k,
+        "Variance explained": f"{(unrotated.loadings**2).sum() / unrotated.variances.sum():.1%}",
+        "Extraction": "principal components",
+    }
+    if isinstance(options, _core.FactorOptions):
+        settings["Extraction"] = options.extraction.name
+        settings |= {"Analysed": f"{correlation.name} correlations", "Scaling": "to unit variance"}
+    settings["Missing cells"] = describe_missing_rule(unrotated.preprocessor)
+    settings |= {"Converged": "yes" if solution.converged else "no", "Seed": options.seed}
+    if rotated.options and rotated.options.seed != options.seed:
+        settings["Seed of the rotation"] = rotated.options.seed
+    return settings
+
+
+def _notes(solution: Any, unrotated: Unrotated) -> Iterator[Message]:
+    yield from solution._statistics.notes
+    # Lazy scores are not counted, so that they stay lazy. A PCA has a note of its own.
+    scores = unrotated.basis.scores if unrotated.basis and unrotated.kind == "factors" else None
+    if scores is not None and (unscored := np.isnan(scores[:, 0]).sum()):
+        yield Message(
+            f"Scores are missing for the incomplete rows, {unscored:,} of {len(scores):,}; ",
+            Option("transform", python='transform(data, missing="available")'),
+            " scores them from the cells that they have.",
+            code="unscored_rows",
+        )
+    if solution.score_adequacy.isna().any():
+        text = "A score adequacy is missing: the model fits too poorly for it to be an R²."
+        yield Message(text, code="no_score_adequacy")
+
+
+def _tables(solution: Any, unrotated: Unrotated, rotated: Rotated) -> Iterator[Table]:
+    yield Table.of(solution, "Loadings", "loadings", "The pattern matrix.")
+    caption = "The variance explained and left, by variable."
+    yield Table("Communalities", lambda: pd.DataFrame(_by_variable(solution)), caption)
+    yield Table.of(solution, "Variance", "variance", "Sums of squared loadings, and their shares.")
+    if not rotated.orthogonal:
+        yield Table.of(solution, "Factor correlations", "factor_correlations")
+        caption = "The loadings times the factor correlations."
+        yield Table.of(solution, "Structure", "structure", caption)
+    yield Table("Fit", lambda: _statistics(solution))
+    if rotated.description:
+        caption = "The unrotated loadings times this are the loadings."
+        yield Table.of(solution, "Rotation matrix", "rotation_matrix", caption)
+    if unrotated.kind == "factors":
+        caption = "The squared multiple correlation of each factor with the variables."
+        yield Table.of(solution, "Score adequacy", "score_adequacy", caption)
+    if unrotated.basis:
+        caption = "The rows as analysed, times these, are scores."
+        yield Table.of(solution, "Weights", "weights", caption)
+        if unrotated.basis.scores is not None or unrotated.lazy:
+            yield Table.of(solution, "Scores", "_computed_scores")
+
+
+def _by_variable(solution: Any) -> dict[str, Series]:
+    parts = solution.communalities, solution.uniquenesses, solution.complexity
+    return {part.name: part for part in parts}
+
+
+def _statistics(solution: Any) -> Series:
+    values = solution.statistics.to_dict()
+    return pd.Series(values | {"dof": int(values["dof"])}, name="value", dtype=object)
+
+
+def _printed_loadings(solution: Any, sort: bool, cutoff: float) -> pd.DataFrame:
+    sizes = np.abs(solution._rotated.loadings)
+    beside = {name: part.to_numpy() for name, part in _by_variable(solution).items()}
+    table: pd.DataFrame = solution.loadings.where(sizes >= cutoff).assign(**beside)
+    return table.iloc[np.lexsort((-sizes.max(axis=1), sizes.argmax(axis=1)))] if sort else table

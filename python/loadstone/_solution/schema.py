@@ -1,0 +1,167 @@
+"""The keys of a saved solution. `_archive.saving` says when they may change."""
+
+from typing import Any
+
+from loadstone import _core
+from loadstone._archive.fields import (
+    FLAG,
+    NUMBER,
+    TEXT,
+    WHOLE,
+    Field,
+    count,
+    flag_or,
+    floats,
+    list_of,
+    mapping,
+    member,
+    of_rows,
+    one_of,
+    optional,
+    parts,
+    pop_into,
+    positions,
+    record,
+    row_weights,
+    whole,
+)  # fmt: skip
+from loadstone._archive.labels import CATEGORIES, LABEL, labels
+from loadstone._archive.saving import MATRIX, MISSING_RULE, ROW_MODEL, SQUARE, VECTOR, SavedKind
+from loadstone._base.messages import Message
+from loadstone._base.options import CONVENTIONS
+from loadstone._data.preprocessor import Preprocessor
+from loadstone._rotation.rotated import Rotated
+from loadstone._solution.scores import ScoreBasis
+from loadstone._solution.statistics import FitStatistics, StoredStatistics
+from loadstone._solution.unrotated import Recipe, Unrotated
+
+CORRELATION_METHOD = member(_core.CorrelationMethod)
+CATEGORY_TYPES = mapping(LABEL, CATEGORIES)
+_ROW_WEIGHTS = row_weights(floats("given rows"))
+_SEED, _THREADS, _STARTS = whole(64), whole(13), whole(20)  # These are the most that calls allow.
+
+
+def _read_note(stored: Any, reader: Any) -> Message:
+    # The file has no codes for notes. The one that names rows must be known, to be saved without.
+    names_rows = TEXT.read(stored, reader).startswith("Supplementary: row")
+    return Message(stored, code="supplementary_rows" if names_rows else "saved")
+
+
+_NOTE = Field(TEXT.write, _read_note)
+
+PCA_OPTIONS = record(
+    lambda **values: _core.PcaOptions(pop_into(_core.Preparation, values), **values),
+    center=flag_or(VECTOR).at("preparation.center"),
+    scale=flag_or(VECTOR).at("preparation.scale"),
+    ddof=NUMBER.at("preparation.ddof"),
+    missing=MISSING_RULE.at("preparation.missing"),
+    components=WHOLE,
+    variance_share=NUMBER,
+    scores=FLAG,
+    solver=member(_core.Solver),
+    threads=_THREADS,
+    seed=_SEED,
+    row_weights=_ROW_WEIGHTS.at("preparation.row_weights"),
+    column_weights=optional(VECTOR).at("preparation.column_weights"),
+)
+_FACTOR_OPTIONS = record(
+    _core.FactorOptions,
+    factors=count("k"),
+    extraction=member(_core.Extraction),
+    convention=member(_core.Convention),
+    seed=_SEED,
+    threads=_THREADS,
+)
+
+
+def _write_options(options: Any, writer: Any) -> Any:
+    field = PCA_OPTIONS if isinstance(options, _core.PcaOptions) else _FACTOR_OPTIONS
+    return field.write(options, writer)
+
+
+def _read_options(stored: Any, reader: Any) -> Any:
+    return (_FACTOR_OPTIONS if "factors" in stored else PCA_OPTIONS).read(stored, reader)
+
+
+_RECIPE = record(
+    lambda options, correlation, row_weights: Recipe(options, correlation),
+    options=Field(_write_options, _read_options),
+    correlation=CORRELATION_METHOD,
+    row_weights=_ROW_WEIGHTS,
+)
+_BASIS = record(
+    ScoreBasis,
+    method=member(_core.ScoreMethod),
+    weights=MATRIX,
+    with_loadings=SQUARE,
+    covariance=SQUARE,
+    scores=of_rows(floats("n", "k")),
+)
+_PREPROCESSOR = record(
+    Preprocessor,
+    standardization=record(
+        _core.Standardization, center=VECTOR, multiplier=VECTOR, offset=VECTOR, fill=VECTOR
+    ),
+    columns=optional(labels("p")),
+    missing=MISSING_RULE,
+    missing_value=optional(NUMBER),
+    categories=CATEGORY_TYPES,
+    row_model=ROW_MODEL,
+)
+# The statistics themselves are stored, because some of them take a simulation.
+_STATISTICS = record(FitStatistics, values=mapping(TEXT, NUMBER), notes=list_of(_NOTE, list))
+_VARIABLES = positions("p", into=lambda values: tuple(values.tolist()))
+
+_UNROTATED = record(
+    lambda **values: Unrotated(statistics=pop_into(StoredStatistics, values), **values),
+    kind=one_of(["factors", "components"]),
+    title=TEXT,
+    loadings=MATRIX,
+    variances=VECTOR,
+    labels=optional(labels("p")),
+    matrix=optional(floats("p", "p")),
+    n_obs=optional(WHOLE),
+    corrected_statistics=_STATISTICS.at("statistics.corrected"),
+    published_statistics=_STATISTICS.at("statistics.uncorrected"),
+    determinacy=SQUARE,
+    basis=optional(_BASIS),
+    intake=optional(_PREPROCESSOR).at("preprocessor"),
+    recipe=_RECIPE,
+    row_labels=of_rows(labels("n")),
+    converged=FLAG,
+    heywood=_VARIABLES,
+    dependent=_VARIABLES,
+    smoothed=FLAG,
+    doubts=list_of(_NOTE).at("warnings"),
+    notes=list_of(_NOTE),
+)
+_ROTATION_OPTIONS = record(
+    _core.RotationOptions,
+    criterion=member(_core.RotationMethod).at("method"),
+    parameter=NUMBER,
+    orthogonal=FLAG,
+    normalize=FLAG,
+    starts=_STARTS,
+    target=optional(MATRIX),
+    promax_variant=member(_core.PromaxVariant),
+    varimax_as_r=FLAG,
+    sort_by_pattern=FLAG,
+    seed=_SEED,
+    threads=_THREADS,
+)
+_ROTATED = record(
+    Rotated,
+    loadings=MATRIX,
+    matrix=SQUARE,
+    factor_correlations=SQUARE,
+    criterion=NUMBER,
+    converged=FLAG,
+    starts_at_best=WHOLE,
+    description=TEXT,
+    settings=optional(_ROTATION_OPTIONS).at("options"),
+)
+
+SAVED_SOLUTION = SavedKind(
+    "solution",
+    parts(unrotated=_UNROTATED, rotated=_ROTATED, convention=optional(one_of(CONVENTIONS))),
+)

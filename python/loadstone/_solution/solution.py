@@ -1,0 +1,306 @@
+"""`Solution`: factors or components, rotated or not, and everything that follows from them."""
+
+from collections.abc import Hashable, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from loadstone import _core
+from loadstone._archive.saving import ScoreWeights
+from loadstone._base.errors import InputError, NotAvailableError, warn_caller
+from loadstone._base.extras import needing
+from loadstone._base.memory import require_matrices
+from loadstone._base.options import Convention, check_bool, real_number
+from loadstone._base.tables import flip_signs, frame, numbered, ratio, series, table
+from loadstone._base.types import Floats, Series
+from loadstone._data.labels import shareable
+from loadstone._data.preprocessor import Preprocessor, component_row_model
+from loadstone._data.rows import RowData
+from loadstone._report.report import Report
+from loadstone._report.result import Result
+from loadstone._report.summary import Summary
+from loadstone._rotation.options import Method, plan_rotation
+from loadstone._rotation.rotated import Rotated, rotate_loadings
+from loadstone._scoring.scoring import Scoring
+from loadstone._scoring.transformer import Transformer
+from loadstone._solution.report import solution_report
+from loadstone._solution.schema import SAVED_SOLUTION
+from loadstone._solution.scores import ScoreBasis
+from loadstone._solution.statistics import FitStatistics
+from loadstone._solution.unrotated import Unrotated
+
+if TYPE_CHECKING:
+    from loadstone._solution.plots import SolutionPlots
+
+
+class Solution(Result, Transformer):
+    """k factors (F1, …), rotated components (RC1, …) or unrotated ones (PC1, …) of p variables.
+
+    `loadstone.fa` and `PCAResult.rotate` make it. It never changes, and computes each part when
+    that is first asked for.
+    """
+
+    __module__ = "loadstone"
+    _saved_kind = SAVED_SOLUTION
+
+    def __init__(self, unrotated: Unrotated, rotated: Rotated, convention: Convention) -> None:
+        self._unrotated, self._rotated, self._convention = unrotated, rotated, convention
+        prefix = "F" if unrotated.kind == "factors" else "RC" if rotated.description else "PC"
+        self._factors = numbered(prefix, len(rotated.matrix))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Solution, (self._unrotated, self._rotated, self._convention)
+
+    @table
+    def loadings(self) -> pd.DataFrame:
+        """The pattern L, p × k."""
+        return self._by_variable(self._rotated.loadings)
+
+    @table
+    def structure(self) -> pd.DataFrame:
+        """L·Φ: the variables' covariances, as analysed, with the factors."""
+        return self._by_variable(self._rotated.loadings @ self._rotated.factor_correlations)
+
+    @table
+    def factor_correlations(self) -> pd.DataFrame:
+        """Φ, which is the identity unless the rotation is oblique."""
+        return frame(self._rotated.factor_correlations, self._factors, self._factors)
+
+    @table
+    def rotation_matrix(self) -> pd.DataFrame:
+        """The loadings of `rotate(None)` times this are `loadings`."""
+        prefix = "F" if self._unrotated.kind == "factors" else "PC"
+        return frame(self._rotated.matrix, numbered(prefix, len(self._factors)), self._factors)
+
+    @table
+    def weights(self) -> pd.DataFrame:
+        """The rows as analysed, times these, are the scores; p × k."""
+        return self._by_variable(_core.product(self._basis.weights, self._mixing))
+
+    @property
+    def scores(self) -> pd.DataFrame:
+        """The rows' scores, n × k. Those of a row that was deleted as incomplete are missing.
+
+        For Dask data they are a lazy Dask DataFrame.
+        """
+        lazy = self._unrotated.lazy
+        return self._scoring().lazy_frame(lazy) if lazy else self._computed_scores
+
+    @table
+    def _computed_scores(self) -> pd.DataFrame:
+        unrotated = self._with_scores
+        if (scores := (unrotated.basis or self._basis).scores) is None:
+            raise NotAvailableError(
+                "there are no scores: the fit was given a matrix or scores=False, "
+                "or saved with rows=False"
+            )
+        rotated = _core.product(scores, self._mixing)
+        return frame(rotated, unrotated.row_labels, self._factors, copy=False)
+
+    @table
+    def communalities(self) -> Series:
+        """The variance of each variable that the factors explain."""
+        return series(
+            (self._unrotated.loadings**2).sum(axis=1), self._unrotated.labels, "communality"
+        )
+
+    @table
+    def uniquenesses(self) -> Series:
+        """The variance that they leave."""
+        left = self._unrotated.variances - self.communalities.to_numpy()
+        return series(left, self._unrotated.labels, "uniqueness")
+
+    @table
+    def complexity(self) -> Series:
+        """Hofmann's count of the factors that each variable loads on; missing if it has none."""
+        squares = self._rotated.loadings**2
+        values = ratio(squares.sum(axis=1) ** 2, (squares**2).sum(axis=1))
+        return series(values, self._unrotated.labels, "complexity")
+
+    @table
+    def score_adequacy(self) -> Series:
+        """The squared multiple correlation of each factor with the variables, diag(SᵀR⁻¹S).
+
+        It is missing where a poor fit makes that pass 1, unless there is a convention.
+        """
+        mix = self._rotated.matrix @ self._rotated.factor_correlations
+        values = np.diag(mix.T @ self._unrotated.determinacy @ mix)
+        possible = np.where(values > 1 + 1e-6, np.nan, values)
+        return series(values if self._convention else possible, self._factors, "score_adequacy")
+
+    @table
+    def variance(self) -> pd.DataFrame:
+        """Each factor's `ss_loadings`, diag(ΦLᵀL), and the shares that it makes up."""
+        loadings = self._rotated.loadings
+        explained = np.diag(self._rotated.factor_correlations @ (loadings.T @ loadings))
+        share = explained / self._unrotated.variances.sum()
+        values = np.column_stack(
+            [explained, share, share.cumsum(), ratio(explained, explained.sum())]
+        )
+        names = pd.Index(["ss_loadings", "proportion", "cumulative", "proportion_of_retained"])
+        return frame(values, self._factors, names)
+
+    @table
+    def statistics(self) -> Series:
+        """The fit statistics. The summary says why any is missing."""
+        values = self._statistics.values
+        return series(np.array(list(values.values()), float), pd.Index(list(values)), "statistics")
+
+    @property
+    def n_obs(self) -> int | None:
+        """The number of rows that the fit used, or a matrix's `n_obs`."""
+        return self._unrotated.n_obs
+
+    @property
+    def converged(self) -> bool:
+        """Whether both the extraction and the rotation converged."""
+        return self._unrotated.converged and self._rotated.converged
+
+    @property
+    def criterion(self) -> float:
+        """The rotation's criterion, as `rotate` gives it; NaN without a rotation."""
+        return self._rotated.criterion
+
+    @property
+    def starts_at_best(self) -> int:
+        """How many of the rotation's starts reached that criterion."""
+        return self._rotated.starts_at_best
+
+    @property
+    def heywood(self) -> list[Hashable]:
+        """The variables that have no unique variance left."""
+        return self._variables(self._unrotated.heywood)
+
+    @property
+    def dependent(self) -> list[Hashable]:
+        """The variables that make the correlation matrix singular."""
+        return self._variables(self._unrotated.dependent)
+
+    @property
+    def smoothed(self) -> bool:
+        """Whether the matrix was indefinite, and had to be smoothed."""
+        return self._unrotated.smoothed
+
+    def reproduced(self) -> pd.DataFrame:
+        """Make the p × p matrix LΦLᵀ, which has the communalities on its diagonal."""
+        self._require_matrices(1)
+        loadings, labels = self._unrotated.loadings, self._unrotated.labels
+        return pd.DataFrame(loadings @ loadings.T, shareable(labels), shareable(labels), copy=False)
+
+    def residuals(self, data: RowData | None = None) -> pd.DataFrame:
+        """Make the matrix analysed less `reproduced()`, which has the uniquenesses on its diagonal.
+
+        Parameters
+        ----------
+        data : DataFrame, array or Observations, optional
+            The rows of the fit. They are needed, and read, only if it never formed that matrix.
+        """
+        self._require_matrices(3)
+        matrix, preprocessor = self._unrotated.matrix, self._unrotated.preprocessor
+        if matrix is None:
+            if data is None or preprocessor is None:
+                raise InputError("this fit never formed a p × p matrix, so call residuals(data)")
+            matrix = preprocessor.cross_products(
+                data, self.n_obs, self._unrotated.recipe.row_weights
+            )
+            matrix *= self._unrotated.variances.sum() / matrix.trace()  # by the fit's divisor
+        return self.reproduced().rsub(matrix)
+
+    def rotate(self, method: Method | None = "varimax", **options: Any) -> "Solution":
+        """Rotate the unrotated loadings in another way, or with None not at all.
+
+        The options are those of `loadstone.rotate`. `convention` is this solution's unless given.
+        """
+        unrotated = self._unrotated
+        convention = options.pop("convention", self._convention)
+        loadings = unrotated.loadings
+        plan = plan_rotation(
+            method, options, loadings.shape, unrotated.labels, convention, unrotated.kind
+        )
+        rotated = rotate_loadings(loadings, plan if loadings.any() else None)
+        warn_caller(rotated.warnings)
+        return Solution(unrotated, rotated, convention)
+
+    def flip(self, *factors: str) -> "Solution":
+        """Return a new solution in which the named factors, such as "F1", point the other way."""
+        signs = flip_signs(factors, self._factors, self._unrotated.kind[:-1])
+        return Solution(self._unrotated, self._rotated.flipped(signs), self._convention)
+
+    @property
+    def plot(self) -> "SolutionPlots":
+        """The plots: `loadings`, `variables`, `biplot` and `diagram`."""
+        with needing("plot"):
+            from loadstone._solution.plots import SolutionPlots
+        return SolutionPlots(self)
+
+    def summary(self, sort: bool = False, cutoff: float = 0.0) -> Summary:
+        """Describe the solution and its settings, for printing.
+
+        Parameters
+        ----------
+        sort : bool, default False
+            Group the variables by the factor that they load on most, largest loadings first.
+        cutoff : float, default 0
+            Leave loadings blank that are smaller than this in magnitude.
+        """
+        return Summary(self._report(sort, cutoff))
+
+    def _report(self, sort: bool = False, cutoff: float = 0.0) -> Report:
+        return solution_report(self, check_bool("sort", sort), real_number("cutoff", cutoff))
+
+    def _saved_parts(self, rows: bool) -> tuple[Any, ...]:
+        unrotated = self._with_scores if rows else self._unrotated
+        notes = (note for note in unrotated.notes if rows or note.code != "supplementary_rows")
+        return unrotated._replace(notes=tuple(notes)), self._rotated, self._convention
+
+    @cached_property
+    def _with_scores(self) -> Unrotated:
+        """The unrotated solution, with its scores in memory even if its rows are lazy."""
+        unrotated, basis = self._unrotated, self._unrotated.basis
+        if not (unrotated.lazy and unrotated.preprocessor and basis and basis.scores is None):
+            return unrotated
+        scoring = Scoring(unrotated.preprocessor, basis.weights, self._factors)
+        scores, labels = unrotated.lazy.compute(scoring, self._factors)
+        return unrotated._replace(basis=basis._replace(scores=scores), row_labels=labels)
+
+    @property
+    def _basis(self) -> ScoreBasis:
+        if self._unrotated.basis is None:
+            raise NotAvailableError(
+                "there are no scores or weights: the fit was given score_method=None"
+            )
+        return self._unrotated.basis
+
+    @cached_property
+    def _mixing(self) -> Floats:
+        return self._basis.mixing(self._rotated.matrix, self._rotated.factor_correlations)
+
+    @property
+    def _statistics(self) -> FitStatistics:
+        statistics = self._unrotated.statistics
+        return statistics.uncorrected if self._convention else statistics.corrected
+
+    def _score_weights(self) -> ScoreWeights:
+        preprocessor = Preprocessor.required(self._unrotated.preprocessor)
+        return ScoreWeights(preprocessor, self.weights.to_numpy(), self._factors)
+
+    def _row_model(self) -> _core.RowModel:
+        loadings = self._unrotated.loadings
+        if self._unrotated.kind == "components":
+            return component_row_model(loadings)
+        return _core.RowModel(
+            loadings, np.maximum(self.uniquenesses.to_numpy(), _core.LEAST_UNIQUENESS)
+        )
+
+    def _require_matrices(self, copies: int) -> None:
+        instead = "multiply some rows of structure by those of loadings"
+        require_matrices(len(self._unrotated.loadings), copies, instead)
+
+    def _by_variable(self, values: Floats) -> pd.DataFrame:
+        return frame(values, self._unrotated.labels, self._factors)
+
+    def _variables(self, positions: Sequence[int]) -> list[Hashable]:
+        labels = self._unrotated.labels
+        return list(positions) if labels is None else labels.take(list(positions)).tolist()
