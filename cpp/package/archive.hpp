@@ -13,20 +13,20 @@ namespace loadstone {
 
 inline constexpr char manifest_name[] = "manifest.json";
 
-/// Every call throws ModelError for what is amiss.
+/// Every call throws ModelError if the file is not a valid model.
 class Archive {
  public:
-  /// It checks that the members are stored uncompressed, and together fit in the file.
+  /// Checks that the members are stored uncompressed, and together fit in the file.
   explicit Archive(const std::filesystem::path& path);
 
-  /// A member's bytes, whose checksum is verified.
+  /// Returns a member's bytes, after verifying their checksum.
   std::string read(const std::string& member) const;
 
   [[noreturn]] void refuse(ModelError::Fault fault, const std::string& reason) const;
-  [[noreturn]] void corrupted(const std::string& reason) const {
+  [[noreturn]] void throw_corrupted(const std::string& reason) const {
     refuse(ModelError::Fault::corrupted, "is corrupted: " + reason);
   }
-  [[noreturn]] void foreign() const {
+  [[noreturn]] void throw_foreign() const {
     refuse(ModelError::Fault::foreign, "is not a loadstone model");
   }
 

@@ -16,12 +16,13 @@ void Model::score_row(std::span<const double> row, std::span<double> scores) con
       before(scores.data(), row.data() + row.size()))
     throw InputError("the scores overlap the row");
   const Index p = std::ssize(row), k = std::ssize(scores);
-  const bool coded =
+  const bool has_missing_code =
       missing_value && std::find(row.begin(), row.end(), *missing_value) != row.end();
-  if (p == scorer.columns() && k == scorer.components() && !coded &&
+  if (p == scorer.columns() && k == scorer.components() && !has_missing_code &&
       scorer.score_row(row.data(), scores.data()))
     return;
-  score(row_major(row, 1, p), row_major(scores, 1, k), 1);  // which applies the rule, or refuses
+  // The general path applies the rule for missing values, or throws.
+  score(row_major(row, 1, p), row_major(scores, 1, k), 1);
 }
 
 }  // namespace loadstone

@@ -14,23 +14,23 @@ LOADSTONE_FOR_EACH_ROUTINE(DECLARE)
 namespace loadstone::lapack {
 namespace {
 
-void* linked_routine(const std::string& wanted) {
+void* linked_routine(const std::string& routine) {
 #define MATCH(name) \
-  if (wanted == #name) return reinterpret_cast<void*>(&name##_);
+  if (routine == #name) return reinterpret_cast<void*>(&name##_);
   LOADSTONE_FOR_EACH_ROUTINE(MATCH)
   return nullptr;
 }
 
-/// It is looked up at run time, because a system can put any BLAS behind libblas.so.
+/// The functions are looked up at run time, because a system can put any BLAS behind libblas.so.
 ThreadControl thread_control() {
 #if __has_include(<dlfcn.h>)
   for (const auto& [get, set] :
        {std::pair{"flexiblas_get_num_threads", "flexiblas_set_num_threads"},
         {"openblas_get_num_threads", "openblas_set_num_threads"},
         {"MKL_Get_Max_Threads", "MKL_Set_Num_Threads"}}) {
-    const ThreadControl found{reinterpret_cast<int (*)()>(dlsym(RTLD_DEFAULT, get)),
-                              reinterpret_cast<void (*)(int)>(dlsym(RTLD_DEFAULT, set))};
-    if (found.get && found.set) return found;
+    const ThreadControl control{reinterpret_cast<int (*)()>(dlsym(RTLD_DEFAULT, get)),
+                                reinterpret_cast<void (*)(int)>(dlsym(RTLD_DEFAULT, set))};
+    if (control.get && control.set) return control;
   }
 #endif
   return {};

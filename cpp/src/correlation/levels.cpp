@@ -10,8 +10,8 @@
 namespace loadstone {
 namespace {
 
-/// Up to this many levels, counting the smaller ones beats sorting and searching.
-constexpr Index few = 24;
+/// Up to this many levels, a linear count of the smaller levels is faster than sorting.
+constexpr Index few_levels = 24;
 
 int count_below(const Vector& values, double x) {
   int below = 0;
@@ -19,13 +19,13 @@ int count_below(const Vector& values, double x) {
   return below;
 }
 
-/// Finds the levels and each row's code, unless there are more than a few.
+/// Finds the levels and each row's code. Returns false if there are more than `few_levels`.
 bool code_few_levels(std::span<const double> column, Levels& levels) {
   Vector& values = levels.values;
   for (double x : column) {
     const int at = count_below(values, x);
     if (std::isnan(x) || (at < levels.size() && values[at] == x)) continue;
-    if (levels.size() == few) return false;
+    if (levels.size() == few_levels) return false;
     values.insert(values.begin() + at, x);
   }
   for (std::size_t i = 0; i < column.size(); ++i)
@@ -78,7 +78,7 @@ std::vector<Levels> levels_of_columns(View<const double> columns, int threads) {
     throw InputError("ranks and ordinal correlations take fewer than 2³¹ rows");
   std::vector<Levels> levels(columns.cols);
   const double cost = 1500.0 * columns.rows;
-  // In passes, as for `for_each_pair`.
+  // The columns go in short passes, between which the host can interrupt the work.
   const Index width = std::max<Index>(static_cast<Index>(1e11 / cost), thread_limit(threads));
   for_each_piece({0, columns.cols}, width, [&](Range cols) {
     const int workers = workers_for(cost * cols.size(), cols.size(), threads);

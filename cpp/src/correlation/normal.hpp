@@ -12,12 +12,12 @@ inline double normal_density(double x) {
 
 inline double normal_cdf(double x) { return std::erfc(-x / std::numbers::sqrt2) / 2; }
 
-/// By Newton's method on ln Φ, which is concave, so that it converges from any start.
-inline double normal_quantile(double share) {
-  if (share > 0.5) return -normal_quantile(1 - share);
+/// Uses Newton's method on ln Φ, which is concave, so that it converges from any start.
+inline double normal_quantile(double p) {
+  if (p > 0.5) return -normal_quantile(1 - p);
   double x = 0;
   for (int step = 0; step < 50; ++step) {
-    const double cdf = normal_cdf(x), change = std::log(share / cdf) * cdf / normal_density(x);
+    const double cdf = normal_cdf(x), change = std::log(p / cdf) * cdf / normal_density(x);
     x += change;
     if (std::abs(change) < 1e-14) break;
   }

@@ -9,37 +9,37 @@
 namespace loadstone {
 namespace {
 
-/// Of each variable's observed cells, stacked: their count, their sum, and their sum of squares.
-/// Column j covers the rows in which variable j is missing.
-Matrix<double> sums_where_missing(const Cloud& cloud, Vector& missing_cells, int threads) {
+/// Column j of the result covers the rows in which variable j is missing. It stacks every
+/// variable's count of observed values in those rows, then their sums, then their sums of squares.
+Matrix<double> sums_where_missing(const Cloud& cloud, Vector& missing_counts, int threads) {
   const Index p = cloud.dimension();
   auto sums = Matrix<double>::zeros(3 * p, p);
-  missing_cells.assign(p, 0);
+  missing_counts.assign(p, 0);
   const int workers = workers_for(gram_cost<double>(cloud), p / 32, threads);
   const auto add_rows = [&](Range rows, int worker) {
-    const Range own = share(p, worker, workers);
+    const Range variables = share(p, worker, workers);
     Cloud::Reader<double> reader(cloud);
     Vector terms(3 * p), squares;
     for_each_piece(rows, 128, [&](Range piece) {
       const View<const double> a = reader.read({0, p}, piece);
-      squares.assign(a.cols, 0);  // a quick way to the rows with a NaN
-      kernels::cells(a).add_row_squares(a.row_block(own).transposed(), squares.data());
+      squares.assign(a.cols, 0);  // A row's sum of squares is NaN if it has a missing value.
+      kernels::cells(a).add_row_squares(a.row_block(variables).transposed(), squares.data());
       for (Index row = 0; row < a.cols; ++row) {
         if (!std::isnan(squares[row])) continue;
         for (Index i = 0; i < p; ++i) {
-          const double z = a(i, row), seen = std::isnan(z) ? 0 : z;
-          terms[i] = !std::isnan(z), terms[p + i] = seen, terms[2 * p + i] = seen * seen;
+          const double z = a(i, row), value = std::isnan(z) ? 0 : z;
+          terms[i] = !std::isnan(z), terms[p + i] = value, terms[2 * p + i] = value * value;
         }
-        for (Index j = own.begin; j < own.end; ++j) {
+        for (Index j = variables.begin; j < variables.end; ++j) {
           if (terms[j] == 1) continue;
-          ++missing_cells[j];
+          ++missing_counts[j];
           double* column = &sums(0, j);
           for (Index i = 0; i < 3 * p; ++i) column[i] += terms[i];
         }
       }
     });
   };
-  // In passes of a fraction of a second, between which the host can stop the work.
+  // The rows go in passes of a fraction of a second, between which the host can interrupt.
   const Index height = 128 * (1 + 10'000'000 / (p * p));
   for_each_piece({0, cloud.count()}, height, [&](Range rows) {
     parallel_for(workers, [&](int worker) { add_rows(rows, worker); });
@@ -47,25 +47,25 @@ Matrix<double> sums_where_missing(const Cloud& cloud, Vector& missing_cells, int
   return sums;
 }
 
-/// Turns sums of products, in which missing cells count as zero, into each pair's own correlation.
+/// Turns sums of products, in which missing values count as zero, into pairwise correlations.
 void delete_pairwise(const PreparedData& data, int threads, Correlation& result) {
   const Index p = data.source->cols();
-  const Cloud with_gaps(*data.source, data.standardization, false, 1 / data.unit, Points::rows);
-  Vector missing_cells;
-  const Matrix<double> sums = sums_where_missing(with_gaps, missing_cells, threads);
-  auto totals = Matrix<double>::zeros(p, 3);  // the cells are centred, so they sum to zero
+  const Cloud incomplete(*data.source, data.standardization, false, 1 / data.unit, Points::rows);
+  Vector missing_counts;
+  const Matrix<double> sums = sums_where_missing(incomplete, missing_counts, threads);
+  auto totals = Matrix<double>::zeros(p, 3);  // The centred values sum to zero.
   for (Index i = 0; i < p; ++i)
-    totals(i, 0) = with_gaps.count() - missing_cells[i], totals(i, 2) = result.matrix(i, i);
-  // Of variable i, over the rows in which j is observed too.
-  const auto shared = [&](int power, Index i, Index j) {
+    totals(i, 0) = incomplete.count() - missing_counts[i], totals(i, 2) = result.matrix(i, i);
+  // Returns Σ z_i^power over the rows in which both i and j are observed.
+  const auto pair_sum = [&](int power, Index i, Index j) {
     return totals(i, power) - sums(power * p + i, j);
   };
   result.pair_counts = Matrix<double>(p, p);
   for (Index j = 0; j < p; ++j) {
     for (Index i = j; i < p; ++i) {
-      const double count = shared(0, i, j), sum_i = shared(1, i, j), sum_j = shared(1, j, i);
-      const double squares_i = shared(2, i, j) - sum_i * sum_i / count;
-      const double squares_j = shared(2, j, i) - sum_j * sum_j / count;
+      const double count = pair_sum(0, i, j), sum_i = pair_sum(1, i, j), sum_j = pair_sum(1, j, i);
+      const double squares_i = pair_sum(2, i, j) - sum_i * sum_i / count;
+      const double squares_j = pair_sum(2, j, i) - sum_j * sum_j / count;
       require_pair(j, i, count,
                    squares_i > 1e-12 * totals(i, 2) && squares_j > 1e-12 * totals(j, 2));
       result.matrix(i, j) =
@@ -87,9 +87,9 @@ void require_pair(Index i, Index j, double count, bool both_vary) {
 void pearson(const PreparedData& data, bool pairwise, int threads, Correlation& result) {
   result.matrix = gram<double>(data.cloud(Points::rows), threads);
   const View<double> r = result.matrix.view();
-  const bool with_gaps = pairwise && data.has_missing;
-  if (with_gaps) delete_pairwise(data, threads, result);
-  const double factor = with_gaps ? 1 : data.unit * data.unit / data.divisor;
+  const bool deletes = pairwise && data.has_missing;
+  if (deletes) delete_pairwise(data, threads, result);
+  const double factor = deletes ? 1 : data.unit * data.unit / data.divisor;
   for (Index j = 0; j < r.cols; ++j) {
     r(j, j) = 1;
     for (Index i = j + 1; i < r.rows; ++i) r(i, j) = std::clamp(factor * r(i, j), -1.0, 1.0);

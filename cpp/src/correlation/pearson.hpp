@@ -1,4 +1,3 @@
-// Pearson's correlations.
 #pragma once
 
 #include "loadstone/correlation.hpp"
@@ -6,11 +5,10 @@
 
 namespace loadstone {
 
-/// Fills in the matrix, and under pairwise deletion the pair counts. Throws InputError for a pair
-/// that has no correlation.
+/// Fills in the matrix, and any pair counts. Throws InputError for a pair without a correlation.
 void pearson(const PreparedData& data, bool pairwise, int threads, Correlation& result);
 
-/// Throws InputError if variables i and j have too few rows together, or one does not vary in them.
+/// Throws InputError if variables i and j have no rows in common, or one is constant in those rows.
 void require_pair(Index i, Index j, double count, bool both_vary);
 
 }  // namespace loadstone

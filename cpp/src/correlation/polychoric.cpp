@@ -1,6 +1,6 @@
-// With ρ = sin θ, the bivariate normal distribution function at a corner (h, k) has the slope
+// With ρ = sin θ, the bivariate normal distribution function at a corner (h, k) has the derivative
 //   dΦ₂/dθ = exp(−(h² + k² − 2hk·sin θ) / (2cos²θ)) / 2π,
-// and is Φ(h)·Φ(k) at θ = 0. So each Newton step in θ integrates just across its own short length.
+// and is Φ(h)·Φ(k) at θ = 0. So Φ₂ is updated by integrating over each short Newton step in θ.
 #include "correlation/polychoric.hpp"
 
 #include <array>
@@ -13,7 +13,7 @@ namespace {
 
 using std::numbers::pi;
 
-/// Gauss-Legendre's nodes and weights on [−1, 1].
+/// A node and weight of Gauss-Legendre quadrature on [−1, 1].
 struct Node {
   double at, weight;
 };
@@ -37,16 +37,16 @@ Vector thresholds_of(const Levels& item) {
 
 /// Fills the table, and returns Pearson's correlation of the codes.
 double Polychoric::tabulate(const Levels& x, const Levels& y) {
-  const Index width = cols_ + 1;  // missing cells go to a spare row and column
-  tally_.assign((rows_ + 1) * width, 0);
+  const Index width = cols_ + 1;  // Missing values go to an extra row and column.
+  counts_.assign((rows_ + 1) * width, 0);
   for (std::size_t row = 0; row < x.codes.size(); ++row)
-    ++tally_[x.codes[row] * width + y.codes[row]];
-  table_.assign(tally_.begin(), tally_.end());
+    ++counts_[x.codes[row] * width + y.codes[row]];
+  table_.assign(counts_.begin(), counts_.end());
   double n = 0, a = 0, b = 0, aa = 0, ab = 0, bb = 0;
   for (Index i = 0; i < rows_; ++i) {
     for (Index j = 0; j < cols_; ++j) {
       double& count = table_[i * width + j];
-      // An empty cell would put a tetrachoric correlation at ±1; half a row is the usual remedy.
+      // An empty cell would put a tetrachoric correlation at ±1; 0.5 is the usual correction.
       if (rows_ == 2 && cols_ == 2 && count == 0) count = 0.5;
       n += count, a += count * i, b += count * j;
       aa += count * i * i, ab += count * i * j, bb += count * j * j;
@@ -56,7 +56,7 @@ double Polychoric::tabulate(const Levels& x, const Levels& y) {
 }
 
 void Polychoric::integrate(double from, double to) {
-  const auto add_panel = [&](const auto& nodes, double begin, double end) {
+  const auto add_interval = [&](const auto& nodes, double begin, double end) {
     for (const Node& node : nodes) {
       const double sine = std::sin((begin + end + node.at * (end - begin)) / 2);
       const double scale = -0.5 / (1 - sine * sine),
@@ -71,21 +71,21 @@ void Polychoric::integrate(double from, double to) {
     }
   };
   while (from != to) {
-    // The integrand sharpens towards ±π/2, so panels shrink with their distance from there.
-    const double room = pi / 2 - std::abs(from), longest = room / 6;
+    // The integrand sharpens towards ±π/2, so the subintervals shrink with their distance from it.
+    const double to_pole = pi / 2 - std::abs(from), longest = to_pole / 6;
     const double end = std::clamp(to, from - longest, from + longest);
-    std::abs(end - from) < room / 500 ? add_panel(two_nodes, from, end)
-                                      : add_panel(six_nodes, from, end);
+    std::abs(end - from) < to_pole / 500 ? add_interval(two_nodes, from, end)
+                                         : add_interval(six_nodes, from, end);
     from = end;
   }
 }
 
-/// A cell far from the diagonal has too small a probability to be a difference of Φ₂'s. It falls
-/// to 0 at θ = ±π/2, so it is the integral of its slope from there. NaN if the cell is not remote.
-double Polychoric::remote_probability(Index i, Index j, double angle) const {
+/// A cell far from the diagonal has too small a probability to be a difference of Φ₂'s. That falls
+/// to 0 at θ = ±π/2, so this integrates its derivative from there. Returns NaN for other cells.
+double Polychoric::tail_probability(Index i, Index j, double angle) const {
   const double sign = angle < 0 ? -1 : 1;
-  const auto edge = [](const Vector& cuts, Index at) {
-    return at == 0 ? -HUGE_VAL : at > std::ssize(cuts) ? HUGE_VAL : cuts[at - 1];
+  const auto edge = [](const Vector& thresholds, Index at) {
+    return at == 0 ? -HUGE_VAL : at > std::ssize(thresholds) ? HUGE_VAL : thresholds[at - 1];
   };
   const double h[] = {edge(*h_, i), edge(*h_, i + 1)};
   const double k[] = {sign * edge(*k_, j + (angle < 0)), sign * edge(*k_, j + (angle >= 0))};
@@ -93,9 +93,9 @@ double Polychoric::remote_probability(Index i, Index j, double angle) const {
   if (!(gap > 0)) return std::nan("");
   double total = 0;
   for (double from = std::abs(angle), added = 1; added > 1e-12 * std::abs(total);) {
-    // The integrand is like exp(−gap²/(2·room²)), and a panel spans a couple of its e-folds.
-    const double room = pi / 2 - from,
-                 width = std::min(room / 6, 2 * room * room * room / (gap * gap));
+    // The integrand is like exp(−gap²/(2·to_pole²)), and falls by about e² in a subinterval.
+    const double to_pole = pi / 2 - from,
+                 width = std::min(to_pole / 6, 2 * to_pole * to_pole * to_pole / (gap * gap));
     added = 0;
     for (const Node& node : six_nodes) {
       const double sine = std::sin(from + width * (1 + node.at) / 2);
@@ -112,19 +112,19 @@ double Polychoric::remote_probability(Index i, Index j, double angle) const {
   return total;
 }
 
-/// The first two derivatives of the log-likelihood in θ.
-Polychoric::Slopes Polychoric::slopes_at(double angle) {
+/// Returns the first two derivatives of the log-likelihood in θ.
+Polychoric::Derivatives Polychoric::derivatives_at(double angle) {
   const double sine = std::sin(angle), cosine = std::cos(angle);
   const Index width = cols_ + 1;
   for (Index i = 1; i < rows_; ++i) {
     for (Index j = 1; j < cols_; ++j) {
       const double h = (*h_)[i - 1], k = (*k_)[j - 1];
-      const double form = (h * h + k * k - 2 * h * k * sine) / (cosine * cosine);
-      density_[i * width + j] = std::exp(-form / 2) / (2 * pi);
-      density_slope_[i * width + j] = density_[i * width + j] * (h * k - form * sine) / cosine;
+      const double quadratic = (h * h + k * k - 2 * h * k * sine) / (cosine * cosine);
+      density_[i * width + j] = std::exp(-quadratic / 2) / (2 * pi);
+      density_slope_[i * width + j] = density_[i * width + j] * (h * k - quadratic * sine) / cosine;
     }
   }
-  Slopes slopes{0, 0};
+  Derivatives derivatives{0, 0};
   for (Index i = 0; i < rows_; ++i) {
     for (Index j = 0; j < cols_; ++j) {
       const Index at = i * width + j;
@@ -134,23 +134,23 @@ Polychoric::Slopes Polychoric::slopes_at(double angle) {
       };
       double probability = over_cell(cdf_);
       if (probability < 1e-8) {
-        if (const double remote = remote_probability(i, j, angle); !std::isnan(remote))
-          probability = remote;
+        if (const double tail = tail_probability(i, j, angle); !std::isnan(tail))
+          probability = tail;
       }
-      // A row in a cell that is all but impossible means that θ has gone too far.
+      // An observation in an almost impossible cell means that |θ| is too large.
       if (probability < 1e-300) return {-angle, 0};
       const double score = over_cell(density_) / probability;
-      slopes.first += table_[at] * score;
-      slopes.second += table_[at] * (over_cell(density_slope_) / probability - score * score);
+      derivatives.first += table_[at] * score;
+      derivatives.second += table_[at] * (over_cell(density_slope_) / probability - score * score);
     }
   }
-  return slopes;
+  return derivatives;
 }
 
 double Polychoric::operator()(const Levels& x, const Vector& x_thresholds, const Levels& y,
                               const Vector& y_thresholds) {
   h_ = &x_thresholds, k_ = &y_thresholds, rows_ = x.size(), cols_ = y.size();
-  const double of_codes = tabulate(x, y);
+  const double pearson_r = tabulate(x, y);
   for (Vector* corners : {&cdf_, &density_, &density_slope_}) corners->assign(table_.size(), 0);
   double x_below = 0;
   for (Index i = 1; i <= rows_; ++i) {
@@ -160,19 +160,19 @@ double Polychoric::operator()(const Levels& x, const Vector& x_thresholds, const
       cdf_[i * (cols_ + 1) + j] = x_below * (y_below += y.counts[j - 1] / y.observed);
   }
 
-  // Newton's method, within a bracket that bisection falls back on.
+  // Newton's method runs within a bracket, and falls back on bisection.
   double high = std::asin(largest_latent_correlation), low = -high, angle = 0;
-  double next = std::asin(std::clamp(1.1 * of_codes, -0.9, 0.9));
+  double next = std::asin(std::clamp(1.1 * pearson_r, -0.9, 0.9));
   for (int step = 0; step < 100; ++step) {
     integrate(angle, next);
     angle = next;
-    const Slopes slopes = slopes_at(angle);
-    (slopes.first >= 0 ? low : high) = angle;
-    next = angle - slopes.first / slopes.second;
-    const bool usable = slopes.second < 0 && next >= low && next <= high;
+    const Derivatives derivatives = derivatives_at(angle);
+    (derivatives.first >= 0 ? low : high) = angle;
+    next = angle - derivatives.first / derivatives.second;
+    const bool usable = derivatives.second < 0 && next >= low && next <= high;
     if (!usable) next = (low + high) / 2;
-    if (std::abs(next - angle) < (usable ? 1e-6 : 1e-10))
-      break;  // Newton's error is the step squared
+    // The error after a Newton step is about the square of the step.
+    if (std::abs(next - angle) < (usable ? 1e-6 : 1e-10)) break;
   }
   return std::sin(next);
 }

@@ -20,10 +20,10 @@ double PairwiseSpearman::operator()(const Levels& x, const Levels& y) {
   each_complete_row([&](int a, int b) { ++x_ranks_[a], ++y_ranks_[b], ++count; });
   counts_to_ranks(x_ranks_);
   counts_to_ranks(y_ranks_);
-  const double middle = (count + 1) / 2.0;
+  const double mean_rank = (count + 1) / 2.0;
   double xx = 0, xy = 0, yy = 0;
   each_complete_row([&](int a, int b) {
-    const double u = x_ranks_[a] - middle, v = y_ranks_[b] - middle;
+    const double u = x_ranks_[a] - mean_rank, v = y_ranks_[b] - mean_rank;
     xx += u * u, xy += u * v, yy += v * v;
   });
   return std::clamp(xy / std::sqrt(xx * yy), -1.0, 1.0);

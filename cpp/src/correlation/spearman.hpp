@@ -1,4 +1,4 @@
-// Ranks, with ties at their mean.
+// Spearman's correlation. Tied values get their mean rank.
 #pragma once
 
 #include "correlation/levels.hpp"
@@ -8,7 +8,7 @@ namespace loadstone {
 /// Turns the count of each level into its rank.
 void counts_to_ranks(Vector& counts);
 
-/// Spearman's correlation, with both variables ranked afresh among the rows that have both.
+/// Ranks both variables afresh among the rows that have both, and correlates the ranks.
 class PairwiseSpearman {
  public:
   double operator()(const Levels& x, const Levels& y);

@@ -1,4 +1,4 @@
-// Some rows of a source, without a copy: for listwise deletion, and for weights of zero.
+// A subset of a source's rows, without a copy. It serves listwise deletion and weights of zero.
 #pragma once
 
 #include <vector>
@@ -21,8 +21,8 @@ class ChosenRows final : public Source {
   Runs locate(Range rows, Range cols) const override;
 
  private:
-  /// The rows of the full table from the first of these to the last.
-  Range stretch_of(Range rows) const { return {kept_[rows.begin], kept_[rows.end - 1] + 1}; }
+  /// Returns the range of the full table's rows from the first of these to the last.
+  Range span_of(Range rows) const { return {kept_[rows.begin], kept_[rows.end - 1] + 1}; }
 
   const Source& all_;
   std::vector<Index> kept_;

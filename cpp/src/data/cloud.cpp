@@ -57,7 +57,7 @@ kernels::Lookahead Cloud::lookahead(Range dimensions, Range points, double madds
   if (points.size() <= 0 || dimensions.size() <= 0) return {};
   Runs runs = points_ == Points::rows ? source_.locate(points, dimensions)
                                       : source_.locate(dimensions, points);
-  runs.bytes += cache_line_bytes;  // a run that starts within a cache line ends in one more
+  runs.bytes += cache_line_bytes;  // An unaligned run touches one more cache line.
   return {.runs = runs, .bytes_per_madd = static_cast<double>(runs.bytes * runs.count) / madds};
 }
 

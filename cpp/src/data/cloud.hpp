@@ -17,7 +17,7 @@ enum class Points { rows, columns };
 
 class Cloud {
  public:
-  /// Every standardised cell is also multiplied by `factor`, and by its row's if there are any.
+  /// Every standardised value is also multiplied by `factor`, and by its row's factor if given.
   Cloud(const Source& source, const Standardization& standardization, bool fill_missing,
         double factor, Points points, std::span<const double> row_factors = {})
       : source_(source),
@@ -31,7 +31,7 @@ class Cloud {
   Index dimension() const { return points_ == Points::rows ? source_.cols() : source_.rows(); }
   Index count() const { return points_ == Points::rows ? source_.rows() : source_.cols(); }
   double cells() const { return static_cast<double>(dimension()) * count(); }
-  /// The size that a pass measures its own memory against. Small data need not be frugal.
+  /// A pass keeps its workspace small beside this size. Up to 200 MB, the dense size is allowed.
   double bytes() const {
     return std::max(source_.bytes(), std::min(cells() * (source_.single_precision() ? 4 : 8), 2e8));
   }
@@ -47,19 +47,19 @@ class Cloud {
   std::span<const double> row_factors() const { return row_factors_; }
   bool fills_missing() const { return fill_missing_; }
 
-  /// One worker's access to A, in precision T.
+  /// Each worker reads A through a reader of its own, in precision T.
   template <class T>
   class Reader {
    public:
     explicit Reader(const Cloud& cloud) : cloud_(cloud) {}
 
-    /// A block of A, which the caller may overwrite. It lasts until the next call.
+    /// Returns a block of A, which the caller may overwrite. It is valid until the next call.
     View<T> read(Range dimensions, Range points);
 
-    /// The same, in the given order.
+    /// Returns that block in the given storage order.
     View<T> read(Range dimensions, Range points, Order order);
 
-    /// The raw cells behind that block, where they lie if they can be.
+    /// Returns that block's unstandardised values, without a copy if possible.
     View<const T> read_raw(Range dimensions, Range points);
 
    private:
@@ -68,7 +68,7 @@ class Cloud {
     Buffer scratch_;
   };
 
-  /// The raw cells of a block, to be prefetched in the course of `madds` multiply-adds.
+  /// Plans to prefetch a block's raw values in the course of `madds` multiply-adds.
   kernels::Lookahead lookahead(Range dimensions, Range points, double madds) const;
 
  private:
@@ -80,7 +80,7 @@ class Cloud {
   std::span<const double> row_factors_;
 };
 
-/// The piece after `piece`, of the same length, within `range`. It is empty at the end.
+/// Returns the next range of the same length as `piece`, cut off at the end of `range`.
 inline Range next_piece(Range piece, Range range) {
   return {piece.end, std::min(piece.end + piece.size(), range.end)};
 }

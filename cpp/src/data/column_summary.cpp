@@ -28,9 +28,9 @@ void add_cells(const Source& source, const Vector& weights, Range rows, Range co
     kernels::cells(cells).tally(
         cells, source.order(),
         {at(shift), at(multiplier), weights.empty() ? nullptr : &weights[r.begin], at(count),
-         at(mass), at(sum), at(squares), at(low), at(high)});
+         at(weight_sum), at(sum), at(squares), at(low), at(high)});
   });
-  if (weights.empty()) std::copy_n(&tally(0, count), tally.rows, &tally(0, mass));
+  if (weights.empty()) std::copy_n(&tally(0, count), tally.rows, &tally(0, weight_sum));
 }
 
 void merge(View<const double> part, View<double> tally) {
@@ -42,7 +42,7 @@ void merge(View<const double> part, View<double> tally) {
 }
 
 /// Sets a better shift and multiplier if column j's sums have lost digits, and says whether it did.
-bool retune(View<double> tally, Index j) {
+bool improve_scaling(View<double> tally, Index j) {
   const double range = tally(j, high) - tally(j, low);
   if (!(range > 0) || std::isinf(range)) return false;
   const double scaled_range = range * tally(j, multiplier);
@@ -52,15 +52,16 @@ bool retune(View<double> tally, Index j) {
     tally(j, shift) = tally(j, low) + range / 2;
     return true;
   }
-  // Σd² − (Σd)²/n would cancel more than three digits.
-  const double mean = tally(j, sum) / tally(j, mass);
+  // The shift moves to the mean if Σd² − (Σd)²/n would cancel more than three digits.
+  const double mean = tally(j, sum) / tally(j, weight_sum);
   if (mean * tally(j, sum) <= 0.999 * tally(j, squares)) return false;
   tally(j, shift) += mean / tally(j, multiplier);
   return true;
 }
 
 ColumnSummary summary_of(View<const double> tally, Index j) {
-  ColumnSummary column{.observed = static_cast<Index>(tally(j, count)), .weight = tally(j, mass)};
+  ColumnSummary column{.observed = static_cast<Index>(tally(j, count)),
+                       .weight = tally(j, weight_sum)};
   if (column.observed == 0) return column;
   if (std::isinf(tally(j, low)) || std::isinf(tally(j, high))) {
     column.mean = infinity;
@@ -70,9 +71,9 @@ ColumnSummary summary_of(View<const double> tally, Index j) {
     column.mean = tally(j, low);
     return column;
   }
-  const double mean = tally(j, sum) / tally(j, mass), unit = 1 / tally(j, multiplier);
+  const double mean = tally(j, sum) / tally(j, weight_sum), unit = 1 / tally(j, multiplier);
   column.mean = tally(j, shift) + mean * unit;
-  if (std::isinf(column.mean)) column.mean = std::nan("");  // an overflow, of finite cells
+  if (std::isinf(column.mean)) column.mean = std::nan("");  // Finite values have overflowed.
   column.mean_remainder = (tally(j, shift) - column.mean) + mean * unit;
   column.norm = std::sqrt(tally(j, squares) - mean * tally(j, sum)) * unit;
   return column;
@@ -90,11 +91,11 @@ void Tallies::add_in_parts(int workers, const std::function<void(int, Tallies)>&
   for (const Matrix<double>& part : parts) merge(part.view(), *this);
 }
 
-void summarize_by(const Source& source, Range cols, Order order,
-                  const std::function<void(Tallies)>& add_cells, ColumnSummary* summaries) {
+void summarize_with(const Source& source, Range cols, Order order,
+                    const std::function<void(Tallies)>& add_cells, ColumnSummary* summaries) {
   auto storage = Matrix<double>::aligned(cols.size(), fields, order);
   const View<double> tally = storage.view();
-  // Each column is summed about one of its first cells.
+  // Each column is shifted by a finite value from its first two rows, or else by 0.
   for (Index j = 0; j < tally.rows; ++j) tally(j, shift) = 0, tally(j, multiplier) = 1;
   scan(source, {0, std::min<Index>(source.rows(), 2)}, cols, [&](auto cells, Range, Range c) {
     for (Index i = 0; i < cells.rows; ++i)
@@ -102,31 +103,32 @@ void summarize_by(const Source& source, Range cols, Order order,
         if (std::isfinite(cells(i, j))) tally(c.begin - cols.begin + j, shift) = cells(i, j);
   });
 
-  constexpr int most_passes = 3;  // one may follow to mend the unit, and one the shift
+  // One more pass may be needed to correct the multiplier, and one for the shift.
+  constexpr int max_passes = 3;
   for (int pass = 1, again = true; again; ++pass) {
     reset_totals(tally);
     add_cells({tally});
     again = false;
-    for (Index j = 0; j < tally.rows && pass < most_passes; ++j) again |= retune(tally, j);
+    for (Index j = 0; j < tally.rows && pass < max_passes; ++j) again |= improve_scaling(tally, j);
   }
   for (Index j = 0; j < tally.rows; ++j) summaries[j] = summary_of(tally, j);
 }
 
 std::vector<ColumnSummary> summarize_columns(const Source& source, int threads,
                                              const Vector& weights) {
-  if (const OwnPasses* own = source.own_passes()) return own->summarize(weights, threads);
+  if (const OwnPasses* passes = source.own_passes()) return passes->summarize(weights, threads);
   const Index n = source.rows(), p = source.cols();
   const int workers = workers_for(cost_of_reading(source) + 1000.0 * p, std::max(n, p), threads);
-  const int across_columns = p > n ? workers : 1, across_rows = p > n ? 1 : workers;
+  const int column_workers = p > n ? workers : 1, row_workers = p > n ? 1 : workers;
   std::vector<ColumnSummary> columns(p);
-  parallel_for(across_columns, [&](int worker) {
-    for_each_piece(share(p, worker, across_columns), p > n ? 2048 : p, [&](Range band) {
-      const auto add_share = [&](int part, Tallies own) {
-        add_cells(source, weights, share(n, part, across_rows), band, own);
+  parallel_for(column_workers, [&](int worker) {
+    for_each_piece(share(p, worker, column_workers), p > n ? 2048 : p, [&](Range band) {
+      const auto add_share = [&](int part, Tallies partial) {
+        add_cells(source, weights, share(n, part, row_workers), band, partial);
       };
-      summarize_by(
+      summarize_with(
           source, band, Order::column_major,
-          [&](Tallies all) { all.add_in_parts(across_rows, std::ref(add_share)); },
+          [&](Tallies totals) { totals.add_in_parts(row_workers, std::ref(add_share)); },
           &columns[band.begin]);
     });
   });
@@ -135,13 +137,13 @@ std::vector<ColumnSummary> summarize_columns(const Source& source, int threads,
 
 void refuse_bad_cells(const std::vector<ColumnSummary>& columns, Index rows, Missing rule) {
   const Index p = std::ssize(columns);
-  if (auto bad = numbers_where(p, [&](Index j) { return columns[j].mean == infinity; });
-      !bad.empty())
-    throw InputError("the data has infinite values", std::move(bad));
+  if (auto offending = numbers_where(p, [&](Index j) { return columns[j].mean == infinity; });
+      !offending.empty())
+    throw InputError("the data has infinite values", std::move(offending));
   if (rule != Missing::error) return;
-  if (auto bad = numbers_where(p, [&](Index j) { return columns[j].observed < rows; });
-      !bad.empty())
-    throw InputError("the data has missing cells", std::move(bad),
+  if (auto offending = numbers_where(p, [&](Index j) { return columns[j].observed < rows; });
+      !offending.empty())
+    throw InputError("the data has missing cells", std::move(offending),
                      InputError::Cause::missing_cells);
 }
 

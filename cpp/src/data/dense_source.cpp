@@ -10,7 +10,7 @@ namespace loadstone {
 namespace {
 
 /// Rows shorter than this do not fill the vector kernels, so they are read into columns.
-constexpr Index shortest_useful_row = 12;
+constexpr Index min_vectorized_row = 12;
 
 Runs runs_of(Panel block) {
   const Index size = size_of(block.cells.type);
@@ -21,7 +21,7 @@ Runs runs_of(Panel block) {
   return {block.cols, block.rows * size, offset, block.col_stride * size};
 }
 
-/// Copies cells into a column-major block, with NaN for the code.
+/// Copies cells into a column-major block, with NaN for the missing-value code.
 void convert(const Panel& from, double code, View<double> to) {
   if (from.cells.type == CellType::float64 && from.col_stride == 1 && from.cols > 1 &&
       std::isnan(code))
@@ -36,11 +36,11 @@ void convert(const Panel& from, double code, View<float> to) {
     kernels::products<float>().to_column_major(from.as<float>(), to);
   else
     copy(from.as<float>(), to);
-  const auto stored = static_cast<float>(code);
+  const auto stored_code = static_cast<float>(code);
   for (Index j = 0; j < to.cols && !std::isnan(code); ++j) {
     float* run = &to(0, j);
     for (Index i = 0; i < to.rows; ++i)
-      run[i] = run[i] == stored ? std::numeric_limits<float>::quiet_NaN() : run[i];
+      run[i] = run[i] == stored_code ? std::numeric_limits<float>::quiet_NaN() : run[i];
   }
 }
 
@@ -57,11 +57,11 @@ DenseSource::DenseSource(std::vector<Panel> panels, std::optional<double> missin
     if (panel.rows != rows_) throw InputError("the columns differ in length");
     single_precision_ = single_precision_ && panel.cells.type == CellType::float32;
     const bool by_row = panel.rows == 1 || std::abs(panel.col_stride) < std::abs(panel.row_stride);
-    if (by_row && panel.cols >= shortest_useful_row) cols_by_row += panel.cols;
+    if (by_row && panel.cols >= min_vectorized_row) cols_by_row += panel.cols;
     panel_ends_.push_back(cols += panel.cols);
     bytes_ += static_cast<double>(rows_) * panel.cols * size_of(panel.cells.type);
   }
-  const bool short_columns = rows_ < shortest_useful_row && cols > rows_;
+  const bool short_columns = rows_ < min_vectorized_row && cols > rows_;
   order_ = 2 * cols_by_row > cols || short_columns ? Order::row_major : Order::column_major;
   if (panels_.size() > 1) list_column_starts();
 }
@@ -80,7 +80,7 @@ std::size_t DenseSource::panel_of(Index col) const {
   return std::upper_bound(panel_ends_.begin(), panel_ends_.end(), col) - panel_ends_.begin();
 }
 
-/// The panel's cells among the given rows and columns.
+/// Returns the part of a panel that lies within the given rows and columns of the table.
 Panel DenseSource::part_of(std::size_t panel, Range rows, Range cols) const {
   const Index first = panel_begin(panel);
   return panels_[panel].block(
@@ -104,15 +104,15 @@ template <class T>
 View<const T> DenseSource::gather(Range rows, Range cols, Buffer& scratch) const {
   const View<T> gathered = scratch.aligned_matrix<T>(rows.size(), cols.size(), order_);
   const double code = missing_value_.value_or(std::nan(""));
-  Index done = 0;
-  for (std::size_t panel = panel_of(cols.begin); done < gathered.cols; ++panel) {
+  Index cols_done = 0;
+  for (std::size_t panel = panel_of(cols.begin); cols_done < gathered.cols; ++panel) {
     const Panel from = part_of(panel, rows, cols);
-    const View<T> to = gathered.col_block({done, done + from.cols});
+    const View<T> to = gathered.col_block({cols_done, cols_done + from.cols});
     if (order_ == Order::column_major)
       convert(from, code, to);
     else
       convert(from.transposed(), code, to.transposed());
-    done += from.cols;
+    cols_done += from.cols;
   }
   return gathered;
 }

@@ -4,9 +4,9 @@
 
 namespace loadstone {
 
-ImputedSource::ImputedSource(const Source& gapped, const Standardization& z,
+ImputedSource::ImputedSource(const Source& incomplete, const Standardization& z,
                              View<const double> left, View<const double> right)
-    : gapped_(gapped), left_(left.rows, left.cols + 1), right_(right.rows, right.cols + 1) {
+    : incomplete_(incomplete), left_(left.rows, left.cols + 1), right_(right.rows, right.cols + 1) {
   const Index k = left.cols;
   copy(left, left_.view().col_block({0, k}));
   std::fill_n(&left_(0, k), left.rows, 1.0);
@@ -40,7 +40,7 @@ Cells ImputedSource::fetch(Range rows, Range cols, Buffer& scratch) const {
           for (Index i = 0; i < runs.rows; ++i) to[i] = from[i] == from[i] ? from[i] : to[i];
         }
       },
-      gapped_.fetch(rows, cols, inner_scratch));
+      incomplete_.fetch(rows, cols, inner_scratch));
   return View<const double>(block);
 }
 

@@ -1,6 +1,6 @@
-// Storage that makes the passes over itself, because cache-sized dense blocks do not suit it:
-// sparse matrices, and data that lies in large blocks on a disk or a cluster. The routes and
-// solvers are the same for all. Each function is that of the same name in `passes/`.
+// The interface of storage that implements the passes itself, because cache-sized dense blocks do
+// not suit it: sparse matrices, and data in large blocks on a disk or a cluster. The routes and
+// solvers are the same for all. Each function stands in for that of the same name in `passes/`.
 #pragma once
 
 #include <memory>
@@ -17,10 +17,10 @@ class OwnPasses {
 
   virtual std::vector<ColumnSummary> summarize(const Vector& weights, int threads) const = 0;
 
-  /// The given rows, which are ascending, as a source of the same kind.
+  /// Returns the rows `kept`, which are ascending, as a source of the same kind.
   virtual std::unique_ptr<Source> choose_rows(const std::vector<Index>& kept) const = 0;
 
-  /// False if it is to be made from dense blocks after all.
+  /// Returns false to fall back on dense blocks.
   virtual bool project(const Cloud& cloud, View<const double> axes, View<double> coordinates,
                        double* row_squares, int threads) const = 0;
 
@@ -28,19 +28,19 @@ class OwnPasses {
   virtual void apply(const Cloud& cloud, View<const double> x, View<double> y, bool single,
                      int threads) const = 0;
 
-  /// These two may return nothing, to be made from dense blocks after all.
+  /// These two may return nothing, to fall back on dense blocks.
   virtual std::optional<Matrix<double>> gram(const Cloud& cloud, bool single,
                                              int threads) const = 0;
   virtual std::optional<Matrix<double>> triangular_factor(const Cloud&, int /*threads*/) const {
     return {};
   }
 
-  /// `dense` is the figure for dense blocks in memory.
+  /// `dense` is the cost, or the error bound, for dense blocks in memory.
   virtual double apply_cost(const Cloud& cloud, Index vectors, double dense) const = 0;
   virtual double gram_cost(const Cloud& cloud, double dense) const = 0;
-  virtual double gram_drift(const Cloud&, double dense) const { return dense; }
+  virtual double gram_error_bound(const Cloud&, double dense) const { return dense; }
 
-  /// Whether to fetch a few columns costs as much as a pass.
+  /// Whether fetching a few columns costs as much as a whole pass.
   virtual bool columns_are_costly() const { return false; }
 };
 

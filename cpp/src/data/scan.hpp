@@ -1,4 +1,4 @@
-// A walk over raw cells, in blocks that follow the order of their storage.
+// Iteration over raw cells, in blocks that follow their storage order.
 #pragma once
 
 #include "loadstone/source.hpp"

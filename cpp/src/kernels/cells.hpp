@@ -7,7 +7,7 @@
 namespace loadstone::kernels {
 namespace {
 
-/// Rows that share one load of the variables' constants.
+/// This many rows share one load of the variables' constants.
 constexpr Index rows_together = 8;
 
 template <int Lanes>
@@ -23,18 +23,18 @@ struct AffineLanes {
   }
 };
 
-// Both loops end a run with a vector that overlaps the one before: writing twice does no harm.
+// Both loops end with a vector that overlaps the one before, because writing twice does no harm.
 
 template <int Lanes, bool Fill, class In, class Out>
-void standardize_rows(View<const In> in, Affine by, View<Out> out) {
+void standardize_rows(View<const In> in, Affine map, View<Out> out) {
   for (Index first = 0; first < in.rows; first += rows_together) {
-    const Index end = least(first + rows_together, in.rows);
+    const Index end = min_of(first + rows_together, in.rows);
     for (Index next = 0; next < in.cols; next += Lanes) {
-      const Index j = least(next, in.cols - Lanes);
-      const AffineLanes<Lanes> lanes{load<Lanes>(by.center + j),
-                                     load<Lanes>(by.multiplier + j) * by.factor,
-                                     load<Lanes>(by.offset + j) * by.factor,
-                                     load<Lanes>((Fill ? by.fill : by.offset) + j) * by.factor};
+      const Index j = min_of(next, in.cols - Lanes);
+      const AffineLanes<Lanes> lanes{load<Lanes>(map.center + j),
+                                     load<Lanes>(map.multiplier + j) * map.factor,
+                                     load<Lanes>(map.offset + j) * map.factor,
+                                     load<Lanes>((Fill ? map.fill : map.offset) + j) * map.factor};
       for (Index i = first; i < end; ++i)
         lanes.template apply<Fill>(in.data + i * in.row_stride + j,
                                    out.data + i * out.row_stride + j);
@@ -43,12 +43,12 @@ void standardize_rows(View<const In> in, Affine by, View<Out> out) {
 }
 
 template <int Lanes, bool Fill, class In, class Out>
-void standardize_columns(View<const In> in, Affine by, View<Out> out) {
+void standardize_columns(View<const In> in, Affine map, View<Out> out) {
   for (Index j = 0; j < in.cols; ++j) {
-    const AffineLanes<Lanes> lanes{broadcast<Lanes>(by.center[j]),
-                                   broadcast<Lanes>(by.multiplier[j] * by.factor),
-                                   broadcast<Lanes>(by.offset[j] * by.factor),
-                                   broadcast<Lanes>(Fill ? by.fill[j] * by.factor : 0.0)};
+    const AffineLanes<Lanes> lanes{broadcast<Lanes>(map.center[j]),
+                                   broadcast<Lanes>(map.multiplier[j] * map.factor),
+                                   broadcast<Lanes>(map.offset[j] * map.factor),
+                                   broadcast<Lanes>(Fill ? map.fill[j] * map.factor : 0.0)};
     const In* from = in.data + j * in.col_stride;
     Out* to = out.data + j * out.col_stride;
     const Index last = in.rows - Lanes;
@@ -58,105 +58,106 @@ void standardize_columns(View<const In> in, Affine by, View<Out> out) {
 }
 
 template <class In, class Out>
-void standardize(View<const In> in, Order order, const Affine& by, View<Out> out) {
+void standardize(View<const In> in, Order order, const Affine& map, View<Out> out) {
   const bool by_row = order == Order::row_major;
-  with_lanes<widest<double>>(by_row ? in.cols : in.rows, [&](auto lanes) {
+  with_lanes<max_lanes<double>>(by_row ? in.cols : in.rows, [&](auto lanes) {
     constexpr int Lanes = decltype(lanes)::value;
-    if (by_row && by.fill) return standardize_rows<Lanes, true>(in, by, out);
-    if (by_row) return standardize_rows<Lanes, false>(in, by, out);
-    if (by.fill) return standardize_columns<Lanes, true>(in, by, out);
-    standardize_columns<Lanes, false>(in, by, out);
+    if (by_row && map.fill) return standardize_rows<Lanes, true>(in, map, out);
+    if (by_row) return standardize_rows<Lanes, false>(in, map, out);
+    if (map.fill) return standardize_columns<Lanes, true>(in, map, out);
+    standardize_columns<Lanes, false>(in, map, out);
   });
 }
 
 template <int Lanes, bool Weighted>
 struct TallyLanes {
   using V = Vec<double, Lanes>;
-  V shift, multiplier, low, high, count{}, mass{}, sum{}, squares{};
+  V shift, multiplier, low, high, count{}, weight_sum{}, sum{}, squares{};
 
   LOADSTONE_INLINE void add(V x, V weight) {
     const V d = x == x ? (x - shift) * multiplier : V{}, weighted = Weighted ? weight * d : d;
     count = x == x ? count + 1 : count;
-    if constexpr (Weighted) mass = x == x ? mass + weight : mass;
+    if constexpr (Weighted) weight_sum = x == x ? weight_sum + weight : weight_sum;
     sum += weighted;
     squares += weighted * d;
     low = x < low ? x : low;
     high = x > high ? x : high;
   }
 
-  /// Adds the lanes from `first` on. The others count as missing.
+  /// Adds the lanes from `first` on, and treats the others as missing values.
   LOADSTONE_INLINE void add(V x, V weight, Index first) {
     add(lanes_from<double, Lanes>(first) ? x : broadcast<Lanes>(__builtin_nan("")), weight);
   }
 };
 
 template <int Lanes, bool Weighted, class T>
-void tally_rows(View<const T> in, Tally to) {
+void tally_rows(View<const T> in, Tally out) {
   for (Index first = 0; first < in.rows; first += rows_together) {
-    const Index end = least(first + rows_together, in.rows);
+    const Index end = min_of(first + rows_together, in.rows);
     for (Index next = 0; next < in.cols; next += Lanes) {
-      const Index j = least(next, in.cols - Lanes);
-      TallyLanes<Lanes, Weighted> lanes{load<Lanes>(to.shift + j), load<Lanes>(to.multiplier + j),
-                                        load<Lanes>(to.low + j), load<Lanes>(to.high + j)};
+      const Index j = min_of(next, in.cols - Lanes);
+      TallyLanes<Lanes, Weighted> lanes{load<Lanes>(out.shift + j), load<Lanes>(out.multiplier + j),
+                                        load<Lanes>(out.low + j), load<Lanes>(out.high + j)};
       for (Index i = first; i < end; ++i) {
         const auto x = load_doubles<Lanes>(in.data + i * in.row_stride + j);
-        const auto weight = broadcast<Lanes>(Weighted ? to.weight[i] : 1.0);
+        const auto weight = broadcast<Lanes>(Weighted ? out.weight[i] : 1.0);
         __builtin_prefetch(in.data + (i + rows_together) * in.row_stride + j, 0, 2);
         j == next ? lanes.add(x, weight) : lanes.add(x, weight, next - j);
       }
-      store(load<Lanes>(to.count + j) + lanes.count, to.count + j);
-      if constexpr (Weighted) store(load<Lanes>(to.mass + j) + lanes.mass, to.mass + j);
-      store(load<Lanes>(to.sum + j) + lanes.sum, to.sum + j);
-      store(load<Lanes>(to.squares + j) + lanes.squares, to.squares + j);
-      store(lanes.low, to.low + j);
-      store(lanes.high, to.high + j);
+      store(load<Lanes>(out.count + j) + lanes.count, out.count + j);
+      if constexpr (Weighted)
+        store(load<Lanes>(out.weight_sum + j) + lanes.weight_sum, out.weight_sum + j);
+      store(load<Lanes>(out.sum + j) + lanes.sum, out.sum + j);
+      store(load<Lanes>(out.squares + j) + lanes.squares, out.squares + j);
+      store(lanes.low, out.low + j);
+      store(lanes.high, out.high + j);
     }
   }
 }
 
 template <int Lanes, bool Weighted, class T>
-void tally_columns(View<const T> in, Tally to) {
-  const Index left_over = in.rows % Lanes, last = in.rows - Lanes;
+void tally_columns(View<const T> in, Tally out) {
+  const Index remainder = in.rows % Lanes, last = in.rows - Lanes;
   const auto weights = [&](Index i) __attribute__((always_inline)) {
-    return Weighted ? load<Lanes>(to.weight + i) : Vec<double, Lanes>{};
+    return Weighted ? load<Lanes>(out.weight + i) : Vec<double, Lanes>{};
   };
   for (Index j = 0; j < in.cols; ++j) {
     const T* column = in.data + j * in.col_stride;
-    double low = to.low[j], high = to.high[j], count = 0, mass = 0, sum = 0, squares = 0;
-    TallyLanes<Lanes, Weighted> lanes{broadcast<Lanes>(to.shift[j]),
-                                      broadcast<Lanes>(to.multiplier[j]), broadcast<Lanes>(low),
+    double low = out.low[j], high = out.high[j], count = 0, weight_sum = 0, sum = 0, squares = 0;
+    TallyLanes<Lanes, Weighted> lanes{broadcast<Lanes>(out.shift[j]),
+                                      broadcast<Lanes>(out.multiplier[j]), broadcast<Lanes>(low),
                                       broadcast<Lanes>(high)};
-    for (Index i = 0; i < in.rows - left_over; i += Lanes)
+    for (Index i = 0; i < in.rows - remainder; i += Lanes)
       lanes.add(load_doubles<Lanes>(column + i), weights(i));
-    if (left_over > 0)
-      lanes.add(load_doubles<Lanes>(column + last), weights(last), Lanes - left_over);
+    if (remainder > 0)
+      lanes.add(load_doubles<Lanes>(column + last), weights(last), Lanes - remainder);
     LOADSTONE_UNROLL
     for (int lane = 0; lane < Lanes; ++lane) {
       count += lanes.count[lane];
-      mass += lanes.mass[lane];
+      weight_sum += lanes.weight_sum[lane];
       sum += lanes.sum[lane];
       squares += lanes.squares[lane];
       low = lanes.low[lane] < low ? lanes.low[lane] : low;
       high = lanes.high[lane] > high ? lanes.high[lane] : high;
     }
-    to.count[j] += count;
-    if constexpr (Weighted) to.mass[j] += mass;
-    to.sum[j] += sum;
-    to.squares[j] += squares;
-    to.low[j] = low;
-    to.high[j] = high;
+    out.count[j] += count;
+    if constexpr (Weighted) out.weight_sum[j] += weight_sum;
+    out.sum[j] += sum;
+    out.squares[j] += squares;
+    out.low[j] = low;
+    out.high[j] = high;
   }
 }
 
 template <class T>
-void tally(View<const T> in, Order order, const Tally& to) {
+void tally(View<const T> in, Order order, const Tally& out) {
   const bool by_row = order == Order::row_major;
-  with_lanes<widest<double>>(by_row ? in.cols : in.rows, [&](auto lanes) {
+  with_lanes<max_lanes<double>>(by_row ? in.cols : in.rows, [&](auto lanes) {
     constexpr int Lanes = decltype(lanes)::value;
-    if (by_row && to.weight) return tally_rows<Lanes, true>(in, to);
-    if (by_row) return tally_rows<Lanes, false>(in, to);
-    if (to.weight) return tally_columns<Lanes, true>(in, to);
-    tally_columns<Lanes, false>(in, to);
+    if (by_row && out.weight) return tally_rows<Lanes, true>(in, out);
+    if (by_row) return tally_rows<Lanes, false>(in, out);
+    if (out.weight) return tally_columns<Lanes, true>(in, out);
+    tally_columns<Lanes, false>(in, out);
   });
 }
 
@@ -169,7 +170,7 @@ void add_row_squares(View<const T> block, double* __restrict sums) {
     }
     return;
   }
-  with_lanes<widest<T>>(block.cols, [&](auto lanes) {
+  with_lanes<max_lanes<T>>(block.cols, [&](auto lanes) {
     constexpr int Lanes = decltype(lanes)::value;
     const Index last = block.cols - Lanes;
     const auto is_new = lanes_from<T, Lanes>((Lanes - block.cols % Lanes) % Lanes);

@@ -13,7 +13,7 @@ extern const Table avx512;
 
 namespace {
 
-const Table& choose() {
+const Table& choose_table() {
 #ifdef LOADSTONE_X86_KERNELS
   const char* setting = std::getenv("LOADSTONE_KERNELS");
   const std::string_view cap = setting ? setting : "";
@@ -31,7 +31,7 @@ const Table& choose() {
 }  // namespace
 
 const Table& active() {
-  static const Table& table = choose();
+  static const Table& table = choose_table();
   return table;
 }
 

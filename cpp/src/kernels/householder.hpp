@@ -1,4 +1,4 @@
-// The two halves of a step of Householder's reduction to tridiagonal form. LAPACK reads the matrix
+// One step of Householder tridiagonalisation is `reflect` and then `sweep`. LAPACK reads the matrix
 // once to multiply it and again to update it; here one sweep does both.
 #pragma once
 
@@ -8,7 +8,7 @@ namespace loadstone::kernels {
 namespace {
 
 template <class V>
-LOADSTONE_INLINE auto total_of(V vector) {
+LOADSTONE_INLINE auto horizontal_sum(V vector) {
   using T = std::remove_reference_t<decltype(vector[0])>;
   constexpr int Lanes = sizeof(V) / sizeof(T);
   const V vectors[1] = {vector};
@@ -19,14 +19,15 @@ LOADSTONE_INLINE auto total_of(V vector) {
 
 template <class T>
 void reflect(const Reflection<T>& step, Index j, T* diagonal, T* off_diagonal) {
-  constexpr int Lanes = widest<T>;
+  constexpr int Lanes = max_lanes<T>;
   constexpr Index line = cache_line_bytes / sizeof(T);
   using V = Vec<T, Lanes>;
-  const Index top = j / line * line, end = step.padded;
-  T *v = step.last, *w = step.update, *u = step.next, *column = step.a.data + j * step.a.col_stride;
+  const Index top = j / line * line, end = step.padded_rows;
+  T *v = step.previous, *w = step.update, *u = step.current;
+  T* column = step.a.data + j * step.a.col_stride;
 
   // H·A·H = A − v·wᵀ − w·vᵀ, where w = A·v − (vᵀ·A·v/2)·v.
-  V along{};
+  V v_dot_av{};
   for (Index i = top; i < end; i += Lanes) {
     V product{};
     for (int part = 0; part < step.parts; ++part) {
@@ -34,10 +35,10 @@ void reflect(const Reflection<T>& step, Index j, T* diagonal, T* off_diagonal) {
       store(V{}, step.products + part * end + i);
     }
     product = lanes_from<T, Lanes>(j - i) ? product : V{};
-    along += product * load<Lanes>(v + i);
+    v_dot_av += product * load<Lanes>(v + i);
     store(product, w + i);
   }
-  const T half = total_of(along) / 2, v_j = v[j], w_j = w[j] - half * v_j;
+  const T half = horizontal_sum(v_dot_av) / 2, v_j = v[j], w_j = w[j] - half * v_j;
   const T first = j + 1 == step.a.rows
                       ? 0
                       : column[j + 1] - v[j + 1] * w_j - (w[j + 1] - half * v[j + 1]) * v_j;
@@ -55,28 +56,28 @@ void reflect(const Reflection<T>& step, Index j, T* diagonal, T* off_diagonal) {
     store(x, u + i);
   }
 
-  // The matrix's largest entry is about 1, so a column this short is already reduced.
-  const T rest = total_of(squares), negligible = sizeof(T) == 8 ? T(1e-60) : T(1e-30);
-  const T length = static_cast<T>(__builtin_copysign(__builtin_sqrt(rest + first * first), first));
+  // The matrix's largest entry is about 1, so a column with a negligible norm is already reduced.
+  const T tail_squares = horizontal_sum(squares), negligible = sizeof(T) == 8 ? T(1e-60) : T(1e-30);
+  const T norm = T(__builtin_copysign(__builtin_sqrt(tail_squares + first * first), first));
   const T factor =
-      rest < negligible ? 0 : static_cast<T>(1 / __builtin_sqrt(length * (length + first)));
-  *off_diagonal = rest < negligible ? first : -length;
+      tail_squares < negligible ? 0 : static_cast<T>(1 / __builtin_sqrt(norm * (norm + first)));
+  *off_diagonal = tail_squares < negligible ? first : -norm;
   for (Index i = top; i < end; i += Lanes) {
     const auto is_first = lanes_from<T, Lanes>(j + 1 - i) & ~lanes_from<T, Lanes>(j + 2 - i);
-    const V u_i = (is_first ? broadcast<Lanes>(first + length) : load<Lanes>(u + i)) * factor;
+    const V u_i = (is_first ? broadcast<Lanes>(first + norm) : load<Lanes>(u + i)) * factor;
     store(u_i, u + i);
     store(u_i, column + i);
   }
 }
 
-/// `Cols` columns from j on. Their square on the diagonal has both triangles.
+/// Sweeps `Cols` columns from j on. Their diagonal block is stored with both triangles.
 template <class T, int Cols>
 LOADSTONE_INLINE void sweep_columns(const Reflection<T>& step, Index j, T* product) {
-  constexpr int Lanes = widest<T>;
+  constexpr int Lanes = max_lanes<T>;
   constexpr Index line = cache_line_bytes / sizeof(T);
   using V = Vec<T, Lanes>;
-  const T *v = step.last, *w = step.update, *u = step.next;
-  const Index top = j / line * line, end = step.padded, stride = step.a.col_stride;
+  const T *v = step.previous, *w = step.update, *u = step.current;
+  const Index top = j / line * line, end = step.padded_rows, stride = step.a.col_stride;
   T* a = step.a.data + j * stride;
   V v_j[Cols], w_j[Cols], u_j[Cols], mirrored[Cols] = {};
   LOADSTONE_UNROLL
@@ -85,7 +86,7 @@ LOADSTONE_INLINE void sweep_columns(const Reflection<T>& step, Index j, T* produ
     w_j[c] = broadcast<Lanes>(w[j + c]);
     u_j[c] = broadcast<Lanes>(u[j + c]);
   }
-  const auto rows = [&](Index i, bool below) __attribute__((always_inline)) {
+  const auto sweep_rows = [&](Index i, bool below) __attribute__((always_inline)) {
     const V v_i = load<Lanes>(v + i), w_i = load<Lanes>(w + i), u_i = load<Lanes>(u + i);
     V sum = load<Lanes>(product + i);
     LOADSTONE_UNROLL
@@ -97,9 +98,9 @@ LOADSTONE_INLINE void sweep_columns(const Reflection<T>& step, Index j, T* produ
     }
     store(sum, product + i);
   };
-  for (Index i = top; i < top + line; i += Lanes) rows(i, false);
+  for (Index i = top; i < top + line; i += Lanes) sweep_rows(i, false);
   if (top + line == end) return;
-  for (Index i = top + line; i < end; i += Lanes) rows(i, true);
+  for (Index i = top + line; i < end; i += Lanes) sweep_rows(i, true);
   T totals[Cols + Lanes];
   sum_lanes<Lanes, Cols>(mirrored, totals);
   store(load<Cols>(product + j) + load<Cols>(totals), product + j);
@@ -108,14 +109,14 @@ LOADSTONE_INLINE void sweep_columns(const Reflection<T>& step, Index j, T* produ
 template <class T>
 void sweep(const Reflection<T>& step, Index j, int part) {
   constexpr int cols = vector_registers / 8;
-  // A part keeps its columns from step to step, so that they stay in its core's cache.
-  const Index live = (j + 1) / cols, groups = (step.a.rows + cols - 1) / cols;
-  const Index first = live + (part + step.parts - live % step.parts) % step.parts;
+  // Each part keeps its columns from step to step, so that they stay in its core's cache.
+  const Index first_group = (j + 1) / cols, groups = (step.a.rows + cols - 1) / cols;
+  const Index first = first_group + (part + step.parts - first_group % step.parts) % step.parts;
   const Index count = (groups - first + step.parts - 1) / step.parts;
-  for (Index turn = 0; turn < count; ++turn) {
+  for (Index visited = 0; visited < count; ++visited) {
     // Every other sweep goes backwards, and so begins with what the last one left in the cache.
-    const Index group = first + step.parts * (j % 2 ? count - 1 - turn : turn);
-    sweep_columns<T, cols>(step, group * cols, step.products + part * step.padded);
+    const Index group = first + step.parts * (j % 2 ? count - 1 - visited : visited);
+    sweep_columns<T, cols>(step, group * cols, step.products + part * step.padded_rows);
   }
 }
 

@@ -11,16 +11,16 @@
 
 namespace loadstone::kernels {
 
-/// Memory that the caller reads next. A product fetches it a little at a time, so that the wait
-/// for memory overlaps its arithmetic.
+/// Describes the memory that the caller reads next. A product prefetches it a little at a time, so
+/// that the wait for memory overlaps the arithmetic.
 struct Lookahead {
   Runs runs;
-  double bytes_per_madd = 0;  ///< the pace, per scalar multiply-add
+  double bytes_per_madd = 0;  ///< bytes to prefetch per scalar multiply-add
   Index runs_begun = 0;
-  std::intptr_t at = 0, run_end = 0;  ///< the rest of the run in hand
+  std::intptr_t at = 0, run_end = 0;  ///< the addresses that remain of the current run
 };
 
-/// out = factor · z, where z is as Standardization has it. A null `fill` lets NaN through.
+/// out = factor·((x − center)·multiplier + offset). NaN becomes factor·fill, unless `fill` is null.
 struct Affine {
   const double* center;
   const double* multiplier;
@@ -29,38 +29,36 @@ struct Affine {
   double factor;
 };
 
-/// Running totals per variable, of the cells that are not NaN. d = (cell − shift) · multiplier.
+/// Running totals of each variable's observed values x, where d = (x − shift)·multiplier.
 struct Tally {
   const double* shift;
   const double* multiplier;
   const double* weight;  ///< w, for each of the block's rows; null for ones
   double* count;
-  double* mass;     ///< the sum of w, if there are weights
-  double* sum;      ///< of w·d
-  double* squares;  ///< of w·d²
-  double* low;      ///< the least cell
-  double* high;     ///< the greatest cell
+  double* weight_sum;  ///< Σw, if there are weights
+  double* sum;         ///< Σw·d
+  double* squares;     ///< Σw·d²
+  double* low;         ///< the minimum of x
+  double* high;        ///< the maximum of x
 };
 
-/// Matrix products, and the change of order that they may need.
 template <class T>
 struct Products {
-  /// C += A·B, where A and C are column-major. With `lower`, cells above C's diagonal may be
-  /// skipped.
+  /// C += A·B, for column-major A and C. With `lower`, entries above C's diagonal may be skipped.
   void (*by_columns)(View<const T> a, View<const T> b, View<T> c, bool lower, Lookahead&);
-  /// The same, where A is row-major and B column-major.
+  /// C += A·B likewise, where A is row-major and B column-major.
   void (*by_dots)(View<const T> a, View<const T> b, View<T> c, bool lower, Lookahead&);
   /// Copies a row-major matrix to a column-major one.
   void (*to_column_major)(View<const T> from, View<T> to);
 };
 
-/// Work on a block of cells whose columns are variables. `out` has the block's order.
+/// These kernels take a block whose columns are variables. `out` has the block's storage order.
 template <class T>
 struct CellKernels {
   void (*to_double)(View<const T> cells, Order, const Affine&, View<double> out);
   void (*to_float)(View<const T> cells, Order, const Affine&, View<float> out);
   void (*tally)(View<const T> cells, Order, const Tally&);
-  /// sums[i] += the squares of row i.
+  /// Adds the sum of squares of row i to sums[i].
   void (*add_row_squares)(View<const T> cells, double* sums);
   void (*scale)(const T* cells, Index count, double factor, double* out);
 };
@@ -73,25 +71,25 @@ struct Lines {
   const double* values;
 };
 
-/// The state of Householder's reduction, whose reflections are I − u·uᵀ. The matrix and the vectors
-/// are aligned, and padded with zeros to whole cache lines.
+/// The state of a Householder tridiagonalisation, whose reflections are I − u·uᵀ. The matrix and
+/// the vectors are aligned, and padded with zeros to whole cache lines.
 template <class T>
 struct Reflection {
-  /// The lower triangle, and all of each square on the diagonal whose side is a cache line.
+  /// A holds the lower triangle, and both triangles of each diagonal block of a cache line's width.
   View<T> a;
-  Index padded;
-  T* last;      ///< the last step's u, which is yet to be applied to A
-  T* next;      ///< this step's u
-  T* update;    ///< w, with which the last reflection subtracts u·wᵀ + w·uᵀ
-  T* products;  ///< each part's share of A·u, `padded` apart
+  Index padded_rows;
+  T* previous;  ///< the previous step's u, which is yet to be applied to A
+  T* current;   ///< this step's u
+  T* update;    ///< w, for which the previous reflection subtracts u·wᵀ + w·uᵀ from A
+  T* products;  ///< each part's share of A·u, `padded_rows` apart
   int parts;
 };
 
 template <class T>
 struct Householder {
-  /// Finishes column j, gives its two entries of the tridiagonal matrix, and puts its u there.
+  /// Updates column j, writes its two entries of the tridiagonal matrix, and replaces it by its u.
   void (*reflect)(const Reflection<T>&, Index j, T* diagonal, T* off_diagonal);
-  /// Applies the last reflection to a part of the later columns, and multiplies them by the next u.
+  /// Applies the previous reflection to one part of the later columns, and multiplies them by u.
   void (*sweep)(const Reflection<T>&, Index j, int part);
 };
 
@@ -100,7 +98,7 @@ struct Bands {
   Index order;
   const double* diagonal;
   const double* off_diagonal;
-  double bound;
+  double norm_bound;
 };
 
 struct Table {
@@ -110,18 +108,18 @@ struct Table {
   Products<float> float_products;
   CellKernels<double> double_cells;
   CellKernels<float> float_cells;
-  /// Converts cells that lie `stride` apart. Those that equal `code` become NaN.
+  /// Converts cells `stride` apart to double. Those equal to the missing-value `code` become NaN.
   void (*widen)(const void* from, CellType, Index count, Index stride, double code, double* to);
-  /// With the lines as the rows of S: out += S·x, and sums += Sᵀ·y. The matrices are row-major, and
-  /// `width` is 1, 2, 4 or a multiple of 8.
+  /// With the lines as the rows of S, `gather` does out += S·x and `scatter` does sums += Sᵀ·y. The
+  /// dense matrices are row-major, and `width` is 1, 2, 4 or a multiple of 8.
   void (*gather)(const Lines&, const double* x, Index width, double* out);
   void (*scatter)(const Lines&, const double* y, Index width, double* sums);
   Householder<double> double_householder;
   Householder<float> float_householder;
-  /// Sets the eigenvalues of these ranks, where the largest has rank 0.
+  /// Computes the eigenvalues of these ranks by bisection. The largest has rank 0.
   void (*bisect)(const Bands&, Range ranks, int halvings, double* values);
-  /// Refines those eigenvalues, and gives their vectors with a bound on each residual. `work` is
-  /// aligned, and has 16 numbers for each row.
+  /// Refines those eigenvalues, and computes their eigenvectors with a bound on each residual.
+  /// `work` is aligned, and has 16 numbers for each row.
   void (*eigenvectors)(const Bands&, Range ranks, double* values, View<double> vectors,
                        double* residuals, double* work);
 };

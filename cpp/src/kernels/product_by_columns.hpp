@@ -6,7 +6,7 @@
 namespace loadstone::kernels {
 namespace {
 
-/// A block of C held in registers: `height` rows, in `Vectors` vectors, by `Cols` columns.
+/// Accumulates a block of C in registers: `height` rows, in `Vectors` vectors, by `Cols` columns.
 template <class T, int Lanes, int Vectors, int Cols>
 void column_block(const T* a, Index a_step, const T* b, Index b_step, Index b_col_stride, T* c,
                   Index c_col_stride, Index height, Index depth, Lookahead& ahead) {
@@ -15,7 +15,7 @@ void column_block(const T* a, Index a_step, const T* b, Index b_step, Index b_co
   V sum[Cols][Vectors] = {};
   Prefetcher prefetcher(ahead, Vectors * Cols * Lanes);
   for (Index l = 0; l < depth; ++l, a += a_step, b += b_step) {
-    prefetcher.turn();
+    prefetcher.advance();
     V column[Vectors];
     LOADSTONE_UNROLL
     for (int v = 0; v < Vectors; ++v)
@@ -30,7 +30,7 @@ void column_block(const T* a, Index a_step, const T* b, Index b_step, Index b_co
   const auto is_new = lanes_from<T, Lanes>(Vectors * Lanes - height);
   LOADSTONE_UNROLL
   for (int j = 0; j < Cols; ++j, c += c_col_stride) {
-    // The last vector is stored first, so that the one it overlaps has the last word.
+    // The last vector is stored first, so that the one before it overwrites the lanes they share.
     const V tail = load<Lanes>(c + last) + (is_new ? sum[j][Vectors - 1] : V{});
     LOADSTONE_UNROLL
     for (int v = 0; v + 1 < Vectors; ++v) sum[j][v] += load<Lanes>(c + v * Lanes);
@@ -42,22 +42,22 @@ void column_block(const T* a, Index a_step, const T* b, Index b_step, Index b_co
 
 template <class T>
 void product_by_columns(View<const T> a, View<const T> b, View<T> c, bool lower, Lookahead& ahead) {
-  constexpr int most_vectors = 3, most_cols = vector_registers / 4;
-  // This much of A stays in the first-level cache while B's columns go by.
-  constexpr Index most_depth = 128;
-  with_lanes<widest<T>>(c.rows, [&](auto lanes) {
+  constexpr int max_vectors = 3, max_cols = vector_registers / 4;
+  // This many columns of A stay in the L1 cache while the loop runs over B's columns.
+  constexpr Index max_depth = 128;
+  with_lanes<max_lanes<T>>(c.rows, [&](auto lanes) {
     constexpr int Lanes = decltype(lanes)::value;
     for (Index l = 0, depth; l < a.cols; l += depth) {
-      depth = next_block(a.cols - l, most_depth);
+      depth = balanced_size(a.cols - l, max_depth);
       for (Index top = 0, bottom; top < c.rows; top = bottom) {
         const Index vectors_left = (c.rows - top + Lanes - 1) / Lanes;
-        bottom = least(c.rows, top + Lanes * next_block(vectors_left, most_vectors));
-        const Index cols = lower ? least(bottom, c.cols) : c.cols;
+        bottom = min_of(c.rows, top + Lanes * balanced_size(vectors_left, max_vectors));
+        const Index cols = lower ? min_of(bottom, c.cols) : c.cols;
         for (Index j = 0, width; j < cols; j += width) {
-          width = lower ? least(cols - j, most_cols) : next_block(cols - j, most_cols);
+          width = lower ? min_of(cols - j, max_cols) : balanced_size(cols - j, max_cols);
           const Index i = lower && j > top ? j / Lanes * Lanes : top;
-          with_constant<most_vectors>((bottom - i + Lanes - 1) / Lanes, [&](auto vectors) {
-            with_constant<most_cols>(width, [&](auto block_cols) {
+          with_constant<max_vectors>((bottom - i + Lanes - 1) / Lanes, [&](auto vectors) {
+            with_constant<max_cols>(width, [&](auto block_cols) {
               column_block<T, Lanes, decltype(vectors)::value, decltype(block_cols)::value>(
                   a.data + i + l * a.col_stride, a.col_stride,
                   b.data + l * b.row_stride + j * b.col_stride, b.row_stride, b.col_stride,

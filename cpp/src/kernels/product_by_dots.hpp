@@ -1,4 +1,4 @@
-// C += A·B as dot products of A's rows with B's columns: vectors run along the sum.
+// C += A·B as dot products of A's rows with B's columns: vectors run along the inner dimension.
 #pragma once
 
 #include "kernels/simd.hpp"
@@ -6,31 +6,31 @@
 namespace loadstone::kernels {
 namespace {
 
-/// A block of C held in registers, with a vector of partial sums for each cell.
+/// Accumulates a block of C in registers, with a vector of partial sums for each entry.
 template <class T, int Lanes, int Rows, int Cols>
 void dot_block(const T* a, Index a_row_stride, const T* b, Index b_col_stride, T* c,
                Index c_row_stride, Index c_col_stride, Index depth, Lookahead& ahead) {
   using V = Vec<T, Lanes>;
   V sum[Rows * Cols] = {};
   Prefetcher prefetcher(ahead, Rows * Cols * Lanes);
-  const auto step = [&](Index l, auto keep) __attribute__((always_inline)) {
-    prefetcher.turn();
+  const auto step = [&](Index l, auto mask) __attribute__((always_inline)) {
+    prefetcher.advance();
     V row[Rows];
     LOADSTONE_UNROLL
-    for (int i = 0; i < Rows; ++i) row[i] = keep(load<Lanes>(a + i * a_row_stride + l));
+    for (int i = 0; i < Rows; ++i) row[i] = mask(load<Lanes>(a + i * a_row_stride + l));
     LOADSTONE_UNROLL
     for (int j = 0; j < Cols; ++j) {
-      const V column = keep(load<Lanes>(b + j * b_col_stride + l));
+      const V column = mask(load<Lanes>(b + j * b_col_stride + l));
       LOADSTONE_UNROLL
       for (int i = 0; i < Rows; ++i) sum[j * Rows + i] += row[i] * column;
     }
   };
-  const Index left_over = depth % Lanes;
-  if (left_over > 0) {
-    const auto is_new = lanes_from<T, Lanes>(Lanes - left_over);
+  const Index remainder = depth % Lanes;
+  if (remainder > 0) {
+    const auto is_new = lanes_from<T, Lanes>(Lanes - remainder);
     step(depth - Lanes, [&](V cells) { return is_new ? cells : V{}; });
   }
-  for (Index l = 0; l < depth - left_over; l += Lanes) step(l, [](V cells) { return cells; });
+  for (Index l = 0; l < depth - remainder; l += Lanes) step(l, [](V cells) { return cells; });
 
   T totals[Rows * Cols + Lanes];
   sum_lanes<Lanes, Rows * Cols>(sum, totals);
@@ -43,18 +43,19 @@ void dot_block(const T* a, Index a_row_stride, const T* b, Index b_col_stride, T
 
 template <class T, int Lanes>
 void dot_blocks(View<const T> a, View<const T> b, View<T> c, bool lower, Lookahead& ahead) {
-  constexpr int most_rows = vector_registers == 32 ? 4 : 3;
-  constexpr int most_cols = vector_registers == 32 ? 5 : 4;
-  // This much of B stays in the first-level cache while A's rows go by.
-  constexpr Index most_vectors = 4096 / sizeof(T) / Lanes;
+  constexpr int max_rows = vector_registers == 32 ? 4 : 3;
+  constexpr int max_cols = vector_registers == 32 ? 5 : 4;
+  // This much of each column of B stays in the L1 cache while the loop runs over A's rows.
+  constexpr Index max_vectors = 4096 / sizeof(T) / Lanes;
   for (Index l = 0, depth; l < a.cols; l += depth) {
-    depth = least(a.cols - l, Lanes * next_block((a.cols - l + Lanes - 1) / Lanes, most_vectors));
+    depth =
+        min_of(a.cols - l, Lanes * balanced_size((a.cols - l + Lanes - 1) / Lanes, max_vectors));
     for (Index j = 0, width; j < c.cols; j += width) {
-      width = next_block(c.cols - j, most_cols);
+      width = balanced_size(c.cols - j, max_cols);
       for (Index i = lower ? j : 0, height; i < c.rows; i += height) {
-        height = next_block(c.rows - i, most_rows);
-        with_constant<most_rows>(height, [&](auto rows) {
-          with_constant<most_cols>(width, [&](auto cols) {
+        height = balanced_size(c.rows - i, max_rows);
+        with_constant<max_rows>(height, [&](auto rows) {
+          with_constant<max_cols>(width, [&](auto cols) {
             dot_block<T, Lanes, decltype(rows)::value, decltype(cols)::value>(
                 a.data + i * a.row_stride + l, a.row_stride, b.data + l + j * b.col_stride,
                 b.col_stride, c.data + i * c.row_stride + j * c.col_stride, c.row_stride,
@@ -68,8 +69,8 @@ void dot_blocks(View<const T> a, View<const T> b, View<T> c, bool lower, Lookahe
 
 template <class T>
 void product_by_dots(View<const T> a, View<const T> b, View<T> c, bool lower, Lookahead& ahead) {
-  if (a.cols >= widest<T>) return dot_blocks<T, widest<T>>(a, b, c, lower, ahead);
-  if (a.cols >= widest<T> / 2) return dot_blocks<T, widest<T> / 2>(a, b, c, lower, ahead);
+  if (a.cols >= max_lanes<T>) return dot_blocks<T, max_lanes<T>>(a, b, c, lower, ahead);
+  if (a.cols >= max_lanes<T> / 2) return dot_blocks<T, max_lanes<T> / 2>(a, b, c, lower, ahead);
   dot_blocks<T, 1>(a, b, c, lower, ahead);
 }
 

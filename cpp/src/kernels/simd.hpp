@@ -1,4 +1,4 @@
-// Vectors of this variant's width, on the vector extension of GCC and Clang.
+// SIMD vectors as wide as the instruction set allows, built on GCC's and Clang's vector extension.
 #pragma once
 
 #include <cstdint>
@@ -25,7 +25,7 @@ constexpr int vector_bytes = 16, vector_registers = 16;
 #endif
 
 template <class T>
-constexpr int widest = vector_bytes / sizeof(T);
+constexpr int max_lanes = vector_bytes / sizeof(T);
 
 template <class T, int Lanes>
 struct VectorOf {
@@ -50,7 +50,7 @@ LOADSTONE_INLINE void store(V vector, T* to) {
   __builtin_memcpy(to, &vector, sizeof vector);
 }
 
-/// Loads cells of either precision as doubles. Lane by lane, as GCC 12 makes one instruction of it.
+/// Loads floats or doubles as doubles. GCC 12 compiles this loop to a single instruction.
 template <int Lanes, class T>
 LOADSTONE_INLINE Vec<double, Lanes> load_doubles(const T* from) {
   Vec<double, Lanes> vector{};
@@ -64,17 +64,17 @@ LOADSTONE_INLINE Vec<T, Lanes> broadcast(T value) {
   return value - Vec<T, Lanes>{};
 }
 
-/// A mask of the lanes from `first` on. A run that does not fill its last vector ends with one
-/// that overlaps the one before, and this picks the lanes that are new.
+/// Returns a mask of the lanes from `first` on. A loop whose length is no multiple of `Lanes` ends
+/// with a vector that overlaps the one before, and this mask picks the lanes that are new.
 template <class T, int Lanes>
 LOADSTONE_INLINE auto lanes_from(Index first) {
-  Vec<IntegerLike<T>, Lanes> number{};
+  Vec<IntegerLike<T>, Lanes> lane_index{};
   LOADSTONE_UNROLL
-  for (int lane = 0; lane < Lanes; ++lane) number[lane] = lane;
-  return number >= static_cast<IntegerLike<T>>(first);
+  for (int lane = 0; lane < Lanes; ++lane) lane_index[lane] = lane;
+  return lane_index >= static_cast<IntegerLike<T>>(first);
 }
 
-/// Lanes First, First + 2, … of a and then of b.
+/// Returns lanes First, First + 2, … of a and then of b.
 template <int First, class V>
 LOADSTONE_INLINE V every_other_lane(V a, V b) {
   return [&]<int... Lane>(std::integer_sequence<int, Lane...>) __attribute__((always_inline)) {
@@ -86,8 +86,8 @@ LOADSTONE_INLINE V every_other_lane(V a, V b) {
   }(std::make_integer_sequence<int, sizeof(V) / sizeof(a[0])>{});
 }
 
-/// totals[v] = the sum of the lanes of vectors[v], for which each halving serves two vectors.
-/// `totals` has room for whole vectors.
+/// Sets totals[v] to the sum of the lanes of vectors[v]. Each pairwise addition serves two vectors.
+/// `totals` must have room for whole vectors.
 template <int Lanes, int Count, int Span = Lanes, class V, class T>
 LOADSTONE_INLINE void sum_lanes(const V (&vectors)[Count], T* totals) {
   if constexpr (Span == 1) {
@@ -104,13 +104,13 @@ LOADSTONE_INLINE void sum_lanes(const V (&vectors)[Count], T* totals) {
   }
 }
 
-constexpr Index least(Index a, Index b) { return a < b ? a : b; }
+constexpr Index min_of(Index a, Index b) { return a < b ? a : b; }
 
 /// Calls visit(constant) with `value`, from 1 to Most, as a compile-time constant.
-template <int Most, class Visit>
+template <int Max, class Visit>
 LOADSTONE_INLINE void with_constant(Index value, Visit&& visit) {
-  if (value == Most) return visit(std::integral_constant<int, Most>{});
-  if constexpr (Most > 1) with_constant<Most - 1>(value, visit);
+  if (value == Max) return visit(std::integral_constant<int, Max>{});
+  if constexpr (Max > 1) with_constant<Max - 1>(value, visit);
 }
 
 /// Calls visit(lanes) with the widest vector, down to one lane, that fits in a run of `length`.
@@ -120,28 +120,27 @@ LOADSTONE_INLINE void with_lanes(Index length, Visit&& visit) {
   if constexpr (Lanes > 1) with_lanes<Lanes / 2>(length, visit);
 }
 
-/// The size of the next block, when `left` things go into equal blocks of at most `most`.
-constexpr Index next_block(Index left, Index most) {
-  if (left > 3 * most) return most;
-  return left <= most ? left : left <= 2 * most ? (left + 1) / 2 : (left + 2) / 3;
+/// Returns the next block's size, when `count` items go into nearly equal blocks up to `limit`.
+constexpr Index balanced_size(Index count, Index limit) {
+  if (count > 3 * limit) return limit;
+  return count <= limit ? count : count <= 2 * limit ? (count + 1) / 2 : (count + 2) / 3;
 }
 
-/// Spreads a Lookahead's prefetches evenly over a loop: the processor drops those that come in
-/// bursts.
+/// Spaces prefetches evenly over a loop, because the processor drops those that come in bursts.
 class Prefetcher {
  public:
-  LOADSTONE_INLINE Prefetcher(Lookahead& ahead, int madds_per_turn)
+  LOADSTONE_INLINE Prefetcher(Lookahead& ahead, int madds_per_step)
       : ahead_(ahead),
         at_(ahead.at),
         end_(ahead.run_end),
-        step_(least(cache_line_bytes,
-                    static_cast<Index>(ahead.bytes_per_madd * madds_per_turn / 2) + 1)) {}
+        step_(min_of(cache_line_bytes,
+                     static_cast<Index>(ahead.bytes_per_madd * madds_per_step / 2) + 1)) {}
   LOADSTONE_INLINE ~Prefetcher() {
     ahead_.at = at_;
     ahead_.run_end = end_;
   }
 
-  LOADSTONE_INLINE void turn() {
+  LOADSTONE_INLINE void advance() {
     if (at_ >= end_) {
       const Runs& runs = ahead_.runs;
       if (ahead_.runs_begun == runs.count) return;

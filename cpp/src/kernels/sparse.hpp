@@ -1,5 +1,5 @@
-// Products of compressed lines with a thin row-major matrix, whose rows are whole cache lines. Each
-// entry then costs one load, or one load and store, for every eight vectors.
+// Products of sparse rows or columns with a thin row-major matrix, whose rows are whole cache
+// lines. Each stored entry then costs one load, or one load and store, for every eight columns.
 #pragma once
 
 #include "kernels/simd.hpp"
@@ -10,24 +10,25 @@ namespace {
 /// Calls visit(lanes, vectors, first column) for runs of columns that fit in registers.
 template <class Visit>
 LOADSTONE_INLINE void for_column_runs(Index width, Visit&& visit) {
-  constexpr std::integral_constant<int, widest<double>> widest_lanes;
-  constexpr int per_line = 8 / widest_lanes, most_lines = 8 / per_line;
+  constexpr std::integral_constant<int, max_lanes<double>> full_lanes;
+  constexpr int per_line = 8 / full_lanes, max_lines = 8 / per_line;
   if (width < 8) {
-    return with_lanes<least(4, widest_lanes)>(width, [&](auto lanes) {
+    return with_lanes<min_of(4, full_lanes)>(width, [&](auto lanes) {
       for (Index first = 0; first < width; first += lanes)
         visit(lanes, std::integral_constant<int, 1>{}, first);
     });
   }
-  for (Index first = 0; first < width; first += 8 * most_lines) {
-    with_constant<most_lines>(least((width - first) / 8, most_lines), [&](auto lines) {
-      visit(widest_lanes, std::integral_constant<int, decltype(lines)::value * per_line>{}, first);
+  for (Index first = 0; first < width; first += 8 * max_lines) {
+    with_constant<max_lines>(min_of((width - first) / 8, max_lines), [&](auto lines) {
+      visit(full_lanes, std::integral_constant<int, decltype(lines)::value * per_line>{}, first);
     });
   }
 }
 
 template <int Lanes, int Vectors>
 void gather_run(Lines lines, const double* x, Index width, double* out) {
-  constexpr int chains = Vectors < 4 ? 4 / Vectors : 1;  // of sums, to hide an addition's latency
+  // Independent chains of sums hide the latency of an addition.
+  constexpr int chains = Vectors < 4 ? 4 / Vectors : 1;
   for (Index line = 0; line < lines.count; ++line) {
     Vec<double, Lanes> sums[chains][Vectors] = {};
     const auto add = [&](Index entry, int chain) __attribute__((always_inline)) {

@@ -1,4 +1,4 @@
-// A change of order, a square of vectors at a time.
+// Conversion from row-major to column-major, by transposing Lanes × Lanes squares in registers.
 #pragma once
 
 #include "kernels/simd.hpp"
@@ -24,12 +24,12 @@ LOADSTONE_INLINE void transpose_square(V (&square)[Lanes]) {
 
 template <class T>
 void to_column_major(View<const T> from, View<T> to) {
-  with_lanes<widest<T>>(least(from.rows, from.cols), [&](auto lanes) {
+  with_lanes<max_lanes<T>>(min_of(from.rows, from.cols), [&](auto lanes) {
     constexpr int Lanes = decltype(lanes)::value;
     // The last square of a row or column overlaps the one before.
     for (Index next_i = 0; next_i < from.rows; next_i += Lanes) {
       for (Index next_j = 0; next_j < from.cols; next_j += Lanes) {
-        const Index i = least(next_i, from.rows - Lanes), j = least(next_j, from.cols - Lanes);
+        const Index i = min_of(next_i, from.rows - Lanes), j = min_of(next_j, from.cols - Lanes);
         Vec<T, Lanes> square[Lanes];
         LOADSTONE_UNROLL
         for (int v = 0; v < Lanes; ++v)

@@ -1,4 +1,4 @@
-// Compiled once for each instruction set, which LOADSTONE_VARIANT names.
+// This file is compiled once for each instruction set, which LOADSTONE_VARIANT names.
 //
 // Everything here has internal linkage and calls no inline function from elsewhere, not even
 // std::min or a member of View: the linker could keep this file's AVX-512 copy for everyone.

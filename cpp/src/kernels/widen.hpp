@@ -16,23 +16,23 @@ LOADSTONE_INLINE double value_of(T cell) {
 }
 
 LOADSTONE_INLINE double value_of(Half cell) {
-  // Moved into a float's fields, the exponent lacks 127 − 15. All ones means infinity or NaN.
-  const std::uint32_t size = cell.bits & 0x7fffu, sign = (cell.bits & 0x8000u) << 16;
-  const std::uint32_t bits = sign | size << 13 | (size >= 0x7c00u ? 0x7f800000u : 0);
+  // In a float's fields the exponent is too small by 127 − 15. All ones means infinity or NaN.
+  const std::uint32_t magnitude = cell.bits & 0x7fffu, sign = (cell.bits & 0x8000u) << 16;
+  const std::uint32_t bits = sign | magnitude << 13 | (magnitude >= 0x7c00u ? 0x7f800000u : 0);
   return static_cast<double>(__builtin_bit_cast(float, bits)) * 0x1p112;
 }
 
 template <class T>
 void widen_cells(const void* cells, Index count, Index stride, double code, double* __restrict to) {
   const T* __restrict from = static_cast<const T*>(cells);
-  const auto marked = [code](T cell) __attribute__((always_inline)) {
+  const auto value_or_nan = [code](T cell) __attribute__((always_inline)) {
     const double value = value_of(cell);
     return value == code ? __builtin_nan("") : value;
   };
   if (stride == 1)
-    for (Index i = 0; i < count; ++i) to[i] = marked(from[i]);
+    for (Index i = 0; i < count; ++i) to[i] = value_or_nan(from[i]);
   else
-    for (Index i = 0; i < count; ++i) to[i] = marked(from[i * stride]);
+    for (Index i = 0; i < count; ++i) to[i] = value_or_nan(from[i * stride]);
 }
 
 void widen(const void* from, CellType type, Index count, Index stride, double code, double* to) {
@@ -41,7 +41,7 @@ void widen(const void* from, CellType type, Index count, Index stride, double co
       widen_cells<std::int64_t>,  widen_cells<std::uint8_t>,  widen_cells<std::uint16_t>,
       widen_cells<std::uint32_t>, widen_cells<std::uint64_t>, widen_cells<Half>,
       widen_cells<float>,         widen_cells<double>};
-  // The code is compared as it was stored: −9.99 is another number in float32.
+  // The missing-value code is rounded as the cells were: −9.99 is another number in float32.
   if (type == CellType::float32) code = static_cast<float>(code);
   by_type[static_cast<int>(type)](from, count, stride, code, to);
 }

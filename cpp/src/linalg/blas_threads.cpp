@@ -15,12 +15,13 @@
 namespace loadstone {
 namespace {
 
-std::mutex mutex;  // of the guards and BLAS's limit; a fork holds it throughout
+// The mutex protects the guard counts and BLAS's thread limit. A fork holds it throughout.
+std::mutex mutex;
 int guards = 0;
-thread_local int own_guards = 0;
-int hosts_limit = 1;
+thread_local int thread_guards = 0;
+int host_limit = 1;
 
-std::atomic<int> calls = 0;  // that are inside BLAS
+std::atomic<int> calls_in_blas = 0;
 std::atomic<bool> forking = false;
 
 const lapack::ThreadControl& control() { return lapack::routines().threads; }
@@ -32,16 +33,16 @@ void prepare_for_forks() {
   constexpr auto before = [] {
     mutex.lock();
     forking = true;
-    while (calls > 0) std::this_thread::sleep_for(std::chrono::microseconds(100));
+    while (calls_in_blas > 0) std::this_thread::sleep_for(std::chrono::microseconds(100));
   };
   constexpr auto in_parent = [] {
     forking = false;
     mutex.unlock();
   };
-  constexpr auto in_child = [] {  // which has the forking thread alone
-    if (guards > 0 && own_guards == 0 && hosts_limit > 1) control().set(hosts_limit);
-    guards = own_guards;
-    calls = 0;
+  constexpr auto in_child = [] {  // The child has only the forking thread.
+    if (guards > 0 && thread_guards == 0 && host_limit > 1) control().set(host_limit);
+    guards = thread_guards;
+    calls_in_blas = 0;
     forking = false;
     mutex.unlock();
   };
@@ -50,41 +51,41 @@ void prepare_for_forks() {
 }
 
 BlasCall::BlasCall() {
-  ++calls;
+  ++calls_in_blas;
   if (!forking) return;
-  --calls;
+  --calls_in_blas;
   const std::lock_guard after_the_fork(mutex);
-  ++calls;
+  ++calls_in_blas;
 }
 
-BlasCall::~BlasCall() { --calls; }
+BlasCall::~BlasCall() { --calls_in_blas; }
 
 SerialBlas::SerialBlas() {
   if (!control().set) return;
   const std::lock_guard lock(mutex);
-  ++own_guards;
-  if (guards++ == 0) hosts_limit = control().get();
-  if (hosts_limit > 1) control().set(1);
+  ++thread_guards;
+  if (guards++ == 0) host_limit = control().get();
+  if (host_limit > 1) control().set(1);
 }
 
 SerialBlas::~SerialBlas() {
   if (!control().set) return;
   const std::lock_guard lock(mutex);
-  --own_guards;
-  if (--guards == 0 && hosts_limit > 1) control().set(hosts_limit);
+  --thread_guards;
+  if (--guards == 0 && host_limit > 1) control().set(host_limit);
 }
 
 ThreadedBlas::ThreadedBlas(double work, int threads) {
-  // OpenBLAS's threads spin for 0.1 s after a job, in the way of ours, so a short job gets none.
-  constexpr double least_work = 4e9;
-  if (!control().set || work < least_work) return;
+  // OpenBLAS's threads spin for 0.1 s after a job and compete with ours, so a short job gets none.
+  constexpr double min_work = 4e9;
+  if (!control().set || work < min_work) return;
   const std::lock_guard lock(mutex);
-  lent_ = guards == 1;
-  if (lent_) control().set(std::min(hosts_limit, thread_limit(threads)));
+  raised_ = guards == 1;
+  if (raised_) control().set(std::min(host_limit, thread_limit(threads)));
 }
 
 ThreadedBlas::~ThreadedBlas() {
-  if (!lent_) return;
+  if (!raised_) return;
   const std::lock_guard lock(mutex);
   control().set(1);
 }

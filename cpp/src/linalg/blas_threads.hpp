@@ -4,13 +4,12 @@
 
 namespace loadstone {
 
-/// From now on, a fork waits for the calls that are inside BLAS, and the child gets back the limit
-/// that other threads held. Call it after BLAS is loaded, so that it acts before BLAS's own
-/// handler.
+/// Installs fork handlers: a fork waits for the calls inside BLAS, and the child gets back the
+/// host's thread limit. Call this after BLAS is loaded, so that they run before BLAS's own handler.
 void prepare_for_forks();
 
-/// Marks one call into BLAS. A fork within it would stop BLAS's threads under it, and leave the
-/// child with BLAS's locks held.
+/// Marks one call into BLAS. A fork during the call would stop the threads that it is using, and
+/// leave the child with BLAS's locks held.
 class BlasCall {
  public:
   BlasCall();
@@ -28,8 +27,8 @@ class SerialBlas {
   SerialBlas& operator=(const SerialBlas&) = delete;
 };
 
-/// Within a SerialBlas, lends BLAS threads for one large factorisation, unless another call or
-/// an outer guard needs it serial.
+/// Within a SerialBlas, raises BLAS's thread limit for one large factorisation, unless another call
+/// or an outer guard needs it serial.
 class ThreadedBlas {
  public:
   ThreadedBlas(double work, int threads);
@@ -38,7 +37,7 @@ class ThreadedBlas {
   ThreadedBlas& operator=(const ThreadedBlas&) = delete;
 
  private:
-  bool lent_ = false;
+  bool raised_ = false;
 };
 
 }  // namespace loadstone

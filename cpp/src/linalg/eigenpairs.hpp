@@ -1,4 +1,3 @@
-// What every eigensolver returns.
 #pragma once
 
 #include "loadstone/matrix.hpp"
@@ -11,7 +10,6 @@ struct Eigenpairs {
 
   Index count() const { return std::ssize(values); }
 
-  /// Drops all but the first `count` pairs.
   void keep(Index count) {
     if (count == this->count()) return;
     values.resize(count);

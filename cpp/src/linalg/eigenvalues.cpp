@@ -16,12 +16,12 @@ Eigenpairs largest_eigenpairs(View<double> matrix, Index count, int threads) {
 template <class T>
 std::span<const T> Eigenvalues<T>::operator()(View<T> matrix) {
   reduction_.reduce(matrix, 1);
-  of_tridiagonal_.resize(matrix.rows);
-  // Variables in very unequal units, for which a caller takes doubles, have eigenvalues below ε.
+  scaled_values_.resize(matrix.rows);
+  // A caller takes double for variables in very unequal units, whose eigenvalues go below ε·λ₁.
   const int bits = std::is_same_v<T, float> ? std::numeric_limits<float>::digits : 100;
-  largest_eigenvalues(reduction_.tridiagonal(), bits, of_tridiagonal_);
+  largest_eigenvalues(reduction_.tridiagonal(), bits, scaled_values_);
   values_.clear();
-  for (double value : of_tridiagonal_) values_.push_back(static_cast<T>(value * reduction_.unit()));
+  for (double value : scaled_values_) values_.push_back(static_cast<T>(value * reduction_.unit()));
   return values_;
 }
 

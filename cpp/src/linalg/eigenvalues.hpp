@@ -11,16 +11,15 @@ namespace loadstone {
 
 Eigenpairs largest_eigenpairs(View<double> matrix, Index count, int threads = 1);
 
-/// All the eigenvalues, without eigenvectors. It keeps its buffers from one matrix to the next.
+/// Computes all the eigenvalues, in descending order, and reuses its buffers for the next matrix.
 template <class T>
 class Eigenvalues {
  public:
-  /// Descending.
   std::span<const T> operator()(View<T> matrix);
 
  private:
   Tridiagonalization<T> reduction_;
-  Vector of_tridiagonal_;
+  Vector scaled_values_;
   std::vector<T> values_;
 };
 

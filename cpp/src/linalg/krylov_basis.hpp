@@ -20,14 +20,13 @@ class KrylovBasis {
               Random& random);
 
   Index size() const { return size_; }
-  bool full() const { return size_ + block_ > projection_.rows(); }
+  bool full() const { return size_ + width_ > projection_.rows(); }
 
-  /// Adds one block, for one product with the operator.
+  /// Adds one block, at the cost of one product with the operator.
   void grow(SymmetricOperator& op);
 
   RitzPairs ritz_pairs() const;
 
-  /// The leading Ritz vectors Q·s.
   Matrix<double> ritz_vectors(const RitzPairs& ritz, Index count) const;
 
   /// Shrinks the basis to its leading Ritz vectors: a thick restart.
@@ -35,11 +34,11 @@ class KrylovBasis {
 
  private:
   View<double> next_block() { return vectors_.view().col_block(next_columns()); }
-  Range next_columns() const { return {deflated_ + size_, deflated_ + size_ + block_}; }
-  Matrix<double> remove_known_directions(View<double> block) const;
+  Range next_columns() const { return {n_deflated_ + size_, n_deflated_ + size_ + width_}; }
+  Matrix<double> project_out_basis(View<double> block) const;
   void orthonormalize_next_block();
 
-  Index deflated_, block_, size_ = 0;
+  Index n_deflated_, width_, size_ = 0;  // `width_` is the number of vectors in a block.
   Matrix<double> vectors_;     // the deflated vectors, then Q, then the block that comes next
   Matrix<double> projection_;  // the lower triangle of T
   Matrix<double> product_;

@@ -11,7 +11,7 @@
 namespace loadstone::lapack {
 namespace {
 
-/// A size as LAPACK takes it: 32 bits wide, by address.
+/// LAPACK takes a size as the address of a 32-bit integer.
 class Size {
  public:
   explicit Size(Index size) : value_(static_cast<int>(size)) {
@@ -24,7 +24,6 @@ class Size {
   int value_;
 };
 
-/// The leading dimension of a matrix in either order.
 template <class T>
 Size leading(View<T> a) {
   if (a.order() == Order::row_major) a = a.transposed();
@@ -32,7 +31,7 @@ Size leading(View<T> a) {
 }
 
 template <class T>
-const char* transposition(View<T> a) {
+const char* transpose_flag(View<T> a) {
   return a.order() == Order::column_major ? "N" : "T";
 }
 
@@ -46,10 +45,10 @@ void check(int info, const char* routine) {
 template <class Routine>
 int with_workspace(Routine routine) {
   int info = 0;
-  double wanted = 0;
-  routine(&wanted, Size(-1), &info);
+  double optimal_size = 0;
+  routine(&optimal_size, Size(-1), &info);
   if (info != 0) return info;
-  Matrix<double> work(static_cast<Index>(wanted), 1);
+  Matrix<double> work(static_cast<Index>(optimal_size), 1);
   routine(work.view().data, Size(work.rows()), &info);
   return info;
 }
@@ -60,7 +59,7 @@ template <class T>
 void gemm(View<const T> a, View<const T> b, View<T> c) {
   const T one = 1;
   const auto call = [&](Routines::Gemm<T> routine) {
-    routine(transposition(a), transposition(b), Size(c.rows), Size(c.cols), Size(a.cols), &one,
+    routine(transpose_flag(a), transpose_flag(b), Size(c.rows), Size(c.cols), Size(a.cols), &one,
             a.data, leading(a), b.data, leading(b), &one, c.data, leading(c));
   };
   if constexpr (std::is_same_v<T, float>) call(routines().sgemm);
@@ -71,7 +70,7 @@ template <class T>
 void syrk(View<const T> a, View<T> c) {
   const T one = 1;
   const auto call = [&](Routines::Syrk<T> routine) {
-    routine("L", transposition(a), Size(c.rows), Size(a.cols), &one, a.data, leading(a), &one,
+    routine("L", transpose_flag(a), Size(c.rows), Size(a.cols), &one, a.data, leading(a), &one,
             c.data, leading(c));
   };
   if constexpr (std::is_same_v<T, float>) call(routines().ssyrk);
@@ -84,7 +83,7 @@ template void syrk(View<const float>, View<float>);
 template void syrk(View<const double>, View<double>);
 
 void require_decomposable(Index order) {
-  // dgesdd, the hungriest, takes 5n² + 7n doubles, and counts them in 32 bits.
+  // dgesdd needs the most workspace, 5n² + 7n doubles, and counts it in 32 bits.
   constexpr Index largest_order = 20'000;
   if (order > largest_order)
     throw InputError("this needs the full decomposition of a matrix of order " +
@@ -124,21 +123,22 @@ Eigenpairs tridiagonal_eigenpairs(Vector diagonal, Vector off_diagonal, Index co
 Svd svd(View<const double> a) {
   const Size n(a.rows), one(1);
   // U overwrites the copy of A.
-  Svd found{Matrix<double>::copy_of(a), Vector(a.rows), Matrix<double>(a.rows, a.rows)};
-  double *u = found.u.view().data, *values = found.values.data(), *vt = found.vt.view().data;
+  Svd result{Matrix<double>::copy_of(a), Vector(a.rows), Matrix<double>(a.rows, a.rows)};
+  double *u = result.u.view().data, *values = result.values.data(), *vt = result.vt.view().data;
   std::vector<int> iwork(8 * a.rows);
   double unused = 0;
   const int info = with_workspace([&](double* work, const int* lwork, int* status) {
     routines().dgesdd("O", n, n, u, n, values, &unused, one, vt, n, work, lwork, iwork.data(),
                       status);
   });
-  if (info == 0) return found;
-  copy(a, found.u.view());  // dgesvd is slower, and converges where dgesdd does not
+  if (info == 0) return result;
+  // dgesvd is slower, but converges where dgesdd does not.
+  copy(a, result.u.view());
   check(with_workspace([&](double* work, const int* lwork, int* status) {
           routines().dgesvd("O", "S", n, n, u, n, values, &unused, one, vt, n, work, lwork, status);
         }),
         "dgesvd");
-  return found;
+  return result;
 }
 
 Vector householder_q(View<double> a) {

@@ -22,7 +22,7 @@ void require_decomposable(Index order);
 /// the u of the reflection I − u·uᵀ.
 void tridiagonalize(View<double> a, double* diagonal, double* off_diagonal);
 
-/// The `count` largest, by divide and conquer.
+/// Returns the `count` largest eigenpairs, by divide and conquer.
 Eigenpairs tridiagonal_eigenpairs(Vector diagonal, Vector off_diagonal, Index count);
 
 struct Svd {
@@ -31,14 +31,13 @@ struct Svd {
   Matrix<double> vt;
 };
 
-/// Of a square matrix.
+/// A must be square.
 Svd svd(View<const double> a);
 
 /// Replaces A by the Q of A = QR, and returns R's diagonal, which is not negative.
 Vector householder_q(View<double> a);
 
-/// Replaces a symmetric matrix by the upper triangular R of RᵀR. False if it is not positive
-/// definite.
+/// Replaces A by the upper triangular R of A = RᵀR. Returns false if A is not positive definite.
 bool cholesky(View<double> a);
 
 /// Inverts an upper triangular matrix in place.
@@ -47,8 +46,7 @@ void invert_triangle(View<double> r);
 /// Replaces B by (RᵀR)⁻¹·B.
 void solve_by_cholesky(View<const double> r, View<double> b);
 
-/// Replaces the upper triangle R by that of the QR factorisation of R stacked on `rows`, which
-/// are destroyed.
+/// Updates the triangular factor R of a QR factorisation with more `rows`, which are destroyed.
 void absorb_rows(View<double> r, View<double> rows, bool rows_are_triangular);
 
 }  // namespace loadstone::lapack

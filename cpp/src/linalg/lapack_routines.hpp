@@ -42,7 +42,7 @@ struct Routine<void(Arguments...)> {
   }
 };
 
-/// The BLAS library's process-wide thread limit. Both are null if it has none.
+/// These get and set BLAS's process-wide thread limit. Both are null if it has none.
 struct ThreadControl {
   int (*get)() = nullptr;
   void (*set)(int) = nullptr;
@@ -93,13 +93,12 @@ struct Routines {
   ThreadControl threads;
 };
 
-/// Gives the address of a routine by its Fortran name in lower case ("dgemm"), or null.
+/// Returns the address of a routine, given its Fortran name in lower case ("dgemm"), or null.
 using RoutineFinder = std::function<void*(const std::string& name)>;
 
 /// Throws std::runtime_error if a routine is absent or LAPACK's integers are not 32 bits wide.
 Routines find_routines(const RoutineFinder& find, ThreadControl threads);
 
-/// The host's table.
 const Routines& routines();
 
 }  // namespace loadstone::lapack

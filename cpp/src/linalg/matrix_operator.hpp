@@ -18,7 +18,7 @@ class MatrixOperator final : public SymmetricOperator {
     set_zero(y);
     const int workers = workers_for(cost(x.cols), size(), threads_);
     parallel_for(workers, [&](int worker) {
-      // By symmetry rows are columns, which lie in one piece.
+      // By symmetry each row can be read as a column, which is contiguous.
       for_each_piece(share(size(), worker, workers), 16, [&](Range rows) {
         multiply_add(matrix_.col_block(rows).transposed(), x, y.row_block(rows));
       });

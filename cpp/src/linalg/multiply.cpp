@@ -6,18 +6,18 @@ namespace loadstone {
 namespace {
 
 template <class T>
-void run_kernel(View<const T> a, View<const T> b, View<T> c, bool lower, Lookahead* given) {
-  Lookahead nothing;
-  Lookahead& ahead = given ? *given : nothing;
+void run_kernel(View<const T> a, View<const T> b, View<T> c, bool lower, Lookahead* lookahead) {
+  Lookahead no_lookahead;
+  Lookahead& ahead = lookahead ? *lookahead : no_lookahead;
   const kernels::Products<T>& products = kernels::products<T>();
   if (a.row_stride == 1 && c.row_stride == 1) return products.by_columns(a, b, c, lower, ahead);
   if (a.col_stride == 1 && b.row_stride == 1) return products.by_dots(a, b, c, lower, ahead);
   if (b.col_stride == 1 && c.col_stride == 1)  // Cᵀ += Bᵀ·Aᵀ
     return products.by_columns(b.transposed(), a.transposed(), c.transposed(), false, ahead);
-  // No kernel takes these orders. A copy in another order brings one in.
+  // No kernel takes this combination of storage orders, so B is copied into the other order.
   if (b.col_stride == 1 && a.col_stride == 1)
-    return run_kernel<T>(a, Matrix<T>::copy_of(b).view(), c, lower, given);
-  run_kernel<T>(a, Matrix<T>::copy_of(b, Order::row_major).view(), c, lower, given);
+    return run_kernel<T>(a, Matrix<T>::copy_of(b).view(), c, lower, lookahead);
+  run_kernel<T>(a, Matrix<T>::copy_of(b, Order::row_major).view(), c, lower, lookahead);
 }
 
 }  // namespace
@@ -26,16 +26,16 @@ template <class T>
 void multiply_add(Operand<T> a, Operand<T> b, View<T> c, Lookahead* ahead) {
   const Index shortest = std::min({c.rows, c.cols, a.cols});
   if (shortest == 0) return;
-  if (shortest < least_blas_side()) return run_kernel(a, b, c, false, ahead);
+  if (shortest < min_blas_dimension()) return run_kernel(a, b, c, false, ahead);
   if (c.order() == Order::column_major) return lapack::gemm(a, b, c);
   lapack::gemm(b.transposed(), a.transposed(), c.transposed());
 }
 
 template <class T>
 void add_outer_square(Operand<T> a, View<T> c, Lookahead* ahead) {
-  // With wide vectors the kernel, which packs nothing, leads until A outgrows the caches.
-  const Index least_blas_order = kernels::active().vector_bytes >= 32 ? 3000 : least_blas_side();
-  if (c.rows < least_blas_order) return run_kernel(a, a.transposed(), c, true, ahead);
+  // With wide vectors the kernel, which packs nothing, beats BLAS until A outgrows the caches.
+  const Index min_blas_order = kernels::active().vector_bytes >= 32 ? 3000 : min_blas_dimension();
+  if (c.rows < min_blas_order) return run_kernel(a, a.transposed(), c, true, ahead);
   lapack::syrk(a, c);
 }
 

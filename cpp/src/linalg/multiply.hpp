@@ -11,8 +11,8 @@ namespace loadstone {
 
 using kernels::Lookahead;
 
-/// BLAS is the faster once every side of a product is this long.
-inline Index least_blas_side() { return kernels::active().vector_bytes >= 32 ? 384 : 64; }
+/// BLAS is faster than the kernels once all three dimensions of a product reach this.
+inline Index min_blas_dimension() { return kernels::active().vector_bytes >= 32 ? 384 : 64; }
 
 /// An input that takes its type from the output, so that a writable view converts to it.
 template <class T>
@@ -26,7 +26,6 @@ void multiply_add(Operand<T> a, Operand<T> b, View<T> c, Lookahead* ahead = null
 template <class T>
 void add_outer_square(Operand<T> a, View<T> c, Lookahead* ahead = nullptr);
 
-/// A·B.
 Matrix<double> multiply(View<const double> a, View<const double> b);
 
 /// C −= A·B, for a small B.

@@ -1,4 +1,4 @@
-// What an iterative eigensolver knows of a matrix: how to multiply by it.
+// An iterative eigensolver sees a symmetric matrix M only through its products with vectors.
 #pragma once
 
 #include "loadstone/matrix.hpp"

@@ -1,4 +1,3 @@
-// Orthonormal columns.
 #pragma once
 
 #include "loadstone/matrix.hpp"
@@ -11,7 +10,7 @@ Vector column_norms(View<const double> a);
 /// to the earlier columns, or by any such vector if it has none. Returns those parts' lengths.
 Vector orthonormalize(View<double> a);
 
-/// The same, where the columns before `first` are orthonormal already.
+/// Does the same, where the columns before `first` are orthonormal already.
 void orthonormalize_from(Index first, View<double> a, int threads);
 
 }  // namespace loadstone

@@ -7,10 +7,10 @@
 namespace loadstone {
 namespace {
 
-double bell(double x) { return std::exp(-x * x / 2); }
+double gaussian(double x) { return std::exp(-x * x / 2); }
 
-/// Marsaglia and Tsang's ziggurat: boxes of equal area that cover the bell curve. Box i is edge[i]
-/// wide, and wholly under the curve as far as edge[i + 1]. Box 0 stands for the tail too.
+/// Marsaglia and Tsang's ziggurat covers the normal density with boxes of equal area. Box i is
+/// edge[i] wide, and wholly under the curve as far as edge[i + 1]. Box 0 includes the tail.
 struct Ziggurat {
   static constexpr int boxes = 256;
   static constexpr double tail_start = 3.6541528853610088;
@@ -19,21 +19,21 @@ struct Ziggurat {
   Ziggurat() {
     const double tail =
         std::sqrt(std::numbers::pi / 2) * std::erfc(tail_start / std::numbers::sqrt2);
-    const double area = tail_start * bell(tail_start) + tail;
-    edge[0] = static_cast<float>(area / bell(tail_start));
+    const double area = tail_start * gaussian(tail_start) + tail;
+    edge[0] = static_cast<float>(area / gaussian(tail_start));
     double x = tail_start;
     for (int i = 1; i < boxes; ++i) {
       edge[i] = static_cast<float>(x);
-      if (i + 1 < boxes) x = std::sqrt(-2 * std::log(area / x + bell(x)));
+      if (i + 1 < boxes) x = std::sqrt(-2 * std::log(area / x + gaussian(x)));
     }
   }
 
-  /// The low 8 bits pick a box, and the other 24 a signed place along it.
+  /// The low 8 bits pick a box, and the other 24 a signed position along it.
   float point(std::uint32_t random) const {
     return (static_cast<float>(static_cast<std::int32_t>(random) >> 8) + 0.5f) * 0x1p-23f *
            edge[random % boxes];
   }
-  bool surely_under(float x, std::uint32_t random) const {
+  bool is_under_curve(float x, std::uint32_t random) const {
     return std::abs(x) < edge[random % boxes + 1];
   }
 };
@@ -55,29 +55,29 @@ Random::Random(std::uint64_t seed, Index stream) {
   for (std::uint64_t& word : state_) word = split_mix(counter);
 }
 
-float Random::normal_beyond_the_box(std::uint32_t random) {
+float Random::normal_by_rejection(std::uint32_t random) {
   for (;; random = static_cast<std::uint32_t>(bits())) {
     const float x = ziggurat.point(random);
-    if (ziggurat.surely_under(x, random)) return x;
+    if (ziggurat.is_under_curve(x, random)) return x;
     const std::uint32_t box = random % Ziggurat::boxes;
-    while (box == 0) {  // Marsaglia's method for the tail
-      const double beyond = -std::log(uniform()) / Ziggurat::tail_start;
-      if (-2 * std::log(uniform()) > beyond * beyond)
-        return std::copysign(static_cast<float>(Ziggurat::tail_start + beyond), x);
+    while (box == 0) {  // This is Marsaglia's method for the tail.
+      const double excess = -std::log(uniform()) / Ziggurat::tail_start;
+      if (-2 * std::log(uniform()) > excess * excess)
+        return std::copysign(static_cast<float>(Ziggurat::tail_start + excess), x);
     }
-    const double low = bell(ziggurat.edge[box]), high = bell(ziggurat.edge[box + 1]);
-    if (low + uniform() * (high - low) < bell(x)) return x;
+    const double low = gaussian(ziggurat.edge[box]), high = gaussian(ziggurat.edge[box + 1]);
+    if (low + uniform() * (high - low) < gaussian(x)) return x;
   }
 }
 
 template <class T>
 void Random::fill_normal(std::span<T> out) {
-  Random local = *this;  // in registers
+  Random local = *this;  // A local copy stays in registers.
   const auto normal = [&](std::uint32_t random) {
     float x = ziggurat.point(random);
-    if (!ziggurat.surely_under(x, random)) [[unlikely]] {
+    if (!ziggurat.is_under_curve(x, random)) [[unlikely]] {
       *this = local;
-      x = normal_beyond_the_box(random);
+      x = normal_by_rejection(random);
       local = *this;
     }
     return x;
@@ -93,7 +93,7 @@ void Random::fill_normal(std::span<T> out) {
 template void Random::fill_normal(std::span<float>);
 template void Random::fill_normal(std::span<double>);
 
-// Twice a gamma variable, by Marsaglia and Tsang (2000), whose method needs a shape of at least 1.
+// χ² is twice a gamma variable, drawn as by Marsaglia and Tsang (2000) for a shape of at least 1.
 double Random::chi_square(double dof) {
   if (dof < 2) {
     const double shrinkage = std::pow(uniform(), 2 / dof);
@@ -101,7 +101,7 @@ double Random::chi_square(double dof) {
   }
   const double d = dof / 2 - 1.0 / 3, c = 1 / std::sqrt(9 * d);
   for (;;) {
-    const double x = normal_beyond_the_box(static_cast<std::uint32_t>(bits()));
+    const double x = normal_by_rejection(static_cast<std::uint32_t>(bits()));
     const double root = 1 + c * x, v = root * root * root;
     if (v > 0 && std::log(uniform()) < x * x / 2 + d * (1 - v + std::log(v))) return 2 * d * v;
   }

@@ -1,6 +1,6 @@
 // Seeded random numbers, by xoshiro256++ (Blackman and Vigna), seeded through SplitMix64.
 //
-// The standard library's distributions are several times slower, and differ between its makers.
+// The standard library's distributions are several times slower, and differ between vendors.
 #pragma once
 
 #include <bit>
@@ -23,10 +23,10 @@ class Random {
     return result;
   }
 
-  /// In (0, 1).
+  /// The result lies in the open interval (0, 1).
   double uniform() { return (static_cast<double>(bits() >> 11) + 0.5) * 0x1p-53; }
 
-  /// Uniform below `bound`, from 32 random bits (Lemire, 2019).
+  /// Turns 32 random bits into a uniform integer in [0, bound) (Lemire, 2019).
   std::uint32_t below(std::uint32_t bound, std::uint32_t random) {
     std::uint64_t product = std::uint64_t{random} * bound;
     if (static_cast<std::uint32_t>(product) < bound) [[unlikely]] {
@@ -36,7 +36,7 @@ class Random {
     return static_cast<std::uint32_t>(product >> 32);
   }
 
-  /// Standard normal numbers, with float32's resolution.
+  /// Draws standard normal numbers, with float32's resolution.
   template <class T>
   void fill_normal(std::span<T> out);
 
@@ -45,7 +45,7 @@ class Random {
   /// Writes a random permutation of `from`.
   template <class T, class To>
   void shuffle(std::span<const T> from, To* to) {
-    Random local = *this;  // in registers
+    Random local = *this;  // A local copy stays in registers.
     const auto place = [&](std::uint32_t i, std::uint64_t random) {
       const std::uint32_t j = local.below(i + 1, static_cast<std::uint32_t>(random));
       to[i] = from[i];
@@ -60,7 +60,7 @@ class Random {
   }
 
  private:
-  float normal_beyond_the_box(std::uint32_t random);
+  float normal_by_rejection(std::uint32_t random);
 
   std::uint64_t state_[4];
 };

@@ -5,7 +5,7 @@
 namespace loadstone {
 namespace {
 
-double last_sizeable_entry(View<const double> columns, Index j) {
+double last_nonnegligible_entry(View<const double> columns, Index j) {
   double largest = 0;
   for (Index i = 0; i < columns.rows; ++i) largest = std::max(largest, std::abs(columns(i, j)));
   for (Index i = columns.rows - 1; i >= 0; --i)
@@ -18,13 +18,13 @@ double last_sizeable_entry(View<const double> columns, Index j) {
 Vector conventional_signs(View<const double> columns) {
   Vector signs(columns.cols);
   for (Index j = 0; j < columns.cols; ++j) {
-    double sum = 0, magnitude = 0;
+    double sum = 0, absolute_sum = 0;
     for (Index i = 0; i < columns.rows; ++i) {
       sum += columns(i, j);
-      magnitude += std::abs(columns(i, j));
+      absolute_sum += std::abs(columns(i, j));
     }
     const double deciding =
-        std::abs(sum) > 1e-6 * magnitude ? sum : last_sizeable_entry(columns, j);
+        std::abs(sum) > 1e-6 * absolute_sum ? sum : last_nonnegligible_entry(columns, j);
     signs[j] = deciding < 0 ? -1 : 1;
   }
   return signs;

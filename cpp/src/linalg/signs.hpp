@@ -5,8 +5,8 @@
 
 namespace loadstone {
 
-/// For each column, the ±1 that makes its sum positive. Where the sum is zero but for rounding, it
-/// makes the last entry of any size positive instead.
+/// Returns for each column the ±1 that makes its sum positive. Where the sum is zero to within
+/// rounding, the sign makes the last entry that is not negligible positive instead.
 Vector conventional_signs(View<const double> columns);
 
 }  // namespace loadstone

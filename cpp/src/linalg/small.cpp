@@ -19,7 +19,7 @@ Matrix<double> identity(Index size) {
 
 double inner_product(View<const double> a, View<const double> b) {
   double sum = 0;
-  if (a.rows >= 64 && a.row_stride == 1 && b.row_stride == 1) {  // worth the vector kernel
+  if (a.rows >= 64 && a.row_stride == 1 && b.row_stride == 1) {  // Long columns suit the kernel.
     for (Index j = 0; j < a.cols; ++j)
       multiply_add(a.col_block({j, j + 1}).transposed(), b.col_block({j, j + 1}),
                    View<double>{&sum, 1, 1, 0, 0});
@@ -33,20 +33,20 @@ double inner_product(View<const double> a, View<const double> b) {
   return sum;
 }
 
-// Gauss-Jordan elimination by columns, with pivoting.
+// This is Gauss-Jordan elimination by columns, with partial pivoting.
 bool invert(View<double> a, View<double> inverse) {
   const Index k = a.rows;
   const double negligible = 1e-14 * std::sqrt(inner_product(a, a));
   set_identity(inverse);
   for (Index j = 0; j < k; ++j) {
-    Index best = j;
+    Index pivot = j;
     for (Index l = j + 1; l < k; ++l)
-      if (std::abs(a(j, l)) > std::abs(a(j, best))) best = l;
-    if (!(std::abs(a(j, best)) > negligible)) return false;
-    const double scale = 1 / a(j, best);
+      if (std::abs(a(j, l)) > std::abs(a(j, pivot))) pivot = l;
+    if (!(std::abs(a(j, pivot)) > negligible)) return false;
+    const double scale = 1 / a(j, pivot);
     for (View<double> m : {a, inverse}) {
       for (Index i = 0; i < k; ++i) {
-        std::swap(m(i, j), m(i, best));
+        std::swap(m(i, j), m(i, pivot));
         m(i, j) *= scale;
       }
     }

@@ -1,4 +1,4 @@
-// Algebra on k × k matrices, inline: in parallel loops, OpenBLAS's lock would cost more.
+// Algebra on k × k matrices without BLAS, whose lock would dominate the work in parallel loops.
 #pragma once
 
 #include "loadstone/matrix.hpp"

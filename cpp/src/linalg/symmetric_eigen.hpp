@@ -1,4 +1,4 @@
-// The largest eigenpairs of a symmetric matrix that is held in memory, to rounding accuracy.
+// The largest eigenpairs of a symmetric matrix that is held in memory, to working precision.
 #pragma once
 
 #include <cstdint>
@@ -7,14 +7,14 @@
 
 namespace loadstone {
 
-/// The residuals are about this share of the largest eigenvalue.
+/// The residuals are about this fraction of the largest eigenvalue.
 inline constexpr double symmetric_eigen_rounding = 1e-15;
 
-/// By Lanczos where a few pairs converge quickly, and directly otherwise. The matrix is
+/// Uses Lanczos where a few pairs converge quickly, and tridiagonalisation otherwise. The matrix is
 /// column-major, has both triangles, and is destroyed.
 Eigenpairs symmetric_eigen(View<double> matrix, Index count, std::uint64_t seed, int threads);
 
-/// The direct cost, in the units of `workers_for`.
+/// Returns the cost by tridiagonalisation, in the units of `workers_for`.
 double symmetric_eigen_cost(Index size, Index count);
 
 }  // namespace loadstone

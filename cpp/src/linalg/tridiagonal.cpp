@@ -1,5 +1,5 @@
-// Bisection and inverse iteration cost O(n) for each pair, and vectorise. They cannot part
-// eigenvalues that are all but tied: the residuals show that, and LAPACK then takes over.
+// Bisection and inverse iteration cost O(n) for each pair, and vectorise. They cannot separate
+// nearly equal eigenvalues: the residuals show that, and LAPACK then takes over.
 #include "linalg/tridiagonal.hpp"
 
 #include <cmath>
@@ -19,14 +19,14 @@ constexpr double epsilon = std::numeric_limits<double>::epsilon();
 
 kernels::Bands bands_of(const Tridiagonal& t) {
   const Vector &d = t.diagonal, &e = t.off_diagonal;
-  double bound = 0;  // Gershgorin's
+  double bound = 0;  // Gershgorin's theorem bounds the norm.
   for (Index i = 0; i < t.order(); ++i)
     bound = std::max(bound, std::abs(d[i]) + std::abs(e[i]) + std::abs(e[i + 1]));
   return {t.order(), d.data(), e.data(), bound};
 }
 
-/// Makes each vector orthogonal to those before it that its residual does not prove it to be:
-/// |z_iᵀ·z_j| ≤ (r_i + r_j) / (λ_i − λ_j). False if eigenvalues are too close for that.
+/// Orthogonalises each eigenvector against the earlier ones, except where the residuals r prove it
+/// orthogonal by |z_iᵀ·z_j| ≤ (r_i + r_j)/(λ_i − λ_j). Returns false if eigenvalues are too close.
 bool orthogonalize_neighbours(Eigenpairs& pairs, const Vector& residuals) {
   const View<double> z = pairs.vectors.view();
   const double tolerance = std::min(16 * epsilon * z.rows, 1e-11);
@@ -35,9 +35,9 @@ bool orthogonalize_neighbours(Eigenpairs& pairs, const Vector& residuals) {
   for (Index j = 1; j < z.cols; ++j) {
     Index first = j;
     for (Index i = j - 1; i >= 0; --i) {
-      const double gap = pairs.values[i] - pairs.values[j], both = residuals[i] + residuals[j];
-      if (!(both < 1e-3 * gap)) return false;
-      if (both > tolerance * gap) first = i;
+      const double gap = pairs.values[i] - pairs.values[j], r_sum = residuals[i] + residuals[j];
+      if (!(r_sum < 1e-3 * gap)) return false;
+      if (r_sum > tolerance * gap) first = i;
       if (2 * largest_residual < tolerance * gap) break;
     }
     if (first == j) continue;
@@ -74,7 +74,7 @@ Eigenpairs largest_eigenpairs(const Tridiagonal& t, Index count, int threads) {
                                    residuals.data(), work.view().data);
   });
   // From exactly between two tied eigenvalues, the iteration can go to a third.
-  const double rounding = 16 * epsilon * bands.bound;
+  const double rounding = 16 * epsilon * bands.norm_bound;
   bool converged = true;
   for (Index j = 0; j < count; ++j)
     converged &= residuals[j] < rounding + 1e-13 * std::abs(pairs.values[j]) &&

@@ -5,7 +5,7 @@
 
 namespace loadstone {
 
-/// Its largest entry is between ½ and its order, or else 0.
+/// The matrix is scaled so that its largest entry is between ½ and its order, unless all are 0.
 struct Tridiagonal {
   Vector diagonal;
   /// Entry i joins rows i − 1 and i. The first and the last, which is entry n, are 0.
@@ -14,7 +14,7 @@ struct Tridiagonal {
   Index order() const { return std::ssize(diagonal); }
 };
 
-/// Fills `values` with the largest, descending, to within 2^−bits of the matrix's norm.
+/// Fills `values` with the largest eigenvalues, descending, to within 2^−bits·‖T‖.
 void largest_eigenvalues(const Tridiagonal& t, int bits, Vector& values);
 
 Eigenpairs largest_eigenpairs(const Tridiagonal& t, Index count, int threads);

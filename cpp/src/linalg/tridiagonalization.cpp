@@ -12,10 +12,10 @@
 namespace loadstone {
 namespace {
 
-/// A power of two near the largest entry.
+/// Returns a power of two near the largest absolute entry.
 template <class T>
 double unit_of_entries(View<const T> lower) {
-  T largest[8] = {};  // one for each lane
+  T largest[8] = {};  // Eight separate maxima let the loop vectorise.
   for (Index j = 0; j < lower.cols; ++j) {
     const T* column = &lower(0, j);
     Index i = j;
@@ -24,12 +24,13 @@ double unit_of_entries(View<const T> lower) {
         largest[lane] = std::max(largest[lane], std::abs(column[i + lane]));
     for (; i < lower.rows; ++i) largest[0] = std::max(largest[0], std::abs(column[i]));
   }
-  const T most = *std::max_element(largest, largest + 8);
-  return std::isnormal(most) ? std::ldexp(1.0, std::ilogb(most)) : 1;
+  const T overall = *std::max_element(largest, largest + 8);
+  return std::isnormal(overall) ? std::ldexp(1.0, std::ilogb(overall)) : 1;
 }
 
-/// A block of reflections is I + U·S·Uᵀ, where −S⁻¹ is the identity plus UᵀU above the diagonal.
-void find_block_factor(View<const double> u, View<double> s) {
+/// Computes S in the compact WY form I + U·S·Uᵀ of a block of reflections. −S⁻¹ is the identity
+/// plus the strict upper triangle of UᵀU.
+void compute_wy_factor(View<const double> u, View<double> s) {
   set_zero(s);
   multiply_add(u.transposed(), u, s);
   for (Index j = 0; j < s.cols; ++j)
@@ -55,7 +56,7 @@ void Tridiagonalization<T>::reduce(View<T> matrix, int threads) {
 template <class T>
 void Tridiagonalization<T>::reduce_in_cache(View<const T> matrix, int threads) {
   constexpr Index line = cache_line_bytes / sizeof(T);
-  // A step of fewer rows than this for each worker is over before the workers could share it.
+  // With fewer rows than this for each worker, synchronising costs more than a step.
   constexpr Index rows_per_worker = 128;
   const Index n = matrix.rows, padded = (n + line - 1) / line * line;
   const int parts = workers_for(1.0 * n * n * n, n / rows_per_worker, threads);
@@ -84,7 +85,7 @@ void Tridiagonalization<T>::reduce_in_cache(View<const T> matrix, int threads) {
     tridiagonal_.off_diagonal[j + 1] = off_diagonal;
     if (team && n - j < rows_per_worker) team.reset(), step.parts = 1;
     team ? team->run_job() : kernel.sweep(step, j, 0);
-    std::swap(step.last, step.next);
+    std::swap(step.previous, step.current);
   }
 }
 
@@ -104,41 +105,41 @@ template class Tridiagonalization<float>;
 template class Tridiagonalization<double>;
 
 void apply_reflections(View<const double> reflections, View<double> z, int threads) {
-  const Index n = z.rows, size = n < 100 ? 8 : n < 400 ? 16 : n < 1200 ? 32 : 64;
-  const Index count = std::max<Index>(n - 2, 0), blocks = (count + size - 1) / size;
+  const Index n = z.rows, block_size = n < 100 ? 8 : n < 400 ? 16 : n < 1200 ? 32 : 64;
+  const Index count = std::max<Index>(n - 2, 0), blocks = (count + block_size - 1) / block_size;
   const auto columns_of = [&](Index block) {
-    return Range{block * size, std::min((block + 1) * size, count)};
+    return Range{block * block_size, std::min((block + 1) * block_size, count)};
   };
   const auto u_of = [&](Index block) {
-    return reflections.block({block * size + 1, n}, columns_of(block));
+    return reflections.block({block * block_size + 1, n}, columns_of(block));
   };
-  Matrix<double> factors(size, count);
+  Matrix<double> factors(block_size, count);
   const auto s_of = [&](Index block) {
     return factors.view().block({0, columns_of(block).size()}, columns_of(block));
   };
-  const int preparers = workers_for(2.0 * size * n * n, blocks, threads);
-  parallel_for(preparers, [&](int worker) {
-    for (Index block = worker; block < blocks; block += preparers)
-      find_block_factor(u_of(block), s_of(block));
+  const int wy_workers = workers_for(2.0 * block_size * n * n, blocks, threads);
+  parallel_for(wy_workers, [&](int worker) {
+    for (Index block = worker; block < blocks; block += wy_workers)
+      compute_wy_factor(u_of(block), s_of(block));
   });
 
-  // A few of Z's columns stay in the cache, as rows, while all the reflections go by.
+  // A few of Z's columns stay in the cache, transposed, while all the reflections are applied.
   const int workers = workers_for(2.0 * n * n * z.cols, z.cols / 8, threads);
   parallel_for(workers, [&](int worker) {
     Matrix<double> rows, overlaps, changes;
-    for_each_piece(share(z.cols, worker, workers), 48, [&](Range some) {
-      const View<double> zt = rows.reshape(some.size(), n);
-      kernels::products<double>().to_column_major(z.col_block(some).transposed(), zt);
+    for_each_piece(share(z.cols, worker, workers), 48, [&](Range cols) {
+      const View<double> zt = rows.reshape(cols.size(), n);
+      kernels::products<double>().to_column_major(z.col_block(cols).transposed(), zt);
       for (Index block = blocks - 1; block >= 0; --block) {
         const View<const double> u = u_of(block);
-        const View<double> reached = zt.col_block({n - u.rows, n});
+        const View<double> affected = zt.col_block({n - u.rows, n});
         set_zero(overlaps.reshape(zt.rows, u.cols));
         set_zero(changes.reshape(zt.rows, u.cols));
-        multiply_add(reached, u, overlaps.view());
+        multiply_add(affected, u, overlaps.view());
         multiply_add(overlaps.view(), s_of(block).transposed(), changes.view());
-        multiply_add(changes.view(), u.transposed(), reached);
+        multiply_add(changes.view(), u.transposed(), affected);
       }
-      kernels::products<double>().to_column_major(zt.transposed(), z.col_block(some));
+      kernels::products<double>().to_column_major(zt.transposed(), z.col_block(cols));
     });
   });
 }

@@ -5,7 +5,7 @@
 
 namespace loadstone {
 
-/// It keeps its buffers from one matrix to the next.
+/// An instance reuses its buffers from one matrix to the next.
 template <class T>
 class Tridiagonalization {
  public:

@@ -16,10 +16,10 @@ int thread_limit(int threads) {
 }
 
 int workers_for(double work, Index parts, int threads) {
-  // About 0.1 ms, which is twice what it takes to start and join a thread.
+  // This is about 0.1 ms, which is twice what it takes to start and join a thread.
   constexpr double work_per_thread = 1e7;
-  const double deserved = std::min(work / work_per_thread, static_cast<double>(parts));
-  return deserved < 2 ? 1 : static_cast<int>(std::min<double>(deserved, thread_limit(threads)));
+  const double useful = std::min(work / work_per_thread, static_cast<double>(parts));
+  return useful < 2 ? 1 : static_cast<int>(std::min<double>(useful, thread_limit(threads)));
 }
 
 }  // namespace loadstone

@@ -12,18 +12,18 @@
 
 namespace loadstone {
 
-/// Called before each pass, on whichever thread starts it. A host may set it to a function that
-/// throws to stop the work, as Python does for Ctrl-C.
+/// This hook runs before each pass, on whichever thread starts it. A host may set it to a function
+/// that throws to stop the work, as Python does for Ctrl-C.
 inline void (*before_each_pass)() = nullptr;
 
-/// `threads`, or for 0 the CPUs that this process may use.
+/// Returns `threads`, or if that is 0 the number of CPUs that this process may use.
 int thread_limit(int threads);
 
-/// How many workers a job deserves: at most `threads` and `parts`. `work` is in the time of one
-/// double-precision operation at a core's full rate, as every cost in the core is.
+/// Returns how many workers pay off for a job, at most `threads` and `parts`. The unit of `work`,
+/// and of every cost in the core, is the time of one float64 operation at a core's peak rate.
 int workers_for(double work, Index parts, int threads);
 
-/// Part `part` of `parts` nearly equal parts of [0, size).
+/// Splits [0, size) into `parts` nearly equal ranges, and returns number `part`.
 inline Range share(Index size, Index part, Index parts) {
   return {size * part / parts, size * (part + 1) / parts};
 }
@@ -54,7 +54,7 @@ void parallel_for(int workers, Task&& task) {
   for (int worker = 1; worker < workers; ++worker) {
     try {
       threads.emplace_back(run, worker);
-    } catch (const std::system_error&) {  // the system has no thread to spare
+    } catch (const std::system_error&) {  // The system has no thread to spare.
       run(worker);
     }
   }

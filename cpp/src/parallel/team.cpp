@@ -7,9 +7,9 @@ namespace {
 
 template <class Test>
 void wait_until(Test is_ready) {
-  constexpr int spins = 20'000;  // some microseconds
-  for (int turn = 0; !is_ready(); turn += turn < spins)
-    if (turn == spins) std::this_thread::yield();
+  constexpr int spins = 20'000;  // This many take some microseconds.
+  for (int i = 0; !is_ready(); i += i < spins)
+    if (i == spins) std::this_thread::yield();
 }
 
 }  // namespace
@@ -17,15 +17,15 @@ void wait_until(Test is_ready) {
 Team::Team(int parts, std::function<void(int)> task)
     : task_(std::move(task)), last_job_of_part_(parts) {
   threads_.reserve(parts);
-  const auto serve = [this](int own) {
+  const auto serve = [this](int worker) {
     for (long job = 0; job >= 0;) {
       wait_until([&] { return job_.value != job; });
-      if (job = job_.value; job > 0) take_parts(own, job);
+      if (job = job_.value; job > 0) take_parts(worker, job);
     }
   };
   try {
-    for (int own = 1; own < parts; ++own) threads_.emplace_back(serve, own);
-  } catch (const std::system_error&) {  // the system has no thread to spare
+    for (int worker = 1; worker < parts; ++worker) threads_.emplace_back(serve, worker);
+  } catch (const std::system_error&) {  // The existing threads take the remaining parts.
   }
 }
 
@@ -34,13 +34,13 @@ Team::~Team() {
   for (std::thread& thread : threads_) thread.join();
 }
 
-void Team::take_parts(int own, long job) {
+void Team::take_parts(int worker, long job) {
   const int parts = static_cast<int>(last_job_of_part_.size());
-  for (int turn = 0; turn < parts; ++turn) {
-    const int part = (own + turn) % parts;
+  for (int i = 0; i < parts; ++i) {
+    const int part = (worker + i) % parts;
     std::atomic<long>& last_job = last_job_of_part_[part].value;
-    long before = job - 1;
-    if (last_job != before || !last_job.compare_exchange_strong(before, job)) continue;
+    long previous_job = job - 1;
+    if (last_job != previous_job || !last_job.compare_exchange_strong(previous_job, job)) continue;
     task_(part);
     ++parts_done_.value;
   }

@@ -1,4 +1,4 @@
-// Workers for a long run of jobs that are each too short to start threads for.
+// A thread pool for a long sequence of jobs that are each too short to start threads for.
 #pragma once
 
 #include <atomic>
@@ -8,8 +8,8 @@
 
 namespace loadstone {
 
-/// Its threads spin between jobs, and end with it. Each does its own part of a job and then any
-/// that nobody has begun, so a thread that the system has set aside holds up nobody.
+/// The threads spin between jobs, and end with the team. Each does its own part of a job and then
+/// any part that no other has begun, so a descheduled thread delays nobody.
 class Team {
  public:
   /// A job is task(0) … task(parts − 1). The task must not throw.
@@ -19,13 +19,13 @@ class Team {
   void run_job();
 
  private:
-  void take_parts(int own, long job);
+  void take_parts(int worker, long job);
 
-  struct alignas(64) Counter {  // a cache line each
+  struct alignas(64) Counter {  // A cache line each avoids false sharing.
     std::atomic<long> value = 0;
   };
   std::function<void(int)> task_;
-  Counter job_, parts_done_;  // the job is −1 at the end
+  Counter job_, parts_done_;  // Job −1 tells the threads to end.
   std::vector<Counter> last_job_of_part_;
   std::vector<std::thread> threads_;
 };

@@ -1,4 +1,4 @@
-// x ↦ A·Aᵀ·x for a cloud, with both products made while a block is in cache: one pass, not two.
+// The operator x ↦ A·Aᵀ·x of a cloud. Both products use a block while it is in cache, in one pass.
 #pragma once
 
 #include <vector>
@@ -24,7 +24,7 @@ class CloudOperator final : public SymmetricOperator {
   /// A worker's buffers, which last from one product to the next.
   struct Worker {
     Cloud::Reader<T> reader;
-    Matrix<T> coordinates, reordered, recent;
+    Matrix<T> coordinates, reordered, partial_sum;
     Matrix<double> total;
     Vector b_dot_y;
   };

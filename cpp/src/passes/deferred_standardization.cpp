@@ -33,7 +33,7 @@ std::optional<DeferredStandardization> DeferredStandardization::of(const Cloud& 
 }
 
 template <class T>
-Vector DeferredStandardization::before(View<const double> x, View<T> scaled) const {
+Vector DeferredStandardization::scale_input(View<const double> x, View<T> scaled) const {
   Vector a_dot_x(x.cols);
   for (Index i = 0; i < x.rows; ++i) {
     for (Index j = 0; j < x.cols; ++j) {
@@ -45,8 +45,8 @@ Vector DeferredStandardization::before(View<const double> x, View<T> scaled) con
 }
 
 template <class T>
-void DeferredStandardization::between(Range points, const Vector& a_dot_x, View<T> coordinates,
-                                      Vector& sums) const {
+void DeferredStandardization::scale_middle(Range points, const Vector& a_dot_x, View<T> coordinates,
+                                           Vector& sums) const {
   for (Index i = 0; i < coordinates.rows; ++i) {
     const double right = b_.empty() ? 1 : right_[points.begin + i];
     const double b = b_.empty() ? 1 : b_[points.begin + i];
@@ -58,7 +58,7 @@ void DeferredStandardization::between(Range points, const Vector& a_dot_x, View<
   }
 }
 
-void DeferredStandardization::after(const Vector& b_dot_y, View<double> product) const {
+void DeferredStandardization::scale_output(const Vector& b_dot_y, View<double> product) const {
   for (Index j = 0; j < product.cols; ++j)
     for (Index i = 0; i < product.rows; ++i)
       product(i, j) = left_[i] * product(i, j) + a_[i] * b_dot_y[j];
@@ -66,9 +66,11 @@ void DeferredStandardization::after(const Vector& b_dot_y, View<double> product)
 
 template std::optional<DeferredStandardization> DeferredStandardization::of<float>(const Cloud&);
 template std::optional<DeferredStandardization> DeferredStandardization::of<double>(const Cloud&);
-template Vector DeferredStandardization::before(View<const double>, View<float>) const;
-template Vector DeferredStandardization::before(View<const double>, View<double>) const;
-template void DeferredStandardization::between(Range, const Vector&, View<float>, Vector&) const;
-template void DeferredStandardization::between(Range, const Vector&, View<double>, Vector&) const;
+template Vector DeferredStandardization::scale_input(View<const double>, View<float>) const;
+template Vector DeferredStandardization::scale_input(View<const double>, View<double>) const;
+template void DeferredStandardization::scale_middle(Range, const Vector&, View<float>,
+                                                    Vector&) const;
+template void DeferredStandardization::scale_middle(Range, const Vector&, View<double>,
+                                                    Vector&) const;
 
 }  // namespace loadstone

@@ -1,4 +1,4 @@
-// Standardisation applied to the thin side of a product, so that the data is multiplied as it lies.
+// Standardisation applied to the vectors of a product, so that the raw data is multiplied in place.
 //
 // Z = S·X·D + s·cᵀ, with the multipliers in the diagonal D, the rows' factors s in the diagonal S,
 // and c = offset − D·center. For either cloud, with M the raw cells, that is A = L·M·R + a·bᵀ:
@@ -15,24 +15,24 @@ namespace loadstone {
 
 class DeferredStandardization {
  public:
-  /// Nothing where precision T would suffer: centring after a product cancels the leading digits
-  /// of a large mean, and extreme units overflow. Missing cells rule it out too.
+  /// Returns nothing if there are missing values, or if precision T would lose accuracy: centring
+  /// after a product cancels the leading digits of a large mean, and extreme units overflow.
   template <class T>
   static std::optional<DeferredStandardization> of(const Cloud& cloud);
 
   /// Writes L·x, and returns aᵀx.
   template <class T>
-  Vector before(View<const double> x, View<T> scaled) const;
+  Vector scale_input(View<const double> x, View<T> scaled) const;
 
   /// Turns Mᵀ·(L·x) for some points into R·y, and adds their bᵀy to `sums`.
   template <class T>
-  void between(Range points, const Vector& a_dot_x, View<T> coordinates, Vector& sums) const;
+  void scale_middle(Range points, const Vector& a_dot_x, View<T> coordinates, Vector& sums) const;
 
   /// Turns M·(R·y) into A·y.
-  void after(const Vector& b_dot_y, View<double> product) const;
+  void scale_output(const Vector& b_dot_y, View<double> product) const;
 
  private:
-  Vector left_, a_, right_, b_;  // the last two are empty for I and 1
+  Vector left_, a_, right_, b_;  // Empty `right_` and `b_` stand for I and ones.
 };
 
 }  // namespace loadstone

@@ -17,11 +17,11 @@ constexpr Index points_per_sum = std::is_same_v<T, float> ? 4096 : 32768;
 
 template <class T>
 Index points_per_block(Index dimension) {
-  const Index fitting = (64 << 10) / (dimension * sizeof(T)) / 256 * 256;
-  return std::clamp<Index>(fitting, 256, 1024);
+  const Index fit_in_cache = (64 << 10) / (dimension * sizeof(T)) / 256 * 256;
+  return std::clamp<Index>(fit_in_cache, 256, 1024);
 }
 
-/// Columns of the lower triangle that hold part `part` of `parts` equal areas.
+/// Splits the lower triangle into `parts` strips of columns with equal areas, and returns one.
 Range strip(Index dimension, int part, int parts) {
   const auto edge = [&](int i) {
     return static_cast<Index>(std::lround(dimension * (1 - std::sqrt(1 - double(i) / parts))));
@@ -37,9 +37,9 @@ void add_strip(const Cloud& cloud, Range points, Range columns, View<double> gra
   const Range square{0, total.cols}, below{total.cols, total.rows};
   Cloud::Reader<T> reader(cloud);
 
-  const auto add_products = [&](Range some, View<T> sum) {
-    for_each_piece(some, points_per_block<T>(cloud.dimension()), [&](Range piece) {
-      // Sums of columns beat dot products by enough to pay for reordering all but a thin block.
+  const auto add_products = [&](Range chunk, View<T> sum) {
+    for_each_piece(chunk, points_per_block<T>(cloud.dimension()), [&](Range piece) {
+      // The `by_columns` kernel is enough faster to pay for reordering all but a thin block.
       const View<const T> a = dimensions.size() >= 96
                                   ? reader.read(dimensions, piece, Order::column_major)
                                   : reader.read(dimensions, piece);
@@ -54,8 +54,8 @@ void add_strip(const Cloud& cloud, Range points, Range columns, View<double> gra
   }
   auto sum = Matrix<T>::aligned(total.rows, total.cols);
   set_zero(sum.view());
-  for_each_piece(points, points_per_sum<T>, [&](Range some) {
-    add_products(some, sum.view());
+  for_each_piece(points, points_per_sum<T>, [&](Range chunk) {
+    add_products(chunk, sum.view());
     for (Index j = 0; j < total.cols; ++j) {
       T* from = &sum(0, j);
       double* to = &total(0, j);
@@ -68,15 +68,15 @@ void add_strip(const Cloud& cloud, Range points, Range columns, View<double> gra
 
 template <class T>
 Matrix<double> gram(const Cloud& cloud, int threads) {
-  if (const OwnPasses* own = cloud.source().own_passes()) {
-    if (auto found = own->gram(cloud, std::is_same_v<T, float>, threads)) return std::move(*found);
+  if (const OwnPasses* passes = cloud.source().own_passes()) {
+    if (auto g = passes->gram(cloud, std::is_same_v<T, float>, threads)) return std::move(*g);
   }
   const Index m = cloud.dimension();
   const int workers = workers_for(gram_cost<T>(cloud), std::max(m, cloud.count()) / 16, threads);
-  // Groups of workers share out the points, and each group needs a matrix of its own. Where those
-  // would be large beside the data, workers share out the matrix instead.
-  const double affordable = std::max(cloud.bytes() / 10, 8e6) / (16.0 * m * m);
-  const int groups = static_cast<int>(std::clamp<double>(affordable, 1, workers));
+  // Groups of workers divide the points, and each group needs a matrix of its own. Where those
+  // would be large beside the data, the workers divide the matrix instead.
+  const double max_groups = std::max(cloud.bytes() / 10, 8e6) / (16.0 * m * m);
+  const int groups = static_cast<int>(std::clamp<double>(max_groups, 1, workers));
   const int strips = workers / groups;
 
   std::vector<Matrix<double>> sums(groups);
@@ -89,9 +89,9 @@ Matrix<double> gram(const Cloud& cloud, int threads) {
       add_strip<T>(cloud, share(cloud.count(), group, groups), columns, sums[group].view());
   });
   // Each worker finishes its strip of the lower triangle, and copies that to the upper one.
-  const int finishers = workers_for(100.0 * m * m, m / 16, threads);
-  parallel_for(finishers, [&](int worker) {
-    const Range columns = strip(m, worker, finishers), rows{columns.begin, m};
+  const int merge_workers = workers_for(100.0 * m * m, m / 16, threads);
+  parallel_for(merge_workers, [&](int worker) {
+    const Range columns = strip(m, worker, merge_workers), rows{columns.begin, m};
     const View<double> lower = sums[0].view().block(rows, columns);
     for (int group = 1; group < groups; ++group)
       add(sums[group].view().block(rows, columns), lower);
@@ -105,30 +105,31 @@ Matrix<double> gram(const Cloud& cloud, int threads) {
 
 template <class T>
 double gram_cost(const Cloud& cloud) {
-  const double slowness = cloud.dimension() > 700 ? 1.25 : 1.1;  // once the sums leave the cache
-  const double arithmetic = slowness * cloud.dimension() * sizeof(T) / sizeof(double);
+  // The products slow down once the sums outgrow the cache.
+  const double penalty = cloud.dimension() > 700 ? 1.25 : 1.1;
+  const double arithmetic = penalty * cloud.dimension() * sizeof(T) / sizeof(double);
   const double dense = cloud.cells() * (cost_of_cell(cloud.source()) + arithmetic);
-  const OwnPasses* own = cloud.source().own_passes();
-  return own ? own->gram_cost(cloud, dense) : dense;
+  const OwnPasses* passes = cloud.source().own_passes();
+  return passes ? passes->gram_cost(cloud, dense) : dense;
 }
 
 template <class T>
-double gram_drift(const Cloud& cloud) {
+double gram_error_bound(const Cloud& cloud) {
   constexpr double terms_in_registers = 256;
   const double terms =
       std::min<double>(cloud.count(), terms_in_registers + points_per_sum<T> / 128);
   const double sums = static_cast<double>(cloud.count()) / points_per_sum<T>;
   const double epsilon = std::numeric_limits<T>::epsilon();
   const double dense = ((terms + 8) * epsilon + sums * std::numeric_limits<double>::epsilon()) / 8;
-  const OwnPasses* own = cloud.source().own_passes();
-  return own ? own->gram_drift(cloud, dense) : dense;
+  const OwnPasses* passes = cloud.source().own_passes();
+  return passes ? passes->gram_error_bound(cloud, dense) : dense;
 }
 
 template Matrix<double> gram<float>(const Cloud&, int);
 template Matrix<double> gram<double>(const Cloud&, int);
 template double gram_cost<float>(const Cloud&);
 template double gram_cost<double>(const Cloud&);
-template double gram_drift<float>(const Cloud&);
-template double gram_drift<double>(const Cloud&);
+template double gram_error_bound<float>(const Cloud&);
+template double gram_error_bound<double>(const Cloud&);
 
 }  // namespace loadstone

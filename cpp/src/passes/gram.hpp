@@ -9,13 +9,12 @@ namespace loadstone {
 template <class T>
 Matrix<double> gram(const Cloud& cloud, int threads);
 
-/// In the units of `workers_for`.
 template <class T>
 double gram_cost(const Cloud& cloud);
 
-/// The relative error that an entry can reach. Discrete data makes rounding errors all lean one
-/// way, so that a sum of m like terms drifts by up to m/4 roundings.
+/// Bounds the relative error of an entry. On discrete data the rounding errors can all have one
+/// sign, so that a sum of m similar terms errs by up to m/4 roundings.
 template <class T>
-double gram_drift(const Cloud& cloud);
+double gram_error_bound(const Cloud& cloud);
 
 }  // namespace loadstone

@@ -9,17 +9,17 @@ namespace loadstone {
 Matrix<double> group_sums(const Cloud& cloud, std::span<const Index> groups,
                           std::span<const double> weights, Index count, int threads) {
   const Index p = cloud.dimension(), n = cloud.count();
-  if (cloud.source().own_passes()) {  // as a product with the groups' indicators
-    // A row without weight may be incomplete, so its gaps are filled.
+  if (cloud.source().own_passes()) {  // The sums are Zᵀ times the groups' weighted indicators.
+    // A row of weight 0 may have missing values, which are filled so that 0·NaN does not arise.
     const Cloud columns(cloud.source(), cloud.standardization(), true, cloud.factor(),
                         Points::columns);
     Matrix<double> sums(p, count);
-    for_each_piece({0, count}, 64, [&](Range some) {
-      auto indicators = Matrix<double>::zeros(n, some.size());
+    for_each_piece({0, count}, 64, [&](Range batch) {
+      auto indicators = Matrix<double>::zeros(n, batch.size());
       for (Index i = 0; i < n; ++i)
-        if (groups[i] >= some.begin && groups[i] < some.end)
-          indicators(i, groups[i] - some.begin) = weights[i];
-      copy(coordinates(columns, indicators.view(), threads).view(), sums.view().col_block(some));
+        if (groups[i] >= batch.begin && groups[i] < batch.end)
+          indicators(i, groups[i] - batch.begin) = weights[i];
+      copy(coordinates(columns, indicators.view(), threads).view(), sums.view().col_block(batch));
     });
     return sums;
   }
@@ -35,7 +35,7 @@ Matrix<double> group_sums(const Cloud& cloud, std::span<const Index> groups,
       for_each_piece({0, p}, width, [&](Range cols) {
         const View<const double> a = reader.read(cols, rows, Order::column_major);
         for (Index i = rows.begin; i < rows.end; ++i) {
-          if (weights[i] == 0) continue;  // it may be incomplete
+          if (weights[i] == 0) continue;  // Such a row may have missing values.
           const double* row = &a(0, i - rows.begin);
           double* sum = &sums[worker](cols.begin, groups[i]);
           for (Index j = 0; j < a.rows; ++j) sum[j] += weights[i] * row[j];

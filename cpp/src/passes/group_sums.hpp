@@ -1,4 +1,3 @@
-// The sums of groups of standardised rows.
 #pragma once
 
 #include <span>

@@ -14,9 +14,9 @@ struct BlockShape {
 
 BlockShape block_shape(const Cloud& cloud, Index axes) {
   const Index m = cloud.dimension();
-  const auto even = [&](Index most) { return (m - 1) / ((m - 1) / most + 1) + 1; };
-  if (std::min(axes, m) >= least_blas_side()) return {even(512), 1024};
-  const Index dimensions = even(cloud.points_are_contiguous() ? 1024 : 32);
+  const auto even_size = [&](Index limit) { return (m - 1) / ((m - 1) / limit + 1) + 1; };
+  if (std::min(axes, m) >= min_blas_dimension()) return {even_size(512), 1024};
+  const Index dimensions = even_size(cloud.points_are_contiguous() ? 1024 : 32);
   return {dimensions, std::clamp<Index>(16384 / dimensions / 24 * 24, 24, 960)};
 }
 
@@ -35,7 +35,7 @@ void write_scaled(View<T> from, double factor, View<Out> to) {
   }
 }
 
-/// The coordinates of the points in `piece`, which `next` follows.
+/// Computes the coordinates of the points in `piece`, and prefetches those in `next`.
 template <class T>
 void project_piece(const Cloud& cloud, Cloud::Reader<T>& reader, Range piece, Range next,
                    Index step, View<const T> axes, View<T> out, double* row_squares) {
@@ -63,11 +63,11 @@ void project_points(const Cloud& cloud, Range points, View<const T> axes, double
   Cloud::Reader<T> reader(cloud);
   Buffer buffer;
   for_each_piece(points, shape.points, [&](Range piece) {
-    const View<T> found =
+    const View<T> block =
         buffer.aligned_matrix<T>(piece.size(), axes.cols, coordinate_order(cloud));
-    project_piece(cloud, reader, piece, next_piece(piece, points), shape.dimensions, axes, found,
+    project_piece(cloud, reader, piece, next_piece(piece, points), shape.dimensions, axes, block,
                   row_squares);
-    write_scaled(found.col_block({0, coordinates.cols}), factor, coordinates.row_block(piece));
+    write_scaled(block.col_block({0, coordinates.cols}), factor, coordinates.row_block(piece));
   });
 }
 
@@ -75,10 +75,10 @@ void project_points(const Cloud& cloud, Range points, View<const T> axes, double
 
 template <class T>
 Matrix<T> arranged_axes(View<const double> axes, bool points_are_contiguous) {
-  // Dot products pay a fixed price for each result. Sums of columns pay for whole vectors.
+  // `by_dots` has a fixed cost for each result, and `by_columns` pays for whole SIMD vectors.
   const Index lanes = kernels::active().vector_bytes / Index{sizeof(T)};
-  const Index padded = (axes.cols + lanes - 1) / lanes * lanes, price_of_a_dot = 6 * lanes;
-  const bool by_dots = axes.cols * (axes.rows + price_of_a_dot) < padded * axes.rows;
+  const Index padded = (axes.cols + lanes - 1) / lanes * lanes, dot_overhead = 6 * lanes;
+  const bool by_dots = axes.cols * (axes.rows + dot_overhead) < padded * axes.rows;
   const bool across_axes = points_are_contiguous && !by_dots;
   auto arranged = Matrix<T>::aligned(axes.rows, across_axes ? padded : axes.cols,
                                      by_dots ? Order::column_major : Order::row_major);
@@ -90,9 +90,9 @@ Matrix<T> arranged_axes(View<const double> axes, bool points_are_contiguous) {
 template <class T>
 void project(const Cloud& cloud, View<const T> axes, View<double> coordinates, double* row_squares,
              int threads, double factor) {
-  if (const OwnPasses* own = cloud.source().own_passes()) {
-    auto given = Matrix<double>::copy_of(axes.col_block({0, coordinates.cols}));
-    if (own->project(cloud, given.view(), coordinates, row_squares, threads)) {
+  if (const OwnPasses* passes = cloud.source().own_passes()) {
+    auto dense_axes = Matrix<double>::copy_of(axes.col_block({0, coordinates.cols}));
+    if (passes->project(cloud, dense_axes.view(), coordinates, row_squares, threads)) {
       if (factor != 1) scale_columns(coordinates, Vector(coordinates.cols, factor));
       return;
     }
@@ -122,16 +122,16 @@ void project_in_float(const Cloud& cloud, View<const float> axes, View<float> co
 
 Matrix<double> coordinates(const Cloud& cloud, View<const double> axes, int threads,
                            double* row_squares, Order order) {
-  Matrix<double> found(cloud.count(), axes.cols, order);
+  Matrix<double> result(cloud.count(), axes.cols, order);
   project<double>(cloud, arranged_axes<double>(axes, cloud.points_are_contiguous()).view(),
-                  found.view(), row_squares, threads);
-  return found;
+                  result.view(), row_squares, threads);
+  return result;
 }
 
 double projection_cost(const Cloud& cloud, Index axes) {
   const double dense = cloud.cells() * (cost_of_cell(cloud.source()) + 2.0 * axes);
-  const OwnPasses* own = cloud.source().own_passes();
-  return own ? own->apply_cost(cloud, axes, 2 * dense) / 2 : dense;
+  const OwnPasses* passes = cloud.source().own_passes();
+  return passes ? passes->apply_cost(cloud, axes, 2 * dense) / 2 : dense;
 }
 
 template Matrix<float> arranged_axes(View<const double>, bool);

@@ -5,12 +5,12 @@
 
 namespace loadstone {
 
-/// The order in which `project` writes coordinates fastest.
+/// Returns the storage order in which `project` writes coordinates fastest.
 inline Order coordinate_order(const Cloud& cloud) {
   return cloud.points_are_contiguous() ? Order::row_major : Order::column_major;
 }
 
-/// A copy of the axes that `project` reads fastest. It may end in columns of zeros.
+/// Copies the axes into the layout that `project` reads fastest, which may add columns of zeros.
 template <class T>
 Matrix<T> arranged_axes(View<const double> axes, bool points_are_contiguous);
 
@@ -24,11 +24,10 @@ void project(const Cloud& cloud, View<const T> axes, View<double> coordinates, d
 void project_in_float(const Cloud& cloud, View<const float> axes, View<float> coordinates,
                       int threads);
 
-/// Aᵀ·V, for axes in any order.
+/// Returns Aᵀ·V, for axes in any layout.
 Matrix<double> coordinates(const Cloud& cloud, View<const double> axes, int threads,
                            double* row_squares = nullptr, Order order = Order::column_major);
 
-/// In the units of `workers_for`.
 double projection_cost(const Cloud& cloud, Index axes);
 
 }  // namespace loadstone

@@ -8,8 +8,8 @@
 namespace loadstone {
 
 Matrix<double> triangular_factor(const Cloud& cloud, int threads) {
-  if (const OwnPasses* own = cloud.source().own_passes()) {
-    if (auto found = own->triangular_factor(cloud, threads)) return std::move(*found);
+  if (const OwnPasses* passes = cloud.source().own_passes()) {
+    if (auto r = passes->triangular_factor(cloud, threads)) return std::move(*r);
   }
   const Index m = cloud.dimension();
   // Each worker's factor should be small beside its share of the data.

@@ -7,7 +7,6 @@ namespace loadstone {
 
 Matrix<double> triangular_factor(const Cloud& cloud, int threads);
 
-/// In the units of `workers_for`.
 double triangular_factor_cost(const Cloud& cloud);
 
 }  // namespace loadstone

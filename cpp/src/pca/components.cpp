@@ -24,38 +24,38 @@ Request request_for(const PcaOptions& options, const Pca& fit, Index p, Index av
                      rows + std::to_string(p) + " columns have only " + std::to_string(available));
   }
   return {.count = options.components > 0 ? options.components : available,
-          .enough = options.variance_share * fit.total_variance * per_variance,
+          .target_sum = options.variance_share * fit.total_variance * per_variance,
           .rank_limit = varying,
           .seed = options.seed,
           .threads = options.threads};
 }
 
 void refine_tiny_entries(View<const double> matrix, Eigenpairs& pairs, Index rank) {
-  double moved = 0;
+  double change = 0;
   for (Index i = 0; i < matrix.rows; ++i) {
     // M·v/λ magnifies v's errors by up to √(M_ii·λ₁)/λ, so it serves only where that is small.
-    const double reach = matrix(i, i) > 0 ? std::sqrt(matrix(i, i) * pairs.values[0]) : HUGE_VAL;
-    for (Index j = 0; j < rank && reach < 1e-4 * pairs.values[j]; ++j) {
+    const double gain = matrix(i, i) > 0 ? std::sqrt(matrix(i, i) * pairs.values[0]) : HUGE_VAL;
+    for (Index j = 0; j < rank && gain < 1e-4 * pairs.values[j]; ++j) {
       const View<const double> vector = pairs.vectors.view().col_block({j, j + 1});
       const double refined = inner_product(matrix.col_block({i, i + 1}), vector) / pairs.values[j];
-      moved = std::max(moved, std::abs(refined - std::exchange(pairs.vectors(i, j), refined)));
+      change = std::max(change, std::abs(refined - std::exchange(pairs.vectors(i, j), refined)));
     }
   }
-  if (moved > 1e-13) orthonormalize(pairs.vectors.view());
+  if (change > 1e-13) orthonormalize(pairs.vectors.view());
 }
 
 Vector settle_eigenvectors(Pca& fit, Index rank) {
-  const auto clear = [&] {
+  const auto zero_constant_entries = [&] {
     double largest = 0;
     for (Index j = 0; j < rank; ++j)
       for (Index column : fit.constant_columns)
         largest = std::max(largest, std::abs(std::exchange(fit.eigenvectors(column, j), 0)));
     return largest;
   };
-  // Only an eigenvalue close to zero mixes so much with the constant columns' zeros.
-  if (clear() > 1e-12) {
+  // Only an eigenvalue close to zero mixes this much with the constant columns' null vectors.
+  if (zero_constant_entries() > 1e-12) {
     orthonormalize(fit.eigenvectors.view());
-    clear();
+    zero_constant_entries();
   }
   Vector signs = conventional_signs(fit.eigenvectors.view());
   scale_columns(fit.eigenvectors.view(), signs);

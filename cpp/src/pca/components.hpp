@@ -6,14 +6,13 @@
 
 namespace loadstone {
 
-/// What the options ask of the `available` components of `fit`, whose total variance and constant
-/// columns are known. An eigenvalue of the solver is `per_variance` times a variance.
-/// Throws InputError.
+/// Turns the options into a request, or throws InputError. `fit` must have its total variance and
+/// constant columns. The solver's eigenvalues are `per_variance` times variances.
 Request request_for(const PcaOptions& options, const Pca& fit, Index p, Index available,
                     double per_variance);
 
-/// An eigenvector's entries are good to 1e-16, which is nothing to a variable with a tiny variance.
-/// This takes those entries from M·v/λ, so that the variable's correlations are right.
+/// An eigenvector's entries have absolute errors of 1e-16, which swamp those of a variable with a
+/// tiny variance. This recomputes such entries as M·v/λ, to keep its correlations accurate.
 void refine_tiny_entries(View<const double> matrix, Eigenpairs& pairs, Index rank);
 
 /// Clears rounding noise from the constant columns' entries in the first `rank` eigenvectors, and

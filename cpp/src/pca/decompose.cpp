@@ -12,8 +12,8 @@ Points with_fewer_dimensions(const Source& source) {
   return source.cols() <= source.rows() ? Points::rows : Points::columns;
 }
 
-/// Products are fastest on the cloud whose points lie in one piece, while its vectors are short.
-Points for_lanczos(const Cloud& cloud, Index count) {
+/// Products are fastest on the cloud whose points are contiguous, unless its vectors are too long.
+Points points_for_lanczos(const Cloud& cloud, Index count) {
   const Source& source = cloud.source();
   const bool by_row = source.order() == Order::row_major;
   const Index dimension = by_row ? source.cols() : source.rows();
@@ -23,36 +23,35 @@ Points for_lanczos(const Cloud& cloud, Index count) {
   return by_row ? Points::rows : Points::columns;
 }
 
-/// `budget` is the cost of the route that would run instead.
 std::optional<Decomposition> by_lanczos_if_cheap(const PreparedData& data, const Request& request,
                                                  double budget) {
   const Cloud smaller = data.cloud(with_fewer_dimensions(*data.source));
   if (!lanczos_fits(smaller.dimension(), request.count)) return {};
-  const Cloud operand = data.cloud(for_lanczos(smaller, request.count));
-  // The margin is for spectra that are less kind than the least cost assumes. The fewer the
-  // components, the more of a block is to spare, and the sooner they converge.
+  const Cloud operand = data.cloud(points_for_lanczos(smaller, request.count));
+  // The margin allows for smaller eigenvalue gaps than the best-case cost assumes. Fewer components
+  // leave more of a block to spare, and so converge sooner.
   const double margin = std::min(0.5 + 0.12 * request.count, 1.2);
   if (margin * lanczos_route_least_cost(operand, request) > budget) return {};
   return by_lanczos(operand, request, budget);
 }
 
-/// Finds more and more eigenpairs until they make up the share, while that stays cheap.
+/// Computes ever more eigenpairs until they explain the requested variance, while that is cheap.
 std::optional<Decomposition> by_lanczos_for_share(const PreparedData& data, const Request& request,
                                                   double budget) {
-  Request some = request;
-  some.enough = 0;
-  // The first try may well show that the share takes too many, so it gets little of the budget.
-  for (some.count = 8; some.count < request.count;) {
-    auto found = by_lanczos_if_cheap(data, some, budget / (some.count == 8 ? 8 : 2));
-    if (!found) return {};
-    const Vector& values = found->pairs.values;
-    const double lacking = request.enough - std::reduce(values.begin(), values.end());
-    if (lacking <= 1e-12 * request.enough) {
-      request.trim(found->pairs);
-      return found;
+  Request trial = request;
+  trial.target_sum = 0;
+  // The first try may show that too many components are needed, so it gets little of the budget.
+  for (trial.count = 8; trial.count < request.count;) {
+    auto result = by_lanczos_if_cheap(data, trial, budget / (trial.count == 8 ? 8 : 2));
+    if (!result) return {};
+    const Vector& values = result->pairs.values;
+    const double shortfall = request.target_sum - std::reduce(values.begin(), values.end());
+    if (shortfall <= 1e-12 * request.target_sum) {
+      request.trim(result->pairs);
+      return result;
     }
-    const double least_more = std::min(lacking / std::max(values.back(), 1e-9 * lacking), 1e9);
-    some.count += std::max(some.count, static_cast<Index>(2 * least_more));
+    const double min_extra = std::min(shortfall / std::max(values.back(), 1e-9 * shortfall), 1e9);
+    trial.count += std::max(trial.count, static_cast<Index>(2 * min_extra));
   }
   return {};
 }
@@ -65,23 +64,22 @@ Decomposition decompose(const PreparedData& data, const Request& request, Solver
                                  : solver == Solver::gram     ? Points::columns
                                                               : smaller);
   const auto try_lanczos = [&](double budget) {
-    return request.enough > 0 ? by_lanczos_for_share(data, request, budget)
-                              : by_lanczos_if_cheap(data, request, budget);
+    return request.target_sum > 0 ? by_lanczos_for_share(data, request, budget)
+                                  : by_lanczos_if_cheap(data, request, budget);
   };
 
-  std::optional<Decomposition> found;
+  std::optional<Decomposition> result;
   if (solver == Solver::lanczos)
-    found = try_lanczos(
+    result = try_lanczos(
         100 * std::max(gram_route_cost(cloud, request), lanczos_route_least_cost(cloud, request)));
-  if (solver == Solver::automatic) found = try_lanczos(gram_route_cost(cloud, request));
-  if (!found && solver != Solver::qr) {
+  if (solver == Solver::automatic) result = try_lanczos(gram_route_cost(cloud, request));
+  if (!result && solver != Solver::qr) {
     lapack::require_decomposable(cloud.dimension());
-    found = by_gram_matrix(cloud, request);
-    // Lanczos too resolves small eigenvalues, by deflation, and for a few it is far cheaper than
-    // QR.
-    if (!found && solver == Solver::automatic) found = try_lanczos(qr_route_cost(cloud));
+    result = by_gram_matrix(cloud, request);
+    // Lanczos also resolves small eigenvalues, by deflation, and for a few is far cheaper than QR.
+    if (!result && solver == Solver::automatic) result = try_lanczos(qr_route_cost(cloud));
   }
-  return found ? std::move(*found) : by_qr(data.cloud(smaller), request);
+  return result ? std::move(*result) : by_qr(data.cloud(smaller), request);
 }
 
 }  // namespace loadstone

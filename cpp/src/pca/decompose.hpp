@@ -1,4 +1,3 @@
-// The choice of route.
 #pragma once
 
 #include "passes/prepared_data.hpp"
@@ -6,8 +5,8 @@
 
 namespace loadstone {
 
-/// Starts on the route that `solver` names, or the cheapest, and moves on while the promise needs
-/// it.
+/// Tries the route that `solver` names, or the cheapest, and then others until the tolerance is
+/// met.
 Decomposition decompose(const PreparedData& data, const Request& request, Solver solver);
 
 }  // namespace loadstone

@@ -20,17 +20,17 @@ double largest_norm(View<const double> columns) {
 }
 
 /// Makes the matrix exact on the span of V, and returns a bound on the norm of its error.
-double correct_on(SymmetricOperator& exact, View<const double> v, View<double> matrix,
-                  Random& random) {
-  const Range wanted{0, v.cols}, probing{v.cols, v.cols + probes};
-  Matrix<double> x(v.rows, probing.end), errors(v.rows, probing.end);
-  copy(v, x.view().col_block(wanted));
-  fill_uniform(x.view().col_block(probing), random);
+double correct_on_span(SymmetricOperator& exact, View<const double> v, View<double> matrix,
+                       Random& random) {
+  const Range leading{0, v.cols}, probe_cols{v.cols, v.cols + probes};
+  Matrix<double> x(v.rows, probe_cols.end), errors(v.rows, probe_cols.end);
+  copy(v, x.view().col_block(leading));
+  fill_uniform(x.view().col_block(probe_cols), random);
   exact.apply(x.view(), errors.view());
   multiply_subtract(matrix, x.view(), errors.view());
 
   // With F = D − V·(VᵀD)/2, the correction is F·Vᵀ + V·Fᵀ.
-  const View<double> f = errors.view().col_block(wanted);
+  const View<double> f = errors.view().col_block(leading);
   Matrix<double> overlap = multiply(v.transposed(), f);
   scale_columns(overlap.view(), Vector(v.cols, 0.5));
   multiply_subtract(v, overlap.view(), f);
@@ -40,37 +40,37 @@ double correct_on(SymmetricOperator& exact, View<const double> v, View<double> m
 
   // ‖E·probe‖² averages ‖E‖_F², which is at least ‖E‖² and usually hundreds of times that. Even for
   // an E of rank one, four probes all fall twenty times short only 3 times in a million.
-  return 20 * largest_norm(errors.view().col_block(probing));
+  return 20 * largest_norm(errors.view().col_block(probe_cols));
 }
 
 }  // namespace
 
 Eigenpairs pairs_to_correct(View<const double> matrix, const Request& request) {
-  auto spare = Matrix<double>::copy_of(matrix);
+  auto scratch = Matrix<double>::copy_of(matrix);
   const Index count = std::min(request.count + 1, matrix.rows);
-  return symmetric_eigen(spare.view(), count, request.seed, request.threads);
+  return symmetric_eigen(scratch.view(), count, request.seed, request.threads);
 }
 
-std::optional<double> correct(const Cloud& cloud, const Request& request, View<double> matrix,
-                              Eigenpairs& pairs) {
+std::optional<double> correct_gram(const Cloud& cloud, const Request& request, View<double> matrix,
+                                   Eigenpairs& pairs) {
   const Index k = request.count;
-  const Tolerance promise = Tolerance::of(cloud.source());
+  const Tolerance tolerance = Tolerance::of(cloud.source());
   CloudOperator<double> exact(cloud, request.threads);
   Random random(request.seed);
-  // A second round, if it is cheaper than starting again in double, serves close eigenvalues.
+  // A second round helps with close eigenvalues, if it is cheaper than starting again in double.
   const int rounds = 3 * correction_cost(cloud, k) < gram_cost<double>(cloud) ? 2 : 1;
   for (int round = 0; round < rounds; ++round) {
     const auto v = Matrix<double>::copy_of(pairs.vectors.view().col_block({0, k}));
-    const double error = correct_on(exact, v.view(), matrix, random);
+    const double error = correct_on_span(exact, v.view(), matrix, random);
     pairs = pairs_to_correct(matrix, request);
-    // By Weyl's inequality, nothing outside can overtake across a gap wider than the error.
+    // By Weyl's inequality, eigenvalues cannot change order across a gap of over twice the error.
     if (pairs.values[k - 1] - pairs.values[k] <= 2 * error) return {};
 
-    auto outside = Matrix<double>::copy_of(pairs.vectors.view().col_block({0, k}));
-    multiply_subtract(v.view(), multiply(v.view().transposed(), outside.view()).view(),
-                      outside.view());
-    const double residual = error * largest_norm(outside.view());
-    if (residual <= promise.relative / 2 * pairs.values[k - 1])
+    auto out_of_span = Matrix<double>::copy_of(pairs.vectors.view().col_block({0, k}));
+    multiply_subtract(v.view(), multiply(v.view().transposed(), out_of_span.view()).view(),
+                      out_of_span.view());
+    const double residual = error * largest_norm(out_of_span.view());
+    if (residual <= tolerance.relative / 2 * pairs.values[k - 1])
       return residual + symmetric_eigen_rounding * pairs.values[0];
   }
   return {};

@@ -1,10 +1,9 @@
-// Makes eigenpairs exact that came from a matrix G̃ = G − E formed in float32.
+// Corrects the eigenpairs of a Gram matrix G̃ = G − E that was formed in float32.
 //
 // One pass in double gives G·V for the approximate eigenvectors V, and so D = E·V. Then
 //   Ĝ = G̃ + D·Vᵀ + V·Dᵀ − V·(VᵀD)·Vᵀ
 // differs from G only by P·E·P, where P = I − V·Vᵀ. An eigenvector v of Ĝ therefore has a residual
-// of at most ‖E‖·‖Pv‖ in G: the product of two small errors. Random probes in the same pass measure
-// ‖E‖.
+// of at most ‖E‖·‖Pv‖ in G: a product of two small errors. Random probes in that pass bound ‖E‖.
 #pragma once
 
 #include <optional>
@@ -13,15 +12,14 @@
 
 namespace loadstone {
 
-/// The wanted eigenpairs of `matrix` and one more, which shows the gap below them.
+/// Returns the requested eigenpairs of `matrix` and one more, which shows the gap below them.
 Eigenpairs pairs_to_correct(View<const double> matrix, const Request& request);
 
-/// Corrects `matrix`, and `pairs` with it. Returns the bound on their residuals, or nothing if it
-/// cannot show that they are the largest and as accurate as promised.
-std::optional<double> correct(const Cloud& cloud, const Request& request, View<double> matrix,
-                              Eigenpairs& pairs);
+/// Corrects `matrix`, and `pairs` with it. Returns a bound on their residuals, or nothing if it
+/// cannot show that they are the largest and within the tolerance.
+std::optional<double> correct_gram(const Cloud& cloud, const Request& request, View<double> matrix,
+                                   Eigenpairs& pairs);
 
-/// The cost of one pass, in the units of `workers_for`.
 double correction_cost(const Cloud& cloud, Index count);
 
 }  // namespace loadstone

@@ -15,16 +15,16 @@
 namespace loadstone {
 namespace {
 
-constexpr int most_rounds = 1000;
+constexpr int max_rounds = 1000;
 
-/// σ², on the scale of an eigenvalue, from the variance that k components leave.
-double noise_of(double left, double n, double p, double k) {
-  const double freedom = (n - 1 - k) * (p - k);
-  return freedom > 0 ? std::max(left, 0.0) * n * p / std::min(n - 1, p) / freedom : 0;
+/// Estimates σ², on the scale of an eigenvalue, from the variance that k components leave.
+double noise_variance(double unexplained, double n, double p, double k) {
+  const double dof = (n - 1 - k) * (p - k);
+  return dof > 0 ? std::max(unexplained, 0.0) * n * p / std::min(n - 1, p) / dof : 0;
 }
 
-/// Turns the orthonormal `basis` towards the leading eigenvectors, and returns their eigenvalues.
-Vector improve(const PreparedData& data, Matrix<double>& basis, int threads) {
+/// Takes a step of subspace iteration on the orthonormal `basis`, and returns its Ritz values.
+Vector subspace_step(const PreparedData& data, Matrix<double>& basis, int threads) {
   Matrix<double> scores = coordinates(data.cloud(Points::rows), basis.view(), threads);
   orthonormalize(scores.view());
   // ZᵀQ = B·R, with B orthonormal. The left singular vectors of R then turn B into the new basis.
@@ -52,74 +52,77 @@ struct Imputation {
   bool converged = false;
 };
 
-/// `gapped` is prepared with its means filled in, and `options` are for its rows.
-Imputation impute(const PreparedData& gapped, const PcaOptions& options) {
-  const Source& source = *gapped.source;
+/// `initial` is the data with mean imputation, and `options` has the weights of its rows.
+Imputation impute(const PreparedData& initial, const PcaOptions& options) {
+  const Source& source = *initial.source;
   const Index n = source.rows(), p = source.cols(), k = options.components;
-  // Spare vectors keep the step fast where the k-th eigenvalue has close followers.
+  // Extra vectors keep convergence fast where the gap below the k-th eigenvalue is small.
   const Index size = std::min({(k + 11) / 8 * 8, n - 1, p});
   Random random(options.seed);
-  Matrix<double> basis(p, size), probes(p, 4), seen_before = Matrix<double>::zeros(n, 4);
+  Matrix<double> basis(p, size), probes(p, 4), previous_sketch = Matrix<double>::zeros(n, 4);
   fill_uniform(basis.view(), random);
   fill_uniform(probes.view(), random);
-  Vector per_sd(p);  // so that every column counts alike towards convergence
+  // The probes are divided by the standard deviations, so that every column counts alike.
+  Vector inverse_sd(p);
   for (Index j = 0; j < p; ++j)
-    per_sd[j] =
-        gapped.column_sd[j] > 0 ? gapped.standardization.multiplier[j] / gapped.column_sd[j] : 0;
-  scale_columns(probes.view().transposed(), per_sd);
-  for (int warm_up = 0; warm_up < 3; ++warm_up) improve(gapped, basis, options.threads);
+    if (const double sd = initial.column_sd[j]; sd > 0)
+      inverse_sd[j] = initial.standardization.multiplier[j] / sd;
+  scale_columns(probes.view().transposed(), inverse_sd);
+  for (int warm_up = 0; warm_up < 3; ++warm_up) subspace_step(initial, basis, options.threads);
 
-  Imputation found;
+  Imputation result;
   PreparedData filled;
-  for (double last_change = 1; !found.converged && found.rounds < most_rounds; ++found.rounds) {
-    const PreparedData& data = found.source ? filled : gapped;
-    const Vector values = improve(data, basis, options.threads);
-    double left = std::inner_product(data.column_sd.begin(), data.column_sd.end(),
-                                     data.column_sd.begin(), 0.0);
-    const double noise = noise_of(left - std::reduce(values.begin(), values.begin() + k), n, p, k);
+  for (double last_change = 1; !result.converged && result.rounds < max_rounds; ++result.rounds) {
+    const PreparedData& data = result.source ? filled : initial;
+    const Vector values = subspace_step(data, basis, options.threads);
+    const Vector& sd = data.column_sd;
+    const double total = std::inner_product(sd.begin(), sd.end(), sd.begin(), 0.0);
+    const double noise =
+        noise_variance(total - std::reduce(values.begin(), values.begin() + k), n, p, k);
     RowModel model{Matrix<double>::copy_of(basis.view().col_block({0, k})),
                    Vector(p, std::max(noise, 1e-13 * values[0]))};
     Vector signal(k);
     for (Index j = 0; j < k; ++j) signal[j] = std::sqrt(std::max(values[j] - noise, 0.0));
     scale_columns(model.loadings.view(), signal);
-    // Rounding in its filled cells would give a constant column a variance to standardise.
-    for (Index j : gapped.constant_columns) set_zero(model.loadings.view().row_block({j, j + 1}));
-    found.source = std::make_unique<ImputedSource>(
-        completed(source, data.standardization, model, 0, options.threads));
+    // Rounding in its imputed values would give a constant column a variance to standardise.
+    for (Index j : initial.constant_columns) set_zero(model.loadings.view().row_block({j, j + 1}));
+    result.source = std::make_unique<ImputedSource>(
+        impute_rows(source, data.standardization, model, 0, options.threads));
 
-    // The model's product with fixed probes shows its change, whatever axes it is written on.
-    Matrix<double> seen = found.source->times(probes.view());
-    const double change = relative_change(seen, seen_before);
-    // Changes that shrink at the rate r have change/(1 − r) still to go.
-    const double to_go = change / std::max(1 - change / last_change, 0.01);
-    found.converged = to_go <= (source.single_precision() ? 1e-5 : 1e-6);
-    seen_before = std::move(seen);
+    // The model's product with fixed probes measures its change, however its axes are rotated.
+    Matrix<double> sketch = result.source->times(probes.view());
+    const double change = relative_change(sketch, previous_sketch);
+    // Changes that shrink at the rate r sum to change/(1 − r).
+    const double remaining = change / std::max(1 - change / last_change, 0.01);
+    result.converged = remaining <= (source.single_precision() ? 1e-5 : 1e-6);
+    previous_sketch = std::move(sketch);
     last_change = change;
-    filled = prepare(*found.source, options.preparation, options.threads);
+    filled = prepare(*result.source, options.preparation, options.threads);
   }
-  return found;
+  return result;
 }
 
 }  // namespace
 
-Pca iterative_pca(const Source& source, const PcaOptions& given) {
-  PcaOptions options = given;
+Pca iterative_pca(const Source& source, const PcaOptions& user_options) {
+  PcaOptions options = user_options;
   options.preparation.missing = Missing::mean;
-  const PreparedData gapped = prepare(source, options.preparation, options.threads);
-  const Index n = gapped.source->rows(), p = source.cols(), k = options.components;
+  const PreparedData initial = prepare(source, options.preparation, options.threads);
+  const Index n = initial.source->rows(), p = source.cols(), k = options.components;
   if (k < 1 || k >= std::min(n - 1, p))
     throw InputError("iterative imputation needs a number of components, from 1 to " +
                      std::to_string(std::min(n - 1, p) - 1));
-  options.preparation.row_weights = gapped.weights;
-  const bool varies = std::ssize(gapped.constant_columns) < p;
-  const Imputation found =
-      gapped.has_missing && varies ? impute(gapped, options) : Imputation{nullptr, 0, true};
+  options.preparation.row_weights = initial.weights;
+  const bool varies = std::ssize(initial.constant_columns) < p;
+  const Imputation result =
+      initial.has_missing && varies ? impute(initial, options) : Imputation{nullptr, 0, true};
 
-  Pca fit = pca(found.source ? static_cast<const Source&>(*found.source) : *gapped.source, options);
-  fit.kept_rows = gapped.kept_rows;
+  Pca fit =
+      pca(result.source ? static_cast<const Source&>(*result.source) : *initial.source, options);
+  fit.kept_rows = initial.kept_rows;
   const double explained = std::reduce(fit.eigenvalues.begin(), fit.eigenvalues.end());
-  fit.imputation = {found.rounds, found.converged,
-                    noise_of(fit.total_variance - explained, n, p, k)};
+  fit.imputation = {result.rounds, result.converged,
+                    noise_variance(fit.total_variance - explained, n, p, k)};
   return fit;
 }
 

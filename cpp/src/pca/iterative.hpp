@@ -1,9 +1,9 @@
-// Regularised iterative PCA (Josse and Husson, 2012), for missing cells.
+// Regularised iterative PCA (Josse and Husson, 2012), for missing values.
 //
-// Each round standardises the filled data, and refills the gaps from its k leading components,
-// each shrunk by (λ − σ²)/λ so that noise is not fitted. Two things make that fast, and leave its
-// fixed point alone. Each row is given at once the values that refilling from these components
-// would tend to. And the components take one step of subspace iteration from the last round's.
+// Each round standardises the imputed data, and imputes again from its k leading components, each
+// shrunk by (λ − σ²)/λ so that noise is not fitted. Two shortcuts leave the fixed point unchanged.
+// Each row gets at once the limit of repeated imputation from the current components. And the
+// components take just one step of subspace iteration from those of the previous round.
 #pragma once
 
 #include "loadstone/pca.hpp"

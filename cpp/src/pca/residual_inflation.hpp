@@ -1,5 +1,5 @@
-// A row has a part in its columns' standard deviations, which a new row has not. So its residual
-// is smaller than a new row's, and with many columns by enough to spoil a limit for outliers.
+// A fitted row contributes to the columns' standard deviations, and a new row does not. So its
+// residual is smaller than a new row's, and with many columns by enough to bias an outlier limit.
 #pragma once
 
 #include "loadstone/pca.hpp"
@@ -7,8 +7,8 @@
 
 namespace loadstone {
 
-/// The share by which the squared residuals grow when each row is scaled by the others' standard
-/// deviations. It is about (kurtosis − 1)/n, so a sample of the columns tells it well enough.
+/// Returns the relative growth of the squared residuals when each row is scaled by leave-one-out
+/// standard deviations. It is about (kurtosis − 1)/n, so a sample of the columns estimates it well.
 double residual_inflation(const PreparedData& data, const Pca& fit);
 
 }  // namespace loadstone

@@ -32,7 +32,8 @@ constexpr double share_of_largest = std::is_same_v<T, float> ? 1e-7 : symmetric_
 /// How many of the first `count` eigenvalues a matrix formed in precision T gives as promised.
 template <class T>
 Index resolved(const Cloud& cloud, const Vector& diagonal, const Eigenpairs& pairs, Index count) {
-  const double relative = Tolerance::of(cloud.source()).relative, drift = gram_drift<T>(cloud);
+  const double relative = Tolerance::of(cloud.source()).relative,
+               drift = gram_error_bound<T>(cloud);
   const double largest_diagonal = *std::max_element(diagonal.begin(), diagonal.end());
   for (Index j = 0; j < count; ++j) {
     const double allowed = relative * pairs.values[j] - share_of_largest<T> * pairs.values[0];
@@ -64,8 +65,9 @@ bool sample_is_resolved(const Cloud& cloud, const Request& request) {
   });
   Eigenvalues<float> eigenvalues;
   const std::span<const float> values = eigenvalues(matrix.view());
-  const double error = gram_drift<float>(cloud) * std::reduce(values.begin(), values.end()) / m +
-                       share_of_largest<float> * values[0];
+  const double error =
+      gram_error_bound<float>(cloud) * std::reduce(values.begin(), values.end()) / m +
+      share_of_largest<float> * values[0];
   // A sample of this size shrinks the least eigenvalue by up to (1 − ½)².
   return error < 2 * Tolerance::of(cloud.source()).relative * values[request.count - 1];
 }
@@ -79,7 +81,8 @@ double cost_in_float(const Cloud& cloud, const Request& request) {
   const Index m = cloud.dimension();
   const bool single = cloud.source().single_precision(), many = wants_many(cloud, request);
   // It needs a second matrix, and a correction is as dear as its vectors are many.
-  if (64.0 * m * m > cloud.bytes() || (many && (!single || request.enough > 0))) return HUGE_VAL;
+  if (64.0 * m * m > cloud.bytes() || (many && (!single || request.target_sum > 0)))
+    return HUGE_VAL;
   const double solve = symmetric_eigen_cost(m, request.count);
   const double check = many     ? (sampled_per_dimension * m + 2000.0) * m * m
                        : single ? 0
@@ -92,11 +95,11 @@ std::optional<Decomposition> in_float(const Cloud& cloud, const Request& request
   if (many && !sample_is_resolved(cloud, request)) return {};
   Matrix<double> matrix = gram<float>(cloud, request.threads);
   Eigenpairs pairs = pairs_to_correct(matrix.view(), request);
-  double residual = gram_drift<float>(cloud) * pairs.values[0];
+  double residual = gram_error_bound<float>(cloud) * pairs.values[0];
   const Index k = request.count;
   if (resolved<float>(cloud, diagonal_of(matrix.view()), pairs, k) < k) {
     if (many) return {};
-    const std::optional<double> corrected = correct(cloud, request, matrix.view(), pairs);
+    const std::optional<double> corrected = correct_gram(cloud, request, matrix.view(), pairs);
     if (!corrected || resolved<double>(cloud, diagonal_of(matrix.view()), pairs, k) < k) return {};
     residual = *corrected;
   }
@@ -116,7 +119,7 @@ std::optional<Decomposition> in_double(const Cloud& cloud, const Request& reques
   Eigenpairs pairs =
       symmetric_eigen(matrix.view(), 4 * k > 3 * m ? m : k, request.seed, request.threads);
   const double largest = pairs.values[0];
-  const Index wanted = std::min({request.enough_of(pairs.values), k, request.rank_limit});
+  const Index wanted = std::min({request.count_to_target(pairs.values), k, request.rank_limit});
   const Index sound = resolved<double>(cloud, diagonal, pairs, wanted);
   if (sound < wanted) {
     // A variable in tiny units has an eigenvalue that only QR can tell from zero.
@@ -131,7 +134,7 @@ std::optional<Decomposition> in_double(const Cloud& cloud, const Request& reques
                        cloud.points(),
                        name_of(cloud),
                        symmetric_eigen_rounding * largest,
-                       sound < wanted ? leaked_share * largest : 0,
+                       sound < wanted ? refinement_noise * largest : 0,
                        std::move(kept)};
 }
 

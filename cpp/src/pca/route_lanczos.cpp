@@ -1,4 +1,4 @@
-// Block Lanczos on the data itself: a few passes, and nothing larger than a few dozen vectors.
+// Block Lanczos on the data itself takes a few passes, and stores only a few dozen vectors.
 #include "linalg/lanczos.hpp"
 #include "passes/cloud_operator.hpp"
 #include "pca/routes.hpp"
@@ -9,7 +9,7 @@ namespace {
 template <class T>
 LanczosOptions options_for(const Cloud& cloud, const Request& request, double budget) {
   constexpr bool single = std::is_same_v<T, float>;
-  // The noise is that of float32 products, of float32 cells, or of what deflation leaves behind.
+  // The noise floor comes from float32 products, from float32 data, or else from deflation.
   return {.relative = Tolerance::of(cloud.source()).relative / 2,
           .rounding = single ? 2e-8 : 2e-15,
           .resolution = single ? 2e-3 : 1e-5,
@@ -22,7 +22,7 @@ LanczosOptions options_for(const Cloud& cloud, const Request& request, double bu
 }
 
 template <class T>
-std::optional<Decomposition> attempt(const Cloud& cloud, const Request& request, double budget) {
+std::optional<Decomposition> solve_in(const Cloud& cloud, const Request& request, double budget) {
   CloudOperator<T> op(cloud, request.threads);
   const LanczosOptions options = options_for<T>(cloud, request, budget);
   std::optional<Eigenpairs> pairs = lanczos(op, request.count, options);
@@ -44,10 +44,11 @@ double least_cost(const Cloud& cloud, const Request& request) {
 std::optional<Decomposition> by_lanczos(const Cloud& cloud, const Request& request, double budget) {
   if (cloud.source().single_precision()) {
     // A float32 product errs by about 1e-7·σ₁·σ, which is 3e-5·λ at λ = 1e-5·λ₁.
-    auto found = attempt<float>(cloud, request, budget);
-    if (!found || found->pairs.values.back() >= 1e-5 * found->pairs.values.front()) return found;
+    auto result = solve_in<float>(cloud, request, budget);
+    if (!result || result->pairs.values.back() >= 1e-5 * result->pairs.values.front())
+      return result;
   }
-  return attempt<double>(cloud, request, budget);
+  return solve_in<double>(cloud, request, budget);
 }
 
 double lanczos_route_least_cost(const Cloud& cloud, const Request& request) {

@@ -1,4 +1,4 @@
-// Blocked QR, then the SVD of the triangle. It never squares the data, so it resolves everything.
+// Blocked QR, then the SVD of R. This never squares the data, so it resolves every eigenvalue.
 #include "linalg/blas_threads.hpp"
 #include "linalg/lapack.hpp"
 #include "linalg/multiply.hpp"
@@ -24,7 +24,7 @@ Decomposition by_qr(const Cloud& cloud, const Request& request) {
       Matrix<double>::copy_of(svd.vt.view().row_block({0, request.count}).transposed())};
   request.trim(pairs);
   const double largest = pairs.values[0];
-  // Singular values are good to about 3e-14·σ₁.
+  // Singular values are accurate to about 3e-14·σ₁.
   return {std::move(pairs),
           cloud.points(),
           Solver::qr,

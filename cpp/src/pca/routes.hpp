@@ -1,5 +1,5 @@
-// The routes to the largest eigenpairs of A·Aᵀ for a cloud. One that cannot keep the accuracy
-// promise, or that would cost more than another, returns nothing; `decompose` then tries the next.
+// The routes to the largest eigenpairs of A·Aᵀ for a cloud. A route that cannot meet the tolerance,
+// or that would cost more than another, returns nothing; `decompose` then tries the next.
 #pragma once
 
 #include <cstdint>
@@ -22,8 +22,8 @@ struct Tolerance {
 
 struct Request {
   Index count = 0;
-  /// If positive, only the fewest eigenvalues that sum to this are wanted.
-  double enough = 0;
+  /// If this is positive, only the fewest eigenvalues whose sum reaches it are kept.
+  double target_sum = 0;
   /// Eigenvalues from this one on are known to be zero.
   Index rank_limit = 0;
   std::uint64_t seed = 0;
@@ -31,25 +31,25 @@ struct Request {
   /// The standard deviation of each variable.
   const Vector* column_sd = nullptr;
 
-  /// How many of these eigenvalues `enough` takes.
-  Index enough_of(const Vector& values) const {
-    if (enough <= 0) return std::ssize(values);
+  /// Counts the leading eigenvalues that are needed to reach `target_sum`.
+  Index count_to_target(const Vector& values) const {
+    if (target_sum <= 0) return std::ssize(values);
     Index kept = 0;
-    // The margin keeps rounding from adding a component when the share is met exactly.
-    for (double sum = 0; kept < std::ssize(values) && sum < enough * (1 - 1e-12);)
+    // The margin keeps rounding from adding a component when the target is met exactly.
+    for (double sum = 0; kept < std::ssize(values) && sum < target_sum * (1 - 1e-12);)
       sum += values[kept++];
     return kept;
   }
 
-  void trim(Eigenpairs& pairs) const { pairs.keep(enough_of(pairs.values)); }
+  void trim(Eigenpairs& pairs) const { pairs.keep(count_to_target(pairs.values)); }
 };
 
 struct Decomposition {
   Eigenpairs pairs;
   Points points;
   Solver solver;
-  double residual;           ///< about the largest ‖A·Aᵀv − λv‖
-  double noise;              ///< the route cannot tell an eigenvalue below this from zero
+  double residual;  ///< about the largest ‖A·Aᵀv − λv‖
+  double noise;     ///< the level below which the route cannot tell an eigenvalue from zero
   Matrix<double> gram = {};  ///< A·Aᵀ, if the route has it and `worth_keeping`
 };
 

@@ -16,10 +16,10 @@
 namespace loadstone {
 namespace {
 
-void require_width(Index given, Index fitted) {
-  if (given != fitted)
+void require_width(Index cols, Index fitted) {
+  if (cols != fitted)
     throw InputError("the model was fitted to " + std::to_string(fitted) +
-                     " columns, and the new data has " + std::to_string(given));
+                     " columns, and the new data has " + std::to_string(cols));
 }
 
 template <class T>
@@ -30,12 +30,12 @@ void require_shapes(const Source& data, View<T> scores, Index p, Index k) {
     throw InputError("the scores need a row for each row of data and a column for each component");
 }
 
-/// A missing or infinite cell spoils every score of its row, so the first column finds them all.
+/// A missing or infinite value reaches every score of its row, so the first column shows them all.
 template <class T>
-bool spoiled(View<T> scores) {
-  bool found = false;
-  for (Index i = 0; i < scores.rows; ++i) found |= !std::isfinite(scores(i, 0));
-  return found;
+bool has_nonfinite(View<T> scores) {
+  bool nonfinite = false;
+  for (Index i = 0; i < scores.rows; ++i) nonfinite |= !std::isfinite(scores(i, 0));
+  return nonfinite;
 }
 
 template <class T>
@@ -87,7 +87,7 @@ auto Scorer::on_cloud(const Source& data, Missing missing, int threads, Pass pas
   if (missing != Missing::iterative)
     return pass(Cloud(data, standardization_, missing == Missing::mean, 1, Points::rows));
   if (model_.noise.empty()) throw InputError("there is no model to fill missing cells from");
-  const ImputedSource filled = completed(data, standardization_, model_, NAN, threads);
+  const ImputedSource filled = impute_rows(data, standardization_, model_, NAN, threads);
   return pass(Cloud(filled, standardization_, false, 1, Points::rows));
 }
 
@@ -103,7 +103,7 @@ void Scorer::score(const Source& data, Missing missing, View<double> scores, int
   };
   score_under(missing == Missing::iterative ? Missing::listwise : missing);
 
-  if (!spoiled(scores)) return;
+  if (!has_nonfinite(scores)) return;
   const std::vector<ColumnSummary> columns = summarize_columns(data, threads);
   refuse_bad_cells(columns, data.rows(), missing);
   if (std::ranges::all_of(columns,
@@ -120,7 +120,7 @@ bool Scorer::score_in_float(const Source& data, View<float> scores, int threads)
     project_in_float(cloud, arranged_axes<float>(weights, cloud.points_are_contiguous()).view(),
                      scores, threads);
   });
-  return !spoiled(scores);
+  return !has_nonfinite(scores);
 }
 
 Matrix<double> Scorer::group_sums(const Source& data, Missing missing,

@@ -21,13 +21,13 @@ bool refine_small_eigenvalues(const Cloud& cloud, Index first, double budget, in
     exact.apply(v, products.view());
     // The lower triangle has each entry from the smaller of its two products, which errs less.
     Matrix<double> projected = multiply(products.view().transposed(), v);
-    const Eigenpairs within = largest_eigenpairs(projected.view(), count, threads);
-    copy(multiply(v, within.vectors.view()).view(), v);
-    for (Index j = first; j < m; ++j)  // rounding must not lift one above those before it
-      values[j] = std::min(within.values[j - first], values[j - 1]);
+    const Eigenpairs ritz = largest_eigenpairs(projected.view(), count, threads);
+    copy(multiply(v, ritz.vectors.view()).view(), v);
+    for (Index j = first; j < m; ++j)  // Rounding must not break the descending order.
+      values[j] = std::min(ritz.values[j - first], values[j - 1]);
 
     const double largest = values[first];
-    if (5 * symmetric_eigen_rounding * largest < leaked_share * values[0]) break;
+    if (5 * symmetric_eigen_rounding * largest < refinement_noise * values[0]) break;
     while (first < m && values[first] >= 1e-5 * largest) ++first;
   }
   return true;

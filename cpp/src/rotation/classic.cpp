@@ -13,9 +13,9 @@
 namespace loadstone {
 namespace {
 
-Matrix<double> inverse_of_square(View<const double> x) {
-  Matrix<double> square = multiply(x.transposed(), x), inverse(x.cols, x.cols);
-  if (!invert(square.view(), inverse.view()))
+Matrix<double> inverse_cross_product(View<const double> x) {
+  Matrix<double> product = multiply(x.transposed(), x), inverse(x.cols, x.cols);
+  if (!invert(product.view(), inverse.view()))
     throw InputError(
         "promax needs loadings whose columns are linearly independent; take fewer factors");
   return inverse;
@@ -36,22 +36,23 @@ Matrix<double> with_unit_rows(View<const double> loadings) {
 
 LocalOptimum varimax_as_r(View<const double> a) {
   const Criterion criterion = varimax_criterion();
-  Matrix<double> slope(a.rows, a.cols);
+  Matrix<double> gradient(a.rows, a.cols);
   Vector scratch(a.rows + a.cols);
-  LocalOptimum found{identity(a.cols)};
-  const double size = inner_product(a, a);
-  for (double last = 0;; ++found.steps) {
+  LocalOptimum result{identity(a.cols)};
+  const double squares = inner_product(a, a);
+  for (double previous_sum = 0;; ++result.steps) {
     if (before_each_pass) before_each_pass();
-    found.value = criterion(multiply(a, found.matrix.view()).view(), slope.view(), scratch.data());
-    if (found.converged || found.steps == 1000) return found;
+    result.value =
+        criterion(multiply(a, result.matrix.view()).view(), gradient.view(), scratch.data());
+    if (result.converged || result.steps == 1000) return result;
     // T = U·Vᵀ, from the SVD of the gradient of the criterion that is maximised.
-    scale_columns(slope.view(), Vector(a.cols, -1.0));
-    const lapack::Svd svd = lapack::svd(multiply(a.transposed(), slope.view()).view());
+    scale_columns(gradient.view(), Vector(a.cols, -1.0));
+    const lapack::Svd svd = lapack::svd(multiply(a.transposed(), gradient.view()).view());
     const double sum = std::accumulate(svd.values.begin(), svd.values.end(), 0.0);
-    const bool only_noise = sum <= 1e-12 * size * size / a.rows;
-    if (!only_noise) found.matrix = multiply(svd.u.view(), svd.vt.view());
-    found.converged = only_noise || sum < (1 + 1e-5) * last;
-    last = sum;
+    const bool only_noise = sum <= 1e-12 * squares * squares / a.rows;
+    if (!only_noise) result.matrix = multiply(svd.u.view(), svd.vt.view());
+    result.converged = only_noise || sum < (1 + 1e-5) * previous_sum;
+    previous_sum = sum;
   }
 }
 
@@ -68,10 +69,10 @@ Matrix<double> promax(View<const double> loadings, double power, PromaxVariant v
     for (Index i = 0; i < x.rows; ++i)
       target(i, j) = std::copysign(std::pow(std::abs(target(i, j)) / largest, power), target(i, j));
   }
-  // U by least squares, then scaled so that Φ = (UᵀU)⁻¹ has a unit diagonal.
+  // U is fitted by least squares, then scaled so that Φ = (UᵀU)⁻¹ has a unit diagonal.
   Matrix<double> u =
-      multiply(inverse_of_square(x).view(), multiply(x.transposed(), target.view()).view());
-  const Matrix<double> phi = inverse_of_square(u.view());
+      multiply(inverse_cross_product(x).view(), multiply(x.transposed(), target.view()).view());
+  const Matrix<double> phi = inverse_cross_product(u.view());
   Vector scales(x.cols);
   for (Index j = 0; j < x.cols; ++j) scales[j] = std::sqrt(phi(j, j));
   scale_columns(u.view(), scales);

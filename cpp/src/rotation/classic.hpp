@@ -1,4 +1,4 @@
-// Rotations that are recipes, not criteria. Each gives M, in L = A·M.
+// Rotations defined by an algorithm, not by a criterion. Each returns the M of L = A·M.
 #pragma once
 
 #include "loadstone/rotation.hpp"
@@ -6,13 +6,13 @@
 
 namespace loadstone {
 
-/// Varimax as R stops it: once a step gains less than 1e-5.
+/// Runs varimax with R's stopping rule: a relative gain of less than 1e-5 in a step.
 LocalOptimum varimax_as_r(View<const double> loadings);
 
-/// Promax (Hendrickson and White, 1964) of loadings that varimax has rotated. Throws InputError.
+/// Applies promax (Hendrickson and White, 1964) to varimax loadings. Throws InputError.
 Matrix<double> promax(View<const double> loadings, double power, PromaxVariant variant);
 
-/// A copy with each row scaled to unit length. A row of zeros stays as it is.
+/// Scales each row of a copy to unit length (Kaiser normalisation). A row of zeros stays zero.
 Matrix<double> with_unit_rows(View<const double> loadings);
 
 }  // namespace loadstone

@@ -19,7 +19,7 @@ Criterion geomin_criterion(double epsilon);
 Criterion bifactor_criterion();
 Criterion target_criterion(View<const double> target);
 
-/// The sums of squares of each row, and of each column.
+/// Writes the sums of squares of each row, and of each column.
 void square_sums(View<const double> loadings, double* rows, double* cols);
 
 /// Writes G_ij = L_ij·(rows_i + cols_j − L_ij²), the gradient of a family of quartic criteria, and

@@ -13,12 +13,12 @@ namespace loadstone {
 struct LocalOptimum {
   Matrix<double> matrix;  ///< M, in L = A·M
   double value = 0;
-  double magnitude = 0;  ///< of the criterion's terms, against which values are compared
+  double magnitude = 0;  ///< the size of the criterion's terms, which scales the tolerances
   bool converged = false;
   int steps = 0;
 };
 
-/// One worker's optimiser. It reuses its buffers from one start to the next.
+/// Each worker has one optimiser, which reuses its buffers from one start to the next.
 class GradientProjection {
  public:
   GradientProjection(View<const double> loadings, const Criterion& criterion, bool orthogonal);
@@ -29,7 +29,7 @@ class GradientProjection {
 
  private:
   struct Point {
-    Matrix<double> t, matrix, gradient;  // the gradient is projected on the constraint's tangent
+    Matrix<double> t, matrix, gradient;  // The gradient is projected on the tangent space.
     double value = 0, magnitude = 0;
   };
 
@@ -40,9 +40,9 @@ class GradientProjection {
   View<const double> a_;
   const Criterion& criterion_;
   bool orthogonal_;
-  Matrix<double> loadings_, slope_, pulled_back_, work_;
+  Matrix<double> loadings_, loadings_gradient_, matrix_gradient_, work_;
   Vector scratch_;
-  Point here_, next_;
+  Point point_, next_;
 };
 
 }  // namespace loadstone

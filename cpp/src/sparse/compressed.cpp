@@ -18,35 +18,36 @@ auto with_integers(const CellArray& array, Visit&& visit) {
 }
 
 void check_starts(const Compressed& matrix) {
-  bool sound = matrix.start(0) == 0 && matrix.entries() <= matrix.view().entries;
+  bool valid = matrix.start(0) == 0 && matrix.entries() <= matrix.view().entries;
   with_integers(matrix.view().starts, [&](const auto* starts) {
-    int falls = 0;
+    int descents = 0;
     for (Index line = 0, end = matrix.lines(); line < end; ++line)
-      falls |= starts[line] > starts[line + 1];
-    sound &= !falls;
+      descents |= starts[line] > starts[line + 1];
+    valid &= !descents;
   });
-  if (!sound) throw InputError("the sparse matrix is corrupt: its index pointers are out of range");
+  if (!valid) throw InputError("the sparse matrix is corrupt: its index pointers are out of range");
 }
 
-/// Whether these lines' indices fail to rise only where a line begins.
+/// Whether the indices increase strictly within each line. To vectorise, it counts the descents
+/// over all the entries, and subtracts those at the start of a line.
 template <class Integer>
-bool rises(const Compressed& matrix, const Integer* indices, Range lines) {
+bool indices_increase(const Compressed& matrix, const Integer* indices, Range lines) {
   const Index first = matrix.start(lines.begin), end = matrix.start(lines.end);
   if (first == end) return true;
   const auto length = static_cast<Integer>(matrix.length());
-  int outside = 0;
-  for (Index i = first; i < end; ++i) outside |= (indices[i] < 0) | (indices[i] >= length);
-  if (outside) throw InputError("the sparse matrix is corrupt: it has indices out of range");
-  Index falls = 0;
-  for (Index i = first + 1; i < end; ++i) falls += indices[i] <= indices[i - 1];
+  int out_of_range = 0;
+  for (Index i = first; i < end; ++i) out_of_range |= (indices[i] < 0) | (indices[i] >= length);
+  if (out_of_range) throw InputError("the sparse matrix is corrupt: it has indices out of range");
+  Index descents = 0;
+  for (Index i = first + 1; i < end; ++i) descents += indices[i] <= indices[i - 1];
   with_integers(matrix.view().starts, [&](const auto* starts) {
     for (Index line = lines.begin; line < lines.end; ++line) {
       const Index i = std::min<Index>(starts[line], end - 1);
-      falls -= (i > first) & (starts[line] < starts[line + 1]) &
-               (indices[i] <= indices[std::max(i - 1, first)]);
+      descents -= (i > first) & (starts[line] < starts[line + 1]) &
+                  (indices[i] <= indices[std::max(i - 1, first)]);
     }
   });
-  return falls == 0;
+  return descents == 0;
 }
 
 }  // namespace
@@ -66,14 +67,14 @@ bool is_canonical(const SparseView& view, int threads) {
   parallel_for(workers, [&](int worker) {
     with_integers(view.indices, [&](const auto* indices) {
       matrix.for_each_batch(matrix.share(worker, workers), [&](Range batch) {
-        if (!rises(matrix, indices, batch)) canonical = false;
+        if (!indices_increase(matrix, indices, batch)) canonical = false;
       });
     });
   });
   return canonical;
 }
 
-double* LineStore::own_values(Lines& lines) {
+double* LineStore::writable_values(Lines& lines) {
   if (lines.values != values.data())
     values.assign(lines.values, lines.values + lines.starts[lines.count]);
   lines.values = values.data();
@@ -82,7 +83,8 @@ double* LineStore::own_values(Lines& lines) {
 
 void LineStore::transpose(const Lines& lines, Index length) {
   const Index entries = lines.starts[lines.count];
-  starts.assign(length + 2, 0);  // a counting sort, in which starts[i + 1] is line i's cursor
+  // This is a counting sort, in which starts[i + 1] is line i's cursor.
+  starts.assign(length + 2, 0);
   for (Index entry = 0; entry < entries; ++entry) ++starts[lines.indices[entry] + 2];
   std::partial_sum(starts.begin(), starts.end(), starts.begin());
   indices.resize(entries);
@@ -102,21 +104,21 @@ Lines Compressed::read(Range lines, LineStore& store) const {
     std::transform(starts + lines.begin, starts + lines.end + 1, store.starts.begin(),
                    [first](Index start) { return start - first; });
   });
-  Lines found{lines.size(), store.starts.data(),
-              static_cast<const std::int32_t*>(view_.indices.at(first)),
-              static_cast<const double*>(view_.values.at(first))};
+  Lines result{lines.size(), store.starts.data(),
+               static_cast<const std::int32_t*>(view_.indices.at(first)),
+               static_cast<const double*>(view_.values.at(first))};
   if (view_.indices.type != CellType::int32) {
     const auto* wide = static_cast<const std::int64_t*>(view_.indices.at(first));
     store.indices.assign(wide, wide + count);
-    found.indices = store.indices.data();
+    result.indices = store.indices.data();
   }
   if (view_.values.type != CellType::float64 || !std::isnan(code_)) {
     store.values.resize(count);
     kernels::active().widen(view_.values.at(first), view_.values.type, count, 1, code_,
                             store.values.data());
-    found.values = store.values.data();
+    result.values = store.values.data();
   }
-  return found;
+  return result;
 }
 
 Lines Compressed::read(Range lines, Range window, LineStore& store,
@@ -130,35 +132,35 @@ Lines Compressed::read(Range lines, Range window, LineStore& store,
           std::lower_bound(indices + start(line), indices + start(line + 1), window.begin) -
           indices);
     for (Index i = 0; i < lines.size(); ++i) {
-      const Index coming = cursors[std::min(i + 4, lines.size() - 1)];
-      for (Index entry = coming; entry < std::min(coming + 64, entries); entry += 8) {
+      const Index upcoming = cursors[std::min(i + 4, lines.size() - 1)];
+      for (Index entry = upcoming; entry < std::min(upcoming + 64, entries); entry += 8) {
         __builtin_prefetch(indices + entry);
         __builtin_prefetch(view_.values.at(entry));
       }
-      const Index first = cursors[i], done = store.starts.back();
-      const Index most = std::min(start(lines.begin + i + 1) - first, window.size());
-      if (done + most > std::ssize(store.indices)) store.indices.resize(done + most);
-      if (done + most > std::ssize(store.values)) store.values.resize(done + most);
-      std::int32_t* to = store.indices.data() + done;
+      const Index first = cursors[i], offset = store.starts.back();
+      const Index limit = std::min(start(lines.begin + i + 1) - first, window.size());
+      if (offset + limit > std::ssize(store.indices)) store.indices.resize(offset + limit);
+      if (offset + limit > std::ssize(store.values)) store.values.resize(offset + limit);
+      std::int32_t* to = store.indices.data() + offset;
       Index count = 0;
-      for (; count < most && indices[first + count] < window.end; ++count)
+      for (; count < limit && indices[first + count] < window.end; ++count)
         to[count] = static_cast<std::int32_t>(indices[first + count] - window.begin);
       kernels::active().widen(view_.values.at(first), view_.values.type, count, 1, code_,
-                              store.values.data() + done);
+                              store.values.data() + offset);
       cursors[i] += count;
-      store.starts.push_back(done + count);
+      store.starts.push_back(offset + count);
     }
   });
   return store.lines();
 }
 
 Range Compressed::share(int part, int parts) const {
-  const auto edge = [&](int i) {  // a line costs as much as a few entries
-    const double goal = (entries() + 4.0 * lines()) * i / parts;
+  const auto edge = [&](int i) {  // A line costs as much as four entries.
+    const double target_cost = (entries() + 4.0 * lines()) * i / parts;
     Index low = 0;
     for (Index high = lines(); low < high;) {
       const Index middle = std::midpoint(low, high);
-      start(middle) + 4.0 * middle < goal ? low = middle + 1 : high = middle;
+      start(middle) + 4.0 * middle < target_cost ? low = middle + 1 : high = middle;
     }
     return low;
   };

@@ -1,4 +1,4 @@
-// A canonical sparse matrix as lines (its rows or its columns), read a batch at a time.
+// A canonical CSR or CSC matrix, read in batches of lines: the rows of CSR, or the columns of CSC.
 #pragma once
 
 #include <cmath>
@@ -27,10 +27,10 @@ struct LineStore {
     return {std::ssize(starts) - 1, starts.data(), indices.data(), values.data()};
   }
 
-  /// Makes the lines' values writable, by moving them here unless they are.
-  double* own_values(Lines& lines);
+  /// Makes the lines' values writable, by copying them into this store unless they are there.
+  double* writable_values(Lines& lines);
 
-  /// Holds the transpose of lines of this length.
+  /// Stores the transpose of `lines`, whose indices are below `length`.
   void transpose(const Lines& lines, Index length);
 };
 
@@ -47,7 +47,7 @@ void for_each_entry(const Lines& lines, Visit&& visit) {
           visit(line, entry);
       continue;
     }
-    // The processor would guess the end of each short line wrongly, so here nothing depends on it.
+    // The branch at the end of each short line would be mispredicted, so this loop has none.
     std::uint8_t line_from[short_line * step + 1];
     std::fill_n(line_from, end - begin, 0);
     for (Index line = first; line < last; ++line)
@@ -70,17 +70,17 @@ class Compressed {
   Index start(Index line) const { return integer_at(view_.starts, line); }
   Index entries() const { return start(lines()); }
 
-  /// The entries as int32 and doubles, with NaN for a missing one: where they lie, if they can be.
+  /// Returns the entries as int32 and double, with NaN if missing, and without a copy if possible.
   Lines read(Range lines, LineStore& store) const;
 
-  /// A copy of the lines' entries within `window`, with indices that count from its beginning.
-  /// `cursors` saves a search when windows follow one another: it starts empty.
+  /// Copies the lines' entries within `window`, with indices that count from its beginning.
+  /// `cursors` starts empty, and saves a search when windows follow one another.
   Lines read(Range lines, Range window, LineStore& store, std::vector<Index>& cursors) const;
 
-  /// Part `part` of `parts` ranges of lines that hold about equally many entries.
+  /// Splits the lines into `parts` ranges with about equally many entries, and returns one.
   Range share(int part, int parts) const;
 
-  /// Calls visit(piece) for consecutive pieces of `range` that fit in a core's first caches.
+  /// Calls visit(piece) for consecutive pieces of `range` that fit in the L1 or L2 cache.
   template <class Visit>
   void for_each_batch(Range range, Visit&& visit) const {
     for (Index begin = range.begin, end; begin < range.end; begin = end) {

@@ -9,41 +9,41 @@ SparseCloud::SparseCloud(const Compressed& matrix, const std::vector<Index>& sto
     : matrix_(matrix),
       points_are_rows_(cloud.points() == Points::rows),
       points_are_lines_(cloud.points_are_contiguous()),
-      of_columns_(matrix.view().cols, 2) {
+      column_factors_(matrix.view().cols, 2) {
   const Index n = matrix.view().rows, p = matrix.view().cols;
   const double* row_factors = cloud.row_factors().empty() ? nullptr : cloud.row_factors().data();
-  double *scales = &of_columns_(0, 0), *bases = &of_columns_(0, 1);
+  double *scales = &column_factors_(0, 0), *bases = &column_factors_(0, 1);
   rows_ = {n, row_factors, row_factors};
   columns_ = {p, scales, bases};
   points_ = points_are_rows_ ? rows_ : columns_;
   dimensions_ = points_are_rows_ ? columns_ : rows_;
 
   const Standardization& z = cloud.standardization();
-  const bool mends = cloud.fills_missing() || std::count(stored.begin(), stored.end(), n) > 0;
+  const bool adjusts = cloud.fills_missing() || std::count(stored.begin(), stored.end(), n) > 0;
   const double factor = cloud.factor();
-  double farthest = 0, squares = 0;
+  double max_base = 0, squares = 0;
   for (Index j = 0; j < p; ++j) {
     const double shift = stored[j] == n ? z.center[j] : 0;
     const double base = (shift - z.center[j]) * z.multiplier[j] + z.offset[j];
     scales[j] = z.multiplier[j] * factor;
     bases[j] = base * factor;
     squares += bases[j] * bases[j];
-    farthest = std::max(farthest, std::abs(bases[j]) * static_cast<double>(stored[j] > 0));
-    if (!mends) continue;
+    max_base = std::max(max_base, std::abs(bases[j]) * static_cast<double>(stored[j] > 0));
+    if (!adjusts) continue;
     shift_.push_back(shift);
-    stand_in_.push_back(cloud.fills_missing() ? (z.fill[j] - base) / z.multiplier[j] : NAN);
+    fill_.push_back(cloud.fills_missing() ? (z.fill[j] - base) / z.multiplier[j] : NAN);
   }
-  cancels_ = farthest > 2048;
-  squares_of_zeros_ = squares;
+  loses_digits_ = max_base > 2048;
+  zero_row_squares_ = squares;
 }
 
-void SparseCloud::mend(Band& band, LineStore& store) const {
+void SparseCloud::center_and_fill(Band& band, LineStore& store) const {
   if (shift_.empty()) return;
-  double* values = store.own_values(band.lines);
+  double* values = store.writable_values(band.lines);
   for_each_entry(band.lines, [&](Index line, Index entry) {
     const Index j =
         matrix_.by_row() ? band.first_index + band.lines.indices[entry] : band.first_line + line;
-    values[entry] = std::isnan(values[entry]) ? stand_in_[j] : values[entry] - shift_[j];
+    values[entry] = std::isnan(values[entry]) ? fill_[j] : values[entry] - shift_[j];
   });
 }
 
@@ -53,23 +53,22 @@ void SparseCloud::for_each_batch(int workers, Index step, const Visit& visit) co
     const auto read = [&](Range lines) {
       Band band{points_are_lines_ ? lines : Range{0, points_.size}, matrix_.read(lines, store),
                 lines.begin, 0};
-      mend(band, store);
+      center_and_fill(band, store);
       visit(worker, band, store);
     };
-    const Range own = matrix_.share(worker, workers);
-    step == 0 ? matrix_.for_each_batch(own, read) : for_each_piece(own, step, read);
+    const Range assigned = matrix_.share(worker, workers);
+    step == 0 ? matrix_.for_each_batch(assigned, read) : for_each_piece(assigned, step, read);
   });
 }
 
 void SparseCloud::for_each_band(int workers, Index step, Index width, const Visit& visit) const {
   if (points_are_lines_) return for_each_batch(workers, step, visit);
   if (step == 0) {
-    // A window fits the second cache, unless that leaves a line too few entries to be worth a
-    // visit.
+    // A window fits the L2 cache, unless that leaves each line too few entries to pay for a visit.
     const double per_point = (matrix_.entries() + 1.0) / points_.size;
-    const double best =
+    const double window_size =
         std::max(4e5 / (12 * per_point + 8 * width), 64 * matrix_.lines() / per_point);
-    step = 1 + static_cast<Index>(std::min<double>(best, points_.size));
+    step = 1 + static_cast<Index>(std::min<double>(window_size, points_.size));
   }
   parallel_for(workers, [&](int worker) {
     LineStore store;
@@ -77,7 +76,7 @@ void SparseCloud::for_each_band(int workers, Index step, Index width, const Visi
     for_each_piece(share(points_.size, worker, workers), step, [&](Range window) {
       Band band{window, matrix_.read({0, matrix_.lines()}, window, store, cursors), 0,
                 window.begin};
-      mend(band, store);
+      center_and_fill(band, store);
       visit(worker, band, store);
     });
   });

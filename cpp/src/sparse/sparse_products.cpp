@@ -7,7 +7,7 @@
 namespace loadstone {
 namespace {
 
-/// Zeros, with rows of whole cache lines or of one short vector.
+/// Returns a row-major matrix of zeros, whose rows are whole cache lines or one short vector.
 View<double> thin_zeros(Buffer& buffer, Index rows, Index width) {
   const View<double> thin = buffer.matrix<double>(rows, width, Order::row_major, width);
   std::fill_n(thin.data, rows * width, 0.0);
@@ -16,17 +16,17 @@ View<double> thin_zeros(Buffer& buffer, Index rows, Index width) {
 
 std::vector<Matrix<double>> thin_sums(int workers, Index rows, Index width) {
   std::vector<Matrix<double>> sums(workers);
-  for (Matrix<double>& own : sums) own = Matrix<double>::zeros(rows, width, Order::row_major);
+  for (Matrix<double>& sum : sums) sum = Matrix<double>::zeros(rows, width, Order::row_major);
   return sums;
 }
 
-Matrix<double> total_of(std::vector<Matrix<double>> sums) {
+Matrix<double> sum_matrices(std::vector<Matrix<double>> sums) {
   for (std::size_t i = 1; i < sums.size(); ++i)
     add(sums[i].view().transposed(), sums[0].view().transposed());
   return std::move(sums[0]);
 }
 
-Index width_for(Index vectors) {
+Index padded_width(Index vectors) {
   return vectors <= 4 ? std::bit_ceil(static_cast<unsigned>(vectors)) : (vectors + 7) / 8 * 8;
 }
 
@@ -42,8 +42,8 @@ void SparseCloud::to_dimensions(const Band& band, View<const double> from, View<
   (points_are_lines_ ? kernel.scatter : kernel.gather)(band.lines, from.data, to.cols, to.data);
 }
 
-std::pair<Matrix<double>, Vector> SparseCloud::prepared(View<const double> x) const {
-  auto scaled = Matrix<double>::zeros(x.rows, width_for(x.cols), Order::row_major);
+std::pair<Matrix<double>, Vector> SparseCloud::scale_input(View<const double> x) const {
+  auto scaled = Matrix<double>::zeros(x.rows, padded_width(x.cols), Order::row_major);
   Vector base_dot_x(scaled.cols());
   for (Index i = 0; i < x.rows; ++i) {
     for (Index j = 0; j < x.cols; ++j) {
@@ -54,7 +54,7 @@ std::pair<Matrix<double>, Vector> SparseCloud::prepared(View<const double> x) co
   return {std::move(scaled), std::move(base_dot_x)};
 }
 
-int SparseCloud::workers_of_pass(Index width, Index parts, int threads) const {
+int SparseCloud::workers_for_pass(Index width, Index parts, int threads) const {
   return workers_for((80 + 10.0 * width) * (matrix_.entries() + 2 * points_.size), parts, threads);
 }
 
@@ -64,27 +64,27 @@ void SparseCloud::add_squares(const Band& band, double* sums) const {
   for_each_entry(lines, [&](Index line, Index entry) {
     Index i = band.first_line + line, j = band.first_index + lines.indices[entry];
     if (!by_row) std::swap(i, j);
-    const double step = lines.values[entry] * columns_.scales[j];
-    sums[i] += step * (step + 2 * columns_.bases[j]);
+    const double scaled = lines.values[entry] * columns_.scales[j];
+    sums[i] += scaled * (scaled + 2 * columns_.bases[j]);
   });
 }
 
-// Each row starts from the squares of a row of zeros, and each entry replaces its own.
+// Each row's sum of squares is that of a row of zeros, plus the changes that its entries make.
 void SparseCloud::finish_squares(Range rows, double* sums) const {
-  const double of_zeros = squares_of_zeros_;
+  const double zero_row = zero_row_squares_;
   for (Index i = rows.begin; i < rows.end; ++i) {
-    const double sum = of_zeros + sums[i];
-    sums[i] = sum <= 1e-14 * of_zeros ? 0 : sum * rows_.scale(i) * rows_.scale(i);
+    const double sum = zero_row + sums[i];
+    sums[i] = sum <= 1e-14 * zero_row ? 0 : sum * rows_.scale(i) * rows_.scale(i);
   }
 }
 
 void SparseCloud::project(View<const double> axes, View<double> coordinates, double* row_squares,
                           int threads) const {
-  for_each_piece({0, coordinates.cols}, 32, [&](Range some) {
-    const auto ready = prepared(axes.col_block(some));
-    const View<const double> x = ready.first.view();
-    const int workers = workers_of_pass(x.cols, points_.size, threads);
-    double* squares = some.begin == 0 ? row_squares : nullptr;
+  for_each_piece({0, coordinates.cols}, 32, [&](Range batch) {
+    const auto input = scale_input(axes.col_block(batch));
+    const View<const double> x = input.first.view();
+    const int workers = workers_for_pass(x.cols, points_.size, threads);
+    double* squares = batch.begin == 0 ? row_squares : nullptr;
     // In the cloud of columns every worker sees every row, and so needs sums of its own.
     std::vector<Vector> partial(squares && !points_are_rows_ ? workers : 0);
     for (Vector& part : partial) part.resize(rows_.size);
@@ -92,10 +92,10 @@ void SparseCloud::project(View<const double> axes, View<double> coordinates, dou
     for_each_band(workers, 0, x.cols, [&](int worker, const Band& band, LineStore&) {
       const View<double> y = thin_zeros(buffers[worker], band.points.size(), x.cols);
       to_points(band, x, y);
-      const View<double> out = coordinates.block(band.points, some);
-      const auto write = [&, side = points_, base_dot_x = ready.second.data()](Index i, Index j) {
+      const View<double> out = coordinates.block(band.points, batch);
+      const auto write = [&, points = points_, base_dot_x = input.second.data()](Index i, Index j) {
         const Index point = band.points.begin + i;
-        out(i, j) = side.scale(point) * y(i, j) + side.base(point) * base_dot_x[j];
+        out(i, j) = points.scale(point) * y(i, j) + points.base(point) * base_dot_x[j];
       };
       if (out.col_stride == 1 && out.cols > 4) {
         for (Index i = 0; i < out.rows; ++i)
@@ -120,8 +120,8 @@ void SparseCloud::project(View<const double> axes, View<double> coordinates, dou
   });
 }
 
-void SparseCloud::turn_back(Range points, const Vector& base_dot_x, View<double> y,
-                            double* base_dot_y) const {
+void SparseCloud::scale_middle(Range points, const Vector& base_dot_x, View<double> y,
+                               double* base_dot_y) const {
   for (Index i = 0; i < y.rows; ++i) {
     const double scale = points_.scale(points.begin + i), base = points_.base(points.begin + i);
     double* row = &y(i, 0);
@@ -136,28 +136,28 @@ void SparseCloud::turn_back(Range points, const Vector& base_dot_x, View<double>
 Matrix<double> SparseCloud::sums_by_bands(View<const double> x, const Vector& base_dot_x,
                                           int threads) const {
   // Each worker has sums of its own, which must be worth their memory and the time to add them.
-  const int workers = workers_of_pass(x.cols, 1 + matrix_.entries() / (4 * x.rows), threads);
+  const int workers = workers_for_pass(x.cols, 1 + matrix_.entries() / (4 * x.rows), threads);
   std::vector<Matrix<double>> sums = thin_sums(workers, x.rows + 1, x.cols);
   std::vector<Buffer> buffers(workers);
   for_each_band(workers, 0, x.cols, [&](int worker, const Band& band, LineStore&) {
     const View<double> y = thin_zeros(buffers[worker], band.points.size(), x.cols);
     to_points(band, x, y);
-    turn_back(band.points, base_dot_x, y, &sums[worker](x.rows, 0));
+    scale_middle(band.points, base_dot_x, y, &sums[worker](x.rows, 0));
     to_dimensions(band, y, sums[worker].view());
   });
-  return total_of(std::move(sums));
+  return sum_matrices(std::move(sums));
 }
 
 Matrix<double> SparseCloud::sums_by_lines(View<const double> x, const Vector& base_dot_x,
                                           int threads) const {
-  const int workers = workers_of_pass(x.cols, 1 + matrix_.entries() / (4 * points_.size), threads);
+  const int workers = workers_for_pass(x.cols, 1 + matrix_.entries() / (4 * points_.size), threads);
   std::vector<Matrix<double>> parts = thin_sums(workers, points_.size, x.cols);
   for_each_batch(workers, 0, [&](int worker, const Band& band, LineStore&) {
     to_points(band, x.row_block({band.first_line, x.rows}), parts[worker].view());
   });
-  Matrix<double> y = total_of(std::move(parts));
+  Matrix<double> y = sum_matrices(std::move(parts));
   auto sums = Matrix<double>::zeros(x.rows + 1, x.cols, Order::row_major);
-  turn_back({0, points_.size}, base_dot_x, y.view(), &sums(x.rows, 0));
+  scale_middle({0, points_.size}, base_dot_x, y.view(), &sums(x.rows, 0));
   for_each_batch(workers, 0, [&](int, const Band& band, LineStore&) {
     to_dimensions(band, y.view(), sums.view().row_block({band.first_line, x.rows}));
   });
@@ -165,8 +165,8 @@ Matrix<double> SparseCloud::sums_by_lines(View<const double> x, const Vector& ba
 }
 
 void SparseCloud::apply(View<const double> x, View<double> y, int threads) const {
-  const auto [scaled, base_dot_x] = prepared(x);
-  // Windows keep the coordinates in cache, but read memory in scraps.
+  const auto [scaled, base_dot_x] = scale_input(x);
+  // Windows keep the coordinates in cache, but read the matrix in short, scattered pieces.
   const bool by_lines = !points_are_lines_ && 8.0 * points_.size * scaled.cols() < 5e6;
   const Matrix<double> sums = by_lines ? sums_by_lines(scaled.view(), base_dot_x, threads)
                                        : sums_by_bands(scaled.view(), base_dot_x, threads);

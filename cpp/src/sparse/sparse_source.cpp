@@ -1,4 +1,4 @@
-// A sparse matrix as a source: its passes, their costs, and dense blocks for whatever has no pass.
+// A sparse matrix as a source, with its own passes and their costs. Other work reads dense blocks.
 #include <limits>
 #include <mutex>
 #include <numeric>
@@ -43,31 +43,32 @@ class SparseSource final : public Source, public OwnPasses {
 
   bool project(const Cloud& cloud, View<const double> axes, View<double> coordinates,
                double* row_squares, int threads) const override {
-    const SparseCloud sparse(matrix_, column_sizes().each, cloud);
-    if (sparse.cancels()) return false;
+    const SparseCloud sparse(matrix_, column_sizes().counts, cloud);
+    if (sparse.loses_digits()) return false;
     sparse.project(axes, coordinates, row_squares, threads);
     return true;
   }
 
   void apply(const Cloud& cloud, View<const double> x, View<double> y, bool,
              int threads) const override {
-    SparseCloud(matrix_, column_sizes().each, cloud).apply(x, y, threads);
+    SparseCloud(matrix_, column_sizes().counts, cloud).apply(x, y, threads);
   }
 
   std::optional<Matrix<double>> gram(const Cloud& cloud, bool, int threads) const override {
-    if (!gram_pays(cloud)) return {};
-    return SparseCloud(matrix_, column_sizes().each, cloud).gram(points_per_band(cloud), threads);
+    if (!prefers_sparse_gram(cloud)) return {};
+    return SparseCloud(matrix_, column_sizes().counts, cloud).gram(points_per_band(cloud), threads);
   }
 
   double apply_cost(const Cloud& cloud, Index vectors, double) const override {
-    const double per_entry = cloud.points_are_contiguous() ? 16 : 24;  // else it is read twice
+    // The matrix is read twice unless its lines are the points.
+    const double per_entry = cloud.points_are_contiguous() ? 16 : 24;
     return (per_entry * matrix_.entries() + 200.0 * (rows() + cols())) * vectors;
   }
   double gram_cost(const Cloud& cloud, double dense) const override {
-    return gram_pays(cloud) ? sparse_gram_cost(cloud) : dense;
+    return prefers_sparse_gram(cloud) ? sparse_gram_cost(cloud) : dense;
   }
-  double gram_drift(const Cloud& cloud, double dense) const override {
-    if (!gram_pays(cloud)) return dense;
+  double gram_error_bound(const Cloud& cloud, double dense) const override {
+    if (!prefers_sparse_gram(cloud)) return dense;
     const Index band = points_per_band(cloud);
     const double terms =
         cloud.points() == Points::rows ? std::min(band, column_sizes().largest) : band;
@@ -76,26 +77,26 @@ class SparseSource final : public Source, public OwnPasses {
   }
 
  private:
-  /// The numbers of entries in the columns.
+  /// Counts of the stored entries in the columns.
   struct Sizes {
-    std::vector<Index> each;
+    std::vector<Index> counts;
     Index largest = 0, largest_with_zeros = 0;
     double squares = 0;
   };
   const Sizes& column_sizes() const;
 
-  /// The sum over the rows of their number of entries squared, roughly.
+  /// Estimates the sum over the rows of their number of entries squared.
   double squared_row_sizes() const;
 
-  /// By how much a column's squares about zero can pass those about its mean: 1/(share of zeros).
+  /// Bounds a column's Σx²/Σ(x − mean)² by 1/(its fraction of zeros).
   double cancellation() const {
     return static_cast<double>(rows()) / (rows() - column_sizes().largest_with_zeros);
   }
 
-  /// Few enough for the second cache, and for their sum not to drift.
+  /// A band is small enough to fit the L2 cache, and to limit the rounding error of its sums.
   Index points_per_band(const Cloud& cloud) const {
-    const double fitting = 1e6 * cloud.count() / (matrix_.entries() + 1.0);
-    return static_cast<Index>(std::clamp(fitting, 256.0, 8192.0));
+    const double fit_in_cache = 1e6 * cloud.count() / (matrix_.entries() + 1.0);
+    return static_cast<Index>(std::clamp(fit_in_cache, 256.0, 8192.0));
   }
 
   double sparse_gram_cost(const Cloud& cloud) const {
@@ -106,41 +107,41 @@ class SparseSource final : public Source, public OwnPasses {
            1000.0 * matrix_.entries() + 150.0 * cloud.count();
   }
 
-  bool gram_pays(const Cloud& cloud) const {
+  bool prefers_sparse_gram(const Cloud& cloud) const {
     return cancellation() <= 64 &&
            sparse_gram_cost(cloud) < cloud.cells() * (60 + cloud.dimension());
   }
 
   Compressed matrix_;
   bool single_;
-  LineStore owned_;  // what `matrix_` points to, if that is a copy
+  LineStore owned_;  // It holds the arrays of `matrix_`, if that is a copy.
   mutable std::once_flag counted_;
   mutable Sizes column_sizes_;
 };
 
 const SparseSource::Sizes& SparseSource::column_sizes() const {
   std::call_once(counted_, [&] {
-    std::vector<Index> each(cols());
+    std::vector<Index> counts(cols());
     if (matrix_.by_row())
       for (Index i = 0, end = matrix_.entries(); i < end; ++i)
-        ++each[integer_at(matrix_.view().indices, i)];
+        ++counts[integer_at(matrix_.view().indices, i)];
     else
-      for (Index j = 0; j < cols(); ++j) each[j] = matrix_.start(j + 1) - matrix_.start(j);
+      for (Index j = 0; j < cols(); ++j) counts[j] = matrix_.start(j + 1) - matrix_.start(j);
     Sizes sizes;
-    for (const Index n = rows(); Index size : each) {
+    for (const Index n = rows(); Index size : counts) {
       sizes.largest = std::max(sizes.largest, size);
       sizes.largest_with_zeros = std::max(sizes.largest_with_zeros, size < n ? size : 0);
       sizes.squares += static_cast<double>(size * size);
     }
     column_sizes_ = std::move(sizes);
-    column_sizes_.each = std::move(each);
+    column_sizes_.counts = std::move(counts);
   });
   return column_sizes_;
 }
 
 double SparseSource::squared_row_sizes() const {
   const double mean = static_cast<double>(matrix_.entries()) / rows();
-  // Counting would take a pass, and rows are seldom alike.
+  // Counting would take a pass. The factor 1.5 allows for rows of unequal sizes.
   if (!matrix_.by_row()) return rows() * mean * std::min<double>(1 + 1.5 * mean, cols());
   const Index step = 1 + rows() / 1000;
   double sum = 0;
@@ -171,7 +172,7 @@ std::vector<ColumnSummary> SparseSource::summarize(const Vector& weights, int th
   };
   const auto add_cells = [&](Tallies tallies) {
     tallies.add_in_parts(workers, add_entries);
-    for (Index j = 0; Index count : column_sizes().each) {
+    for (Index j = 0; Index count : column_sizes().counts) {
       double weight = weights.empty() ? rows() - count : total_weight;
       for (const Vector& part : stored_weights) weight -= part[j];
       if (count < rows()) tallies.add(j, 0, rows() - count, std::max(weight, 0.0));
@@ -179,25 +180,26 @@ std::vector<ColumnSummary> SparseSource::summarize(const Vector& weights, int th
     }
   };
   std::vector<ColumnSummary> columns(cols());
-  summarize_by(*this, {0, cols()}, Order::row_major, add_cells, columns.data());
+  summarize_with(*this, {0, cols()}, Order::row_major, add_cells, columns.data());
   return columns;
 }
 
 std::unique_ptr<Source> SparseSource::choose_rows(const std::vector<Index>& kept) const {
-  std::vector<std::int32_t> new_number(rows(), -1);
-  for (std::size_t i = 0; i < kept.size(); ++i) new_number[kept[i]] = static_cast<std::int32_t>(i);
+  std::vector<std::int32_t> new_index(rows(), -1);
+  for (std::size_t i = 0; i < kept.size(); ++i) new_index[kept[i]] = static_cast<std::int32_t>(i);
   const bool by_row = matrix_.by_row();
   LineStore copy, store;
   copy.indices.reserve(matrix_.entries());
   copy.values.reserve(matrix_.entries());
   for (Index line = 0; line < matrix_.lines(); ++line) {
-    if (by_row && new_number[line] < 0) continue;
-    const Lines one = matrix_.read({line, line + 1}, store);
-    for (Index entry = 0; entry < one.starts[1]; ++entry) {
-      const std::int32_t index = by_row ? one.indices[entry] : new_number[one.indices[entry]];
+    if (by_row && new_index[line] < 0) continue;
+    const Lines entries = matrix_.read({line, line + 1}, store);
+    for (Index entry = 0; entry < entries.starts[1]; ++entry) {
+      const std::int32_t index =
+          by_row ? entries.indices[entry] : new_index[entries.indices[entry]];
       if (index < 0) continue;
       copy.indices.push_back(index);
-      copy.values.push_back(one.values[entry]);
+      copy.values.push_back(entries.values[entry]);
     }
     copy.starts.push_back(std::ssize(copy.values));
   }
