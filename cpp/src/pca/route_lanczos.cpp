@@ -43,10 +43,10 @@ double least_cost(const Cloud& cloud, const Request& request) {
 
 std::optional<Decomposition> by_lanczos(const Cloud& cloud, const Request& request, double budget) {
   if (cloud.source().single_precision()) {
-    // A float32 product errs by about 1e-7·σ₁·σ, which is 3e-5·λ at λ = 1e-5·λ₁.
     auto result = solve_in<float>(cloud, request, budget);
-    if (!result || result->pairs.values.back() >= 1e-5 * result->pairs.values.front())
-      return result;
+    if (!result) return {};
+    const Vector& values = result->pairs.values;
+    if (values.back() >= least_float32_eigenvalue_ratio * values.front()) return result;
   }
   return solve_in<double>(cloud, request, budget);
 }

@@ -20,6 +20,10 @@ struct Tolerance {
   }
 };
 
+/// Arithmetic in float32 is used only while λ_k/λ₁ is at least this. It errs by about 3e-7·σ₁,
+/// which is within the tolerance of 1e-4·σ_k down to this ratio.
+inline constexpr double least_float32_eigenvalue_ratio = 1e-5;
+
 struct Request {
   Index count = 0;
   /// If this is positive, only the fewest eigenvalues whose sum reaches it are kept.
