@@ -87,14 +87,16 @@ Matrix<T> arranged_axes(View<const double> axes, bool points_are_contiguous) {
   return arranged;
 }
 
-template <class T>
-void project(const Cloud& cloud, View<const T> axes, View<double> coordinates, double* row_squares,
+template <class T, class Out>
+void project(const Cloud& cloud, View<const T> axes, View<Out> coordinates, double* row_squares,
              int threads, double factor) {
-  if (const OwnPasses* passes = cloud.source().own_passes()) {
-    auto dense_axes = Matrix<double>::copy_of(axes.col_block({0, coordinates.cols}));
-    if (passes->project(cloud, dense_axes.view(), coordinates, row_squares, threads)) {
-      if (factor != 1) scale_columns(coordinates, Vector(coordinates.cols, factor));
-      return;
+  if constexpr (std::is_same_v<Out, double>) {
+    if (const OwnPasses* passes = cloud.source().own_passes()) {
+      auto dense_axes = Matrix<double>::copy_of(axes.col_block({0, coordinates.cols}));
+      if (passes->project(cloud, dense_axes.view(), coordinates, row_squares, threads)) {
+        if (factor != 1) scale_columns(coordinates, Vector(coordinates.cols, factor));
+        return;
+      }
     }
   }
   const int workers = workers_for(projection_cost(cloud, axes.cols), cloud.count(), threads);
@@ -110,14 +112,6 @@ void project(const Cloud& cloud, View<const T> axes, View<double> coordinates, d
   std::fill_n(row_squares, axes.rows, 0.0);
   for (const Vector& part : partial)
     for (Index i = 0; i < axes.rows; ++i) row_squares[i] += part[i];
-}
-
-void project_in_float(const Cloud& cloud, View<const float> axes, View<float> coordinates,
-                      int threads) {
-  const int workers = workers_for(projection_cost(cloud, axes.cols), cloud.count(), threads);
-  parallel_for(workers, [&](int worker) {
-    project_points(cloud, share(cloud.count(), worker, workers), axes, 1, coordinates, nullptr);
-  });
 }
 
 Matrix<double> coordinates(const Cloud& cloud, View<const double> axes, int threads,
@@ -136,6 +130,7 @@ double projection_cost(const Cloud& cloud, Index axes) {
 
 template Matrix<float> arranged_axes(View<const double>, bool);
 template Matrix<double> arranged_axes(View<const double>, bool);
+template void project(const Cloud&, View<const float>, View<float>, double*, int, double);
 template void project(const Cloud&, View<const float>, View<double>, double*, int, double);
 template void project(const Cloud&, View<const double>, View<double>, double*, int, double);
 

@@ -15,14 +15,10 @@ template <class T>
 Matrix<T> arranged_axes(View<const double> axes, bool points_are_contiguous);
 
 /// Writes factor·Aᵀ·V, a row for each point, multiplying in precision T. If `row_squares` is given,
-/// the same pass fills it with the sum of squares of each row of Z.
-template <class T>
-void project(const Cloud& cloud, View<const T> axes, View<double> coordinates, double* row_squares,
+/// the same pass fills it with each row's sum of squares in Z. Float output bypasses `OwnPasses`.
+template <class T, class Out>
+void project(const Cloud& cloud, View<const T> axes, View<Out> coordinates, double* row_squares,
              int threads, double factor = 1);
-
-/// Aᵀ·V, multiplied and written in float32, from dense blocks.
-void project_in_float(const Cloud& cloud, View<const float> axes, View<float> coordinates,
-                      int threads);
 
 /// Returns Aᵀ·V, for axes in any layout.
 Matrix<double> coordinates(const Cloud& cloud, View<const double> axes, int threads,

@@ -117,8 +117,8 @@ bool Scorer::score_in_float(const Source& data, View<float> scores, int threads)
   if (data.rows() == 0) return true;
   on_cloud(data, Missing::error, threads, [&](const Cloud& cloud) {
     const View<const double> weights = weights_.view().col_block({0, components_});
-    project_in_float(cloud, arranged_axes<float>(weights, cloud.points_are_contiguous()).view(),
-                     scores, threads);
+    const Matrix<float> axes = arranged_axes<float>(weights, cloud.points_are_contiguous());
+    project(cloud, axes.view(), scores, nullptr, threads);
   });
   return !has_nonfinite(scores);
 }
