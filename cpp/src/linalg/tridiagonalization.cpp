@@ -38,6 +38,14 @@ void compute_wy_factor(View<const double> u, View<double> s) {
   lapack::invert_triangle(s);
 }
 
+void reduce_by_lapack(View<double> matrix, double unit, Tridiagonal& t, int threads) {
+  const Index n = matrix.rows;
+  for (Index j = 0; j < n; ++j)
+    for (Index i = j; i < n; ++i) matrix(i, j) /= unit;
+  const ThreadedBlas threaded(4.0 * n * n * n, threads);
+  lapack::tridiagonalize(matrix, t.diagonal.data(), &t.off_diagonal[1]);
+}
+
 }  // namespace
 
 template <class T>
@@ -48,7 +56,10 @@ void Tridiagonalization<T>::reduce(View<T> matrix, int threads) {
   // Our sweep writes the whole triangle at every step, and LAPACK's mostly reads it.
   constexpr Index largest_in_cache = 2600;
   if constexpr (std::is_same_v<T, double>) {
-    if (matrix.rows > largest_in_cache) return reduce_by_lapack(matrix, threads);
+    if (matrix.rows > largest_in_cache) {
+      reflections_ = matrix;
+      return reduce_by_lapack(matrix, unit_, tridiagonal_, threads);
+    }
   }
   reduce_in_cache(matrix, threads);
 }
@@ -86,18 +97,6 @@ void Tridiagonalization<T>::reduce_in_cache(View<const T> matrix, int threads) {
     if (team && n - j < rows_per_worker) team.reset(), step.parts = 1;
     team ? team->run_job() : kernel.sweep(step, j, 0);
     std::swap(step.previous, step.current);
-  }
-}
-
-template <class T>
-void Tridiagonalization<T>::reduce_by_lapack(View<T> matrix, int threads) {
-  if constexpr (std::is_same_v<T, double>) {
-    const Index n = matrix.rows;
-    for (Index j = 0; j < n; ++j)
-      for (Index i = j; i < n; ++i) matrix(i, j) /= unit_;
-    const ThreadedBlas threaded(4.0 * n * n * n, threads);
-    lapack::tridiagonalize(matrix, tridiagonal_.diagonal.data(), &tridiagonal_.off_diagonal[1]);
-    reflections_ = matrix;
   }
 }
 

@@ -20,7 +20,6 @@ class Tridiagonalization {
 
  private:
   void reduce_in_cache(View<const T> matrix, int threads);
-  void reduce_by_lapack(View<T> matrix, int threads);
 
   Tridiagonal tridiagonal_;
   double unit_ = 1;
