@@ -1,4 +1,3 @@
-// The standard normal distribution.
 #pragma once
 
 #include <cmath>

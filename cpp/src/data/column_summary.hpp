@@ -25,7 +25,6 @@ std::vector<ColumnSummary> summarize_columns(const Source& source, int threads,
 /// Throws InputError, with the columns, for an infinity or a missing cell that the rule forbids.
 void refuse_bad_cells(const std::vector<ColumnSummary>& columns, Index rows, Missing rule);
 
-/// Returns the indices j < count for which test(j) holds.
 template <class Test>
 std::vector<Index> numbers_where(Index count, Test test) {
   std::vector<Index> indices;

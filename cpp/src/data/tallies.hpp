@@ -1,4 +1,3 @@
-// The running totals behind a summary of columns.
 #pragma once
 
 #include <functional>
@@ -7,7 +6,7 @@
 
 namespace loadstone {
 
-/// A matrix with a row for each variable and a column for each field of `kernels::Tally`.
+/// Running totals, with a row for each variable and a column for each field of `kernels::Tally`.
 struct Tallies : View<double> {
   enum Field { shift, multiplier, count, weight_sum, sum, squares, low, high, fields };
 

@@ -48,7 +48,6 @@ struct Products {
   void (*by_columns)(View<const T> a, View<const T> b, View<T> c, bool lower, Lookahead&);
   /// C += A·B likewise, where A is row-major and B column-major.
   void (*by_dots)(View<const T> a, View<const T> b, View<T> c, bool lower, Lookahead&);
-  /// Copies a row-major matrix to a column-major one.
   void (*to_column_major)(View<const T> from, View<T> to);
 };
 

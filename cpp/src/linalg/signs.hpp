@@ -1,4 +1,3 @@
-// The sign convention for every axis, component and factor.
 #pragma once
 
 #include "loadstone/matrix.hpp"

@@ -5,8 +5,7 @@
 
 namespace loadstone {
 
-/// Tries the route that `solver` names, or the cheapest, and then others until the tolerance is
-/// met.
+/// Tries the route that `solver` names, or the cheapest, and then others to meet the tolerance.
 Decomposition decompose(const PreparedData& data, const Request& request, Solver solver);
 
 }  // namespace loadstone

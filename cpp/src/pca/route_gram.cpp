@@ -85,12 +85,10 @@ std::optional<Decomposition> in_double(const Cloud& cloud, const Request& reques
   }
   pairs.keep(k);
   request.trim(pairs);
-  return Decomposition{std::move(pairs),
-                       cloud.points(),
-                       solver_of(cloud),
-                       symmetric_eigen_rounding * largest,
-                       resolved < requested ? refinement_noise * largest : 0,
-                       std::move(kept)};
+  const double residual = symmetric_eigen_rounding * largest;
+  const double noise = resolved < requested ? refinement_noise * largest : 0;
+  return Decomposition{std::move(pairs), cloud.points(), solver_of(cloud),
+                       residual,         noise,          std::move(kept)};
 }
 
 }  // namespace

@@ -23,14 +23,11 @@ Decomposition by_qr(const Cloud& cloud, const Request& request) {
       std::move(svd.values),
       Matrix<double>::copy_of(svd.vt.view().row_block({0, request.count}).transposed())};
   request.trim(pairs);
-  const double largest = pairs.values[0];
   // Singular values are accurate to about 3e-14·σ₁.
-  return {std::move(pairs),
-          cloud.points(),
-          Solver::qr,
-          1e-15 * largest,
-          1e-27 * largest,
-          worth_keeping(r.rows()) ? multiply(r.view().transposed(), r.view()) : Matrix<double>()};
+  const double residual = 1e-15 * pairs.values[0], noise = 1e-27 * pairs.values[0];
+  Decomposition result{std::move(pairs), cloud.points(), Solver::qr, residual, noise};
+  if (worth_keeping(r.rows())) result.gram = multiply(r.view().transposed(), r.view());
+  return result;
 }
 
 double qr_route_cost(const Cloud& cloud) {

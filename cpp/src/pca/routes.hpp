@@ -32,7 +32,6 @@ struct Request {
   Index rank_limit = 0;
   std::uint64_t seed = 0;
   int threads = 0;
-  /// The standard deviation of each variable.
   const Vector* column_sd = nullptr;
 
   /// Counts the leading eigenvalues that are needed to reach `target_sum`.

@@ -23,8 +23,7 @@ class GradientProjection {
  public:
   GradientProjection(View<const double> loadings, const Criterion& criterion, bool orthogonal);
 
-  /// `start` is any nonsingular matrix; it is made orthogonal first. Another thread can set
-  /// `abandoned` to end the search.
+  /// `start` is nonsingular, and is orthogonalised first. Another thread may set `abandoned`.
   LocalOptimum minimize(View<const double> start, const std::atomic<bool>& abandoned);
 
  private:

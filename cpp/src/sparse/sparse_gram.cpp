@@ -1,7 +1,6 @@
 // A·Aᵀ for a sparse cloud. With A = S + a·bᵀ, where S is sparse and a and b are the bases,
 //   A·Aᵀ = S·Sᵀ + u·aᵀ + a·uᵀ,  where u = S·b + a·(bᵀb)/2.
-// S·Sᵀ is summed a band of points at a time, and within that a column at a time, which stays in
-// cache (Gustavson's method).
+// S·Sᵀ is summed over bands of points, one column at a time so that it stays in cache (Gustavson).
 #include "parallel/parallel_for.hpp"
 #include "sparse/sparse_cloud.hpp"
 
