@@ -5,7 +5,7 @@
 
 namespace loadstone {
 
-/// It keeps its buffers from one matrix to the next.
+/// An instance reuses its buffers from one matrix to the next.
 template <class T>
 class Tridiagonalization {
  public:
@@ -20,7 +20,6 @@ class Tridiagonalization {
 
  private:
   void reduce_in_cache(View<const T> matrix, int threads);
-  void reduce_by_lapack(View<T> matrix, int threads);
 
   Tridiagonal tridiagonal_;
   double unit_ = 1;
