@@ -25,7 +25,7 @@ void bind_pca(py::module_& module) {
   bind_record<Pca>(module);
   module.def("pca", &pca, "rows"_a, "options"_a, without_gil());
   module.def("pca_of_matrix", &pca_of_matrix, "matrix"_a, "n_obs"_a, "options"_a, without_gil());
-  module.attr("LEAST_FLOAT32_EIGENVALUE_RATIO") = 1e-5;
+  module.attr("LEAST_FLOAT32_EIGENVALUE_RATIO") = least_float32_eigenvalue_ratio;
   module.attr("NEGLIGIBLE_SQUARED_DISTANCE") = negligible_squared_distance;
 }
 

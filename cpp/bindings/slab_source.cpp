@@ -1,6 +1,6 @@
 // A source whose data lies in large slabs, on a disk or a cluster. It hands each pass to Python's
 // `Slabs`, which calls the functions of slabs.cpp on every slab and merges their results.
-#include "data/own_passes.hpp"
+#include "data/storage_passes.hpp"
 #include "slabs.hpp"
 
 namespace loadstone::python {
@@ -23,7 +23,7 @@ CloudSettings settings_of(const Cloud& cloud) {
           cloud.fills_missing(), cloud.factor(), cloud.points() == Points::rows};
 }
 
-class SlabSource final : public Source, public OwnPasses {
+class SlabSource final : public Source, public StoragePasses {
  public:
   explicit SlabSource(py::object slabs) : slabs_(std::move(slabs)) {
     std::tie(rows_, cols_) = slabs_.attr("shape").cast<std::pair<Index, Index>>();
@@ -41,7 +41,7 @@ class SlabSource final : public Source, public OwnPasses {
   Order order() const override { return by_row_ ? Order::row_major : Order::column_major; }
   bool single_precision() const override { return single_; }
   bool columns_are_costly() const override { return columns_are_costly_; }
-  const OwnPasses* own_passes() const override { return this; }
+  const StoragePasses* storage_passes() const override { return this; }
 
   Cells fetch(Range rows, Range cols, Buffer& scratch) const override {
     const View<double> block = scratch.aligned_matrix<double>(rows.size(), cols.size(), order());

@@ -100,9 +100,12 @@ def test_fits_in_a_child_forked_while_another_thread_is_in_a_fit(problem, blas_s
 
 @pytest.mark.parametrize("kernels", ["avx2", "baseline"])
 def test_the_kernels_of_other_processors(kernels):
-    tests = Path(__file__).parent
+    tests = Path(__file__).parents[1]
     selected = "each_storage or enough_to_share or all_components or test_mean or formed_in_float32"
-    files = [tests / f"test_{name}.py" for name in ("accuracy", "missing", "properties")]
+    files = [
+        tests / name
+        for name in ("pca/test_accuracy.py", "data/test_missing.py", "pca/test_properties.py")
+    ]
     check = "from loadstone import _core; print(_core.kernels())"
     options = {
         "env": os.environ | {"LOADSTONE_KERNELS": kernels},

@@ -24,7 +24,7 @@ struct Runs {
   const std::intptr_t* starts = nullptr;
 };
 
-class OwnPasses;
+class StoragePasses;
 
 /// A table whose rows are observations. Several threads read it at once.
 class Source {
@@ -53,7 +53,7 @@ class Source {
   virtual double bytes() const { return (single_precision() ? 4.0 : 8.0) * rows() * cols(); }
 
   /// Storage that dense blocks do not suit makes its own passes.
-  virtual const OwnPasses* own_passes() const { return nullptr; }
+  virtual const StoragePasses* storage_passes() const { return nullptr; }
 };
 
 /// Data in memory, of any cell types and strides. It is read in place and must outlive the source.

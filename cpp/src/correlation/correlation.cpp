@@ -68,7 +68,7 @@ void latent(Matrix<double>& columns, const std::vector<Levels>& levels, bool mix
             Correlation& result) {
   const Index p = columns.cols(), most_levels = mixed ? 12 : 20;
   const auto ordinal = [&](Index j) { return is_ordinal(levels[j], most_levels); };
-  if (auto bad = numbers_where(p, [&](Index j) { return !ordinal(j); }); !mixed && !bad.empty())
+  if (auto bad = indices_where(p, [&](Index j) { return !ordinal(j); }); !mixed && !bad.empty())
     throw InputError(
         "polychoric correlations need ordinal items of at most " + std::to_string(most_levels) +
             " levels (the method \"mixed\" takes both kinds), but the values are continuous",
@@ -76,7 +76,7 @@ void latent(Matrix<double>& columns, const std::vector<Levels>& levels, bool mix
   std::vector<Vector>& thresholds = result.thresholds;
   thresholds.resize(p);
   Vector factors(p, 1.0);
-  for (Index j : numbers_where(p, ordinal)) {
+  for (Index j : indices_where(p, ordinal)) {
     thresholds[j] = thresholds_of(levels[j]);
     factors[j] = polyserial_factor(levels[j], thresholds[j]);
     Vector numbers(levels[j].size());

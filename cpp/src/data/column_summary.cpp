@@ -3,8 +3,8 @@
 #include <cmath>
 #include <limits>
 
-#include "data/own_passes.hpp"
 #include "data/scan.hpp"
+#include "data/storage_passes.hpp"
 #include "data/tallies.hpp"
 #include "kernels/kernels.hpp"
 #include "loadstone/errors.hpp"
@@ -116,7 +116,8 @@ void summarize_with(const Source& source, Range cols, Order order,
 
 std::vector<ColumnSummary> summarize_columns(const Source& source, int threads,
                                              const Vector& weights) {
-  if (const OwnPasses* passes = source.own_passes()) return passes->summarize(weights, threads);
+  if (const StoragePasses* passes = source.storage_passes())
+    return passes->summarize(weights, threads);
   const Index n = source.rows(), p = source.cols();
   const int workers = workers_for(cost_of_reading(source) + 1000.0 * p, std::max(n, p), threads);
   const int column_workers = p > n ? workers : 1, row_workers = p > n ? 1 : workers;
@@ -135,13 +136,13 @@ std::vector<ColumnSummary> summarize_columns(const Source& source, int threads,
   return columns;
 }
 
-void refuse_bad_cells(const std::vector<ColumnSummary>& columns, Index rows, Missing rule) {
+void check_cell_values(const std::vector<ColumnSummary>& columns, Index rows, Missing rule) {
   const Index p = std::ssize(columns);
-  if (auto offending = numbers_where(p, [&](Index j) { return columns[j].mean == infinity; });
+  if (auto offending = indices_where(p, [&](Index j) { return columns[j].mean == infinity; });
       !offending.empty())
     throw InputError("the data has infinite values", std::move(offending));
   if (rule != Missing::error) return;
-  if (auto offending = numbers_where(p, [&](Index j) { return columns[j].observed < rows; });
+  if (auto offending = indices_where(p, [&](Index j) { return columns[j].observed < rows; });
       !offending.empty())
     throw InputError("the data has missing cells", std::move(offending),
                      InputError::Cause::missing_cells);

@@ -47,7 +47,7 @@ void extract(ReducedSpectrum& spectrum, Vector start, const FactorOptions& optio
 
   const View<const double> loadings = minimum.point.loadings.view();
   result.loadings =
-      multiply(loadings, arrangement(loadings, identity(loadings.cols).view()).view());
+      multiply(loadings, sort_and_reflect(loadings, identity(loadings.cols).view()).view());
   result.converged = minimum.converged;
   const Vector psi = uniquenesses_of(result.loadings);
   for (Index i = 0; i < p; ++i)

@@ -44,7 +44,7 @@ Matrix<double> model_implied_solution(View<const double> loadings, const Vector&
 
 /// Returns Ψ⁻¹A, the basis of Bartlett's and of Anderson and Rubin's scores.
 Matrix<double> bartlett_basis(View<const double> loadings, const Vector& psi) {
-  if (auto bad = numbers_where(loadings.rows, [&](Index i) { return psi[i] <= 0; }); !bad.empty())
+  if (auto bad = indices_where(loadings.rows, [&](Index i) { return psi[i] <= 0; }); !bad.empty())
     throw InputError(
         "Bartlett and Anderson-Rubin scores need positive uniquenesses (take regression scores, or "
         "fewer factors), and there is a Heywood case",

@@ -1,7 +1,7 @@
 #include "passes/cloud_operator.hpp"
 
-#include "data/own_passes.hpp"
 #include "data/scan.hpp"
+#include "data/storage_passes.hpp"
 #include "linalg/multiply.hpp"
 #include "parallel/parallel_for.hpp"
 
@@ -36,7 +36,7 @@ double CloudOperator<T>::cost(Index vectors) const {
   const double standardizing = deferred_ && cloud_.source().in_place() ? 0.75 : 1;
   const double dense = cloud_.cells() * (cost_of_cell(cloud_.source()) + arithmetic) *
                        stride_penalty * standardizing;
-  const OwnPasses* passes = cloud_.source().own_passes();
+  const StoragePasses* passes = cloud_.source().storage_passes();
   return passes ? passes->apply_cost(cloud_, vectors, dense) : dense;
 }
 
@@ -71,7 +71,7 @@ void CloudOperator<T>::apply_to_points(Range points, Worker& worker) const {
 
 template <class T>
 void CloudOperator<T>::apply(View<const double> x, View<double> y) {
-  if (const OwnPasses* passes = cloud_.source().own_passes())
+  if (const StoragePasses* passes = cloud_.source().storage_passes())
     return passes->apply(cloud_, x, y, std::is_same_v<T, float>, threads_);
   // Each worker holds blocks of its own, which must stay small beside the data.
   const Index parts = cloud_.count() / (8 * (points_per_block<T>(cloud_) + 2 * x.cols));

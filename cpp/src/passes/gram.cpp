@@ -3,8 +3,8 @@
 #include <cmath>
 #include <limits>
 
-#include "data/own_passes.hpp"
 #include "data/scan.hpp"
+#include "data/storage_passes.hpp"
 #include "linalg/multiply.hpp"
 #include "parallel/parallel_for.hpp"
 
@@ -68,7 +68,7 @@ void add_strip(const Cloud& cloud, Range points, Range columns, View<double> gra
 
 template <class T>
 Matrix<double> gram(const Cloud& cloud, int threads) {
-  if (const OwnPasses* passes = cloud.source().own_passes()) {
+  if (const StoragePasses* passes = cloud.source().storage_passes()) {
     if (auto g = passes->gram(cloud, std::is_same_v<T, float>, threads)) return std::move(*g);
   }
   const Index m = cloud.dimension();
@@ -109,7 +109,7 @@ double gram_cost(const Cloud& cloud) {
   const double penalty = cloud.dimension() > 700 ? 1.25 : 1.1;
   const double arithmetic = penalty * cloud.dimension() * sizeof(T) / sizeof(double);
   const double dense = cloud.cells() * (cost_of_cell(cloud.source()) + arithmetic);
-  const OwnPasses* passes = cloud.source().own_passes();
+  const StoragePasses* passes = cloud.source().storage_passes();
   return passes ? passes->gram_cost(cloud, dense) : dense;
 }
 
@@ -121,7 +121,7 @@ double gram_error_bound(const Cloud& cloud) {
   const double sums = static_cast<double>(cloud.count()) / points_per_sum<T>;
   const double epsilon = std::numeric_limits<T>::epsilon();
   const double dense = ((terms + 8) * epsilon + sums * std::numeric_limits<double>::epsilon()) / 8;
-  const OwnPasses* passes = cloud.source().own_passes();
+  const StoragePasses* passes = cloud.source().storage_passes();
   return passes ? passes->gram_error_bound(cloud, dense) : dense;
 }
 

@@ -9,7 +9,7 @@ namespace loadstone {
 Matrix<double> group_sums(const Cloud& cloud, std::span<const Index> groups,
                           std::span<const double> weights, Index count, int threads) {
   const Index p = cloud.dimension(), n = cloud.count();
-  if (cloud.source().own_passes()) {  // The sums are Zᵀ times the groups' weighted indicators.
+  if (cloud.source().storage_passes()) {  // The sums are Zᵀ times the groups' weighted indicators.
     // A row of weight 0 may have missing values, which are filled so that 0·NaN does not arise.
     const Cloud columns(cloud.source(), cloud.standardization(), true, cloud.factor(),
                         Points::columns);

@@ -6,7 +6,7 @@
 #include "data/checks.hpp"
 #include "data/chosen_rows.hpp"
 #include "data/column_summary.hpp"
-#include "data/own_passes.hpp"
+#include "data/storage_passes.hpp"
 #include "loadstone/errors.hpp"
 #include "passes/projection.hpp"
 
@@ -15,7 +15,7 @@ namespace {
 
 template <class Test>
 void refuse_columns(Index p, const char* message, Test is_bad) {
-  if (auto bad = numbers_where(p, is_bad); !bad.empty()) throw InputError(message, std::move(bad));
+  if (auto bad = indices_where(p, is_bad); !bad.empty()) throw InputError(message, std::move(bad));
 }
 
 void require_rows(Index rows, double ddof) {
@@ -40,7 +40,7 @@ void choose_rows(PreparedData& data, const Source& all, const Vector& weights,
                  const Matrix<double>& incomplete) {
   data.source = &all;
   if (weights.empty() && incomplete.rows() == 0) return;
-  std::vector<Index> kept = numbers_where(all.rows(), [&](Index i) {
+  std::vector<Index> kept = indices_where(all.rows(), [&](Index i) {
     return (weights.empty() || weights[i] > 0) &&
            (incomplete.rows() == 0 || !std::isnan(incomplete(i, 0)));
   });
@@ -55,8 +55,8 @@ void choose_rows(PreparedData& data, const Source& all, const Vector& weights,
       data.root_weights.push_back(std::sqrt(weight *= std::ssize(kept) / sum));
   }
   if (std::ssize(kept) == all.rows()) return;
-  data.chosen_rows = all.own_passes() ? all.own_passes()->choose_rows(kept)
-                                      : std::make_unique<ChosenRows>(all, kept);
+  data.chosen_rows = all.storage_passes() ? all.storage_passes()->choose_rows(kept)
+                                          : std::make_unique<ChosenRows>(all, kept);
   data.kept_rows = std::move(kept);
   data.source = data.chosen_rows.get();
 }
@@ -149,9 +149,9 @@ PreparedData prepare(const Source& source, const Preparation& how, int threads) 
   require_rows(n, how.ddof);
 
   std::vector<ColumnSummary> columns = summarize_columns(*data.source, threads, data.weights);
-  refuse_bad_cells(columns, n, how.missing);
+  check_cell_values(columns, n, how.missing);
   refuse_columns(p, "every cell is missing", [&](Index j) { return columns[j].observed == 0; });
-  std::vector<Index> with_gaps = numbers_where(p, [&](Index j) { return columns[j].observed < n; });
+  std::vector<Index> with_gaps = indices_where(p, [&](Index j) { return columns[j].observed < n; });
   data.has_missing = !with_gaps.empty();
   if (data.has_missing && how.missing == Missing::listwise) {
     choose_rows(data, source, how.row_weights, mark_incomplete_rows(source, threads));

@@ -1,7 +1,7 @@
 #include "passes/projection.hpp"
 
-#include "data/own_passes.hpp"
 #include "data/scan.hpp"
+#include "data/storage_passes.hpp"
 #include "linalg/multiply.hpp"
 #include "parallel/parallel_for.hpp"
 
@@ -91,7 +91,7 @@ template <class T, class Out>
 void project(const Cloud& cloud, View<const T> axes, View<Out> coordinates, double* row_squares,
              int threads, double factor) {
   if constexpr (std::is_same_v<Out, double>) {
-    if (const OwnPasses* passes = cloud.source().own_passes()) {
+    if (const StoragePasses* passes = cloud.source().storage_passes()) {
       auto dense_axes = Matrix<double>::copy_of(axes.col_block({0, coordinates.cols}));
       if (passes->project(cloud, dense_axes.view(), coordinates, row_squares, threads)) {
         if (factor != 1) scale_columns(coordinates, Vector(coordinates.cols, factor));
@@ -124,7 +124,7 @@ Matrix<double> coordinates(const Cloud& cloud, View<const double> axes, int thre
 
 double projection_cost(const Cloud& cloud, Index axes) {
   const double dense = cloud.cells() * (cost_of_cell(cloud.source()) + 2.0 * axes);
-  const OwnPasses* passes = cloud.source().own_passes();
+  const StoragePasses* passes = cloud.source().storage_passes();
   return passes ? passes->apply_cost(cloud, axes, 2 * dense) / 2 : dense;
 }
 

@@ -15,7 +15,8 @@ template <class T>
 Matrix<T> arranged_axes(View<const double> axes, bool points_are_contiguous);
 
 /// Writes factor·Aᵀ·V, a row for each point, multiplying in precision T. If `row_squares` is given,
-/// the same pass fills it with each row's sum of squares in Z. Float output bypasses `OwnPasses`.
+/// the same pass fills it with each row's sum of squares in Z. Float output bypasses
+/// `StoragePasses`.
 template <class T, class Out>
 void project(const Cloud& cloud, View<const T> axes, View<Out> coordinates, double* row_squares,
              int threads, double factor = 1);

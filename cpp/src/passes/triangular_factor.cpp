@@ -1,14 +1,14 @@
 #include "passes/triangular_factor.hpp"
 
-#include "data/own_passes.hpp"
 #include "data/scan.hpp"
+#include "data/storage_passes.hpp"
 #include "linalg/lapack.hpp"
 #include "parallel/parallel_for.hpp"
 
 namespace loadstone {
 
 Matrix<double> triangular_factor(const Cloud& cloud, int threads) {
-  if (const OwnPasses* passes = cloud.source().own_passes()) {
+  if (const StoragePasses* passes = cloud.source().storage_passes()) {
     if (auto r = passes->triangular_factor(cloud, threads)) return std::move(*r);
   }
   const Index m = cloud.dimension();

@@ -10,8 +10,8 @@
 
 namespace loadstone {
 
-Request request_for(const PcaOptions& options, const Pca& fit, Index p, Index available,
-                    double per_variance) {
+Request make_request(const PcaOptions& options, const Pca& fit, Index p, Index available,
+                     double per_variance) {
   const Index varying = p - std::ssize(fit.constant_columns);
   if (varying == 0)
     throw InputError("there is no variance to analyse: the values are constant",
@@ -44,7 +44,7 @@ void refine_tiny_entries(View<const double> matrix, Eigenpairs& pairs, Index ran
   if (change > 1e-13) orthonormalize(pairs.vectors.view());
 }
 
-Vector settle_eigenvectors(Pca& fit, Index rank) {
+Vector finalize_eigenvectors(Pca& fit, Index rank) {
   const auto zero_constant_entries = [&] {
     double largest = 0;
     for (Index j = 0; j < rank; ++j)

@@ -8,8 +8,8 @@ namespace loadstone {
 
 /// Turns the options into a request, or throws InputError. `fit` must have its total variance and
 /// constant columns. The solver's eigenvalues are `per_variance` times variances.
-Request request_for(const PcaOptions& options, const Pca& fit, Index p, Index available,
-                    double per_variance);
+Request make_request(const PcaOptions& options, const Pca& fit, Index p, Index available,
+                     double per_variance);
 
 /// An eigenvector's entries have absolute errors of 1e-16, which swamp those of a variable with a
 /// tiny variance. This recomputes such entries as M·v/λ, to keep its correlations accurate.
@@ -17,6 +17,6 @@ void refine_tiny_entries(View<const double> matrix, Eigenpairs& pairs, Index ran
 
 /// Clears rounding noise from the constant columns' entries in the first `rank` eigenvectors, and
 /// gives each eigenvector its conventional sign. Returns the signs applied.
-Vector settle_eigenvectors(Pca& fit, Index rank);
+Vector finalize_eigenvectors(Pca& fit, Index rank);
 
 }  // namespace loadstone

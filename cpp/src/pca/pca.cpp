@@ -77,12 +77,11 @@ void finish_from_rows(const PreparedData& data, const PcaOptions& options, Decom
                       Index rank, Pca& fit) {
   refine_tiny_entries(found.gram.view(), found.pairs, rank);
   fit.eigenvectors = std::move(found.pairs.vectors);
-  settle_eigenvectors(fit, rank);
+  finalize_eigenvectors(fit, rank);
   if (!options.scores) return;
-  // float32 arithmetic errs by about 3e-7·σ₁, which is within 1e-4·σ down to λ = 1e-5·λ₁.
   const bool saves_time = (rank + 16.0) * fit.rows_used * fit.eigenvectors.rows() > 1e7;
   if (data.source->single_precision() && saves_time &&
-      fit.eigenvalues[rank - 1] >= 1e-5 * fit.eigenvalues[0])
+      fit.eigenvalues[rank - 1] >= least_float32_eigenvalue_ratio * fit.eigenvalues[0])
     score_rows<float>(data, rank, options.threads, fit);
   else
     score_rows<double>(data, rank, options.threads, fit);
@@ -113,7 +112,7 @@ void finish_from_columns(const PreparedData& data, const PcaOptions& options, De
     fill_uniform(fit.eigenvectors.view().col_block({rank, k}), random);
     orthonormalize_from(sound, fit.eigenvectors.view(), options.threads);
   }
-  const Vector signs = settle_eigenvectors(fit, rank);
+  const Vector signs = finalize_eigenvectors(fit, rank);
   if (!options.scores) return;
   // U·σ has each row times its weight's root, and dividing by a tiny one would magnify its error.
   if (!data.weights.empty()) return score_rows<double>(data, rank, options.threads, fit);
@@ -172,7 +171,7 @@ Pca pca(const Source& source, const PcaOptions& options) {
   const Index free_rows = fit.rows_used - (options.preparation.center.is_estimated() ? 1 : 0);
   const double per_variance = data.divisor / (data.unit * data.unit);
   Request request =
-      request_for(options, fit, source.cols(), std::min(free_rows, source.cols()), per_variance);
+      make_request(options, fit, source.cols(), std::min(free_rows, source.cols()), per_variance);
   request.column_sd = &data.column_sd;
   Decomposition found = decompose(data, request, options.solver);
 

@@ -49,7 +49,7 @@ Pca pca_of_matrix(View<const double> matrix, Index observations, const PcaOption
   describe_columns(matrix, options.preparation, fit);
   const double unit = unit_of(fit.spread);
   const Index available = observations > 0 ? std::min(observations - 1, p) : p;
-  const Request request = request_for(options, fit, p, available, 1 / (unit * unit));
+  const Request request = make_request(options, fit, p, available, 1 / (unit * unit));
 
   if (matrix.order() == Order::row_major) matrix = matrix.transposed();
   Vector factors = fit.standardization.multiplier;
@@ -61,7 +61,8 @@ Pca pca_of_matrix(View<const double> matrix, Index observations, const PcaOption
       if (!std::isfinite(analysed(i, j))) throw InputError("the matrix is not finite", {j});
     }
   }
-  const auto kept = worth_keeping(p) ? Matrix<double>::copy_of(analysed.view()) : Matrix<double>();
+  const auto kept =
+      should_keep_gram(p) ? Matrix<double>::copy_of(analysed.view()) : Matrix<double>();
   Eigenpairs pairs = symmetric_eigen(analysed.view(), request.count, request.seed, request.threads);
   request.trim(pairs);
 
@@ -73,7 +74,7 @@ Pca pca_of_matrix(View<const double> matrix, Index observations, const PcaOption
   for (double& value : pairs.values) value = std::abs(value) > noise ? value * unit * unit : 0;
   fit.eigenvalues = std::move(pairs.values);
   fit.eigenvectors = std::move(pairs.vectors);
-  settle_eigenvectors(fit, rank);
+  finalize_eigenvectors(fit, rank);
   return fit;
 }
 

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "data/own_passes.hpp"
+#include "data/storage_passes.hpp"
 #include "linalg/multiply.hpp"
 #include "parallel/parallel_for.hpp"
 
@@ -14,7 +14,7 @@ double residual_inflation(const PreparedData& data, const Pca& fit) {
   // With many rows it is negligible beside the residuals' coefficient of variation, about 1/√p.
   if (static_cast<double>(n) * n > 1000.0 * p || n < 4 || k == p) return 0;
   const Index sampled = std::max<Index>(std::min(p / 12, 2'000'000 / n), std::min<Index>(p, 128));
-  const OwnPasses* passes = data.source->own_passes();
+  const StoragePasses* passes = data.source->storage_passes();
   const Index bands = sampled < p && !(passes && passes->columns_are_costly()) ? 16 : 1;
 
   const Cloud cloud = data.unweighted_cloud(Points::rows);

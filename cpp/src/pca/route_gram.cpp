@@ -59,7 +59,7 @@ std::optional<Decomposition> in_float(const Cloud& cloud, const Request& request
     residual = *corrected;
   }
   pairs.keep(k);
-  if (!worth_keeping(matrix.rows())) matrix = {};
+  if (!should_keep_gram(matrix.rows())) matrix = {};
   return Decomposition{std::move(pairs), cloud.points(), solver_of(cloud), residual, 0,
                        std::move(matrix)};
 }
@@ -68,7 +68,7 @@ std::optional<Decomposition> in_double(const Cloud& cloud, const Request& reques
   Matrix<double> matrix = gram<double>(cloud, request.threads);
   const Vector diagonal = diagonal_of(matrix.view());
   auto kept =
-      worth_keeping(matrix.rows()) ? Matrix<double>::copy_of(matrix.view()) : Matrix<double>();
+      should_keep_gram(matrix.rows()) ? Matrix<double>::copy_of(matrix.view()) : Matrix<double>();
   const Index m = matrix.rows(), k = request.count;
   // Refining the small eigenvalues takes all the vectors, and the last few cost little.
   Eigenpairs pairs =

@@ -26,7 +26,7 @@ Decomposition by_qr(const Cloud& cloud, const Request& request) {
   // Singular values are accurate to about 3e-14·σ₁.
   const double residual = 1e-15 * pairs.values[0], noise = 1e-27 * pairs.values[0];
   Decomposition result{std::move(pairs), cloud.points(), Solver::qr, residual, noise};
-  if (worth_keeping(r.rows())) result.gram = multiply(r.view().transposed(), r.view());
+  if (should_keep_gram(r.rows())) result.gram = multiply(r.view().transposed(), r.view());
   return result;
 }
 

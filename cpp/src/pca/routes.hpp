@@ -53,10 +53,10 @@ struct Decomposition {
   Solver solver;
   double residual;  ///< about the largest ‖A·Aᵀv − λv‖
   double noise;     ///< the level below which the route cannot tell an eigenvalue from zero
-  Matrix<double> gram = {};  ///< A·Aᵀ, if the route has it and `worth_keeping`
+  Matrix<double> gram = {};  ///< A·Aᵀ, if the route has it and `should_keep_gram`
 };
 
-inline bool worth_keeping(Index order) { return order <= 2048; }
+inline bool should_keep_gram(Index order) { return order <= 2048; }
 
 std::optional<Decomposition> by_gram_matrix(const Cloud& cloud, const Request& request);
 double gram_route_cost(const Cloud& cloud, const Request& request);

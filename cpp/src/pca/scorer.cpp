@@ -105,7 +105,7 @@ void Scorer::score(const Source& data, Missing missing, View<double> scores, int
 
   if (!has_nonfinite(scores)) return;
   const std::vector<ColumnSummary> columns = summarize_columns(data, threads);
-  refuse_bad_cells(columns, data.rows(), missing);
+  check_cell_values(columns, data.rows(), missing);
   if (std::ranges::all_of(columns,
                           [&](const auto& column) { return column.observed == data.rows(); }))
     throw InputError("the new data is too large for floating point");

@@ -127,7 +127,7 @@ ParallelAnalysis parallel_analysis(View<const double> matrix, const Design& desi
   if (design.rows < 2) throw InputError("parallel analysis needs at least two observations");
   if (given.permute || given.correlation != CorrelationMethod::pearson)
     throw InputError("permutation, and correlations other than Pearson's, need rows of data");
-  refuse_constant_columns(numbers_where(matrix.cols, [&](Index j) { return matrix(j, j) == 0; }));
+  refuse_constant_columns(indices_where(matrix.cols, [&](Index j) { return matrix(j, j) == 0; }));
   const bool has_missing = design.cells.rows > 0;
   const ParallelOptions options = checked(given, design, has_missing);
   ParallelAnalysis result;

@@ -7,7 +7,7 @@
 
 namespace loadstone {
 
-Matrix<double> arrangement(View<const double> loadings, View<const double> phi, Index first) {
+Matrix<double> sort_and_reflect(View<const double> loadings, View<const double> phi, Index first) {
   const Index k = loadings.cols;
   const Matrix<double> explained = multiply(phi, multiply(loadings.transposed(), loadings).view());
   std::vector<Index> order(k);

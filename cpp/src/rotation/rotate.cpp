@@ -194,8 +194,8 @@ Rotation rotate(View<const double> given, const RotationOptions& options) {
     return oblique && wanted ? factor_correlations(result.matrix.view()) : identity(k);
   };
   if (options.method != RotationMethod::target)
-    then(arrangement(rotated().view(), phi(!options.sort_by_pattern).view(),
-                     options.method == RotationMethod::bifactor ? 1 : 0));
+    then(sort_and_reflect(rotated().view(), phi(!options.sort_by_pattern).view(),
+                          options.method == RotationMethod::bifactor ? 1 : 0));
   result.loadings = rotated();
   result.factor_correlations = phi(true);
   return result;

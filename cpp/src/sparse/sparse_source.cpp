@@ -3,7 +3,7 @@
 #include <mutex>
 #include <numeric>
 
-#include "data/own_passes.hpp"
+#include "data/storage_passes.hpp"
 #include "data/tallies.hpp"
 #include "loadstone/errors.hpp"
 #include "parallel/parallel_for.hpp"
@@ -12,7 +12,7 @@
 namespace loadstone {
 namespace {
 
-class SparseSource final : public Source, public OwnPasses {
+class SparseSource final : public Source, public StoragePasses {
  public:
   SparseSource(const Compressed& matrix, bool single, LineStore owned = {})
       : matrix_(matrix), single_(single), owned_(std::move(owned)) {}
@@ -22,7 +22,7 @@ class SparseSource final : public Source, public OwnPasses {
   Order order() const override { return matrix_.view().order; }
   bool single_precision() const override { return single_; }
   double bytes() const override { return 12.0 * matrix_.entries(); }
-  const OwnPasses* own_passes() const override { return this; }
+  const StoragePasses* storage_passes() const override { return this; }
 
   Cells fetch(Range rows, Range cols, Buffer& scratch) const override {
     const View<double> block = scratch.aligned_matrix<double>(rows.size(), cols.size(), order());

@@ -11,9 +11,9 @@
 
 namespace loadstone {
 
-class OwnPasses {
+class StoragePasses {
  public:
-  virtual ~OwnPasses() = default;
+  virtual ~StoragePasses() = default;
 
   virtual std::vector<ColumnSummary> summarize(const Vector& weights, int threads) const = 0;
 
