@@ -11,7 +11,7 @@ void bind_correlation(py::module_& module) {
   using enum CorrelationMethod;
   bind_enum<CorrelationMethod>(
       module, "CorrelationMethod",
-      {{"pearson", pearson}, {"spearman", spearman}, {"polychoric", polychoric}, {"mixed", mixed}});
+      {MEMBER(pearson), MEMBER(spearman), MEMBER(polychoric), MEMBER(mixed)});
   bind_record<Correlation>(module);
   bind_record<Covariance>(module);
   module.def("correlation", &correlation, "rows"_a, "method"_a, "missing"_a, "threads"_a,

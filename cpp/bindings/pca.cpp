@@ -14,12 +14,9 @@ RECORD(Pca, Pca, FIELD(eigenvalues), FIELD(eigenvectors), FIELD(total_variance),
 
 void bind_pca(py::module_& module) {
   using enum Solver;
-  bind_enum<Solver>(module, "Solver",
-                    {{"auto", automatic},
-                     {"covariance", covariance},
-                     {"gram", gram},
-                     {"lanczos", lanczos},
-                     {"qr", qr}});
+  bind_enum<Solver>(
+      module, "Solver",
+      {{"auto", automatic}, MEMBER(covariance), MEMBER(gram), MEMBER(lanczos), MEMBER(qr)});
   bind_options<PcaOptions>(module);
   bind_record<Pca::Imputation>(module);
   bind_record<Pca>(module);

@@ -89,6 +89,8 @@ void bind_options(py::module_& module) {
   bind_record<T>(module, values_of(defaults));
 }
 
+#define MEMBER(name) {#name, name}
+
 template <class Enum>
 void bind_enum(py::module_& module, const char* name,
                std::initializer_list<std::pair<const char*, Enum>> members) {

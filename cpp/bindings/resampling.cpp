@@ -19,9 +19,8 @@ RECORD(ParallelAnalysis, ParallelAnalysis, FIELD(retained), FIELD(least_plausibl
 RECORD(Recipe, Recipe, FIELD(fit), FIELD(method), FIELD(missing), FIELD(rotation));
 
 void bind_resampling(py::module_& module) {
-  bind_enum<RetentionModel>(
-      module, "RetentionModel",
-      {{"components", RetentionModel::components}, {"factors", RetentionModel::factors}});
+  using enum RetentionModel;
+  bind_enum<RetentionModel>(module, "RetentionModel", {MEMBER(components), MEMBER(factors)});
   bind_record<Draws>(module);
   bind_record<Design>(module);
   bind_options<ParallelOptions>(module);

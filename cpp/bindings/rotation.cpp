@@ -20,13 +20,8 @@ std::pair<double, Matrix<double>> evaluate_criterion(const Matrix<double>& loadi
 void bind_rotation(py::module_& module) {
   using enum RotationMethod;
   bind_enum<RotationMethod>(module, "RotationMethod",
-                            {{"varimax", varimax},
-                             {"promax", promax},
-                             {"crawford_ferguson", crawford_ferguson},
-                             {"oblimin", oblimin},
-                             {"geomin", geomin},
-                             {"bifactor", bifactor},
-                             {"target", target}});
+                            {MEMBER(varimax), MEMBER(promax), MEMBER(crawford_ferguson),
+                             MEMBER(oblimin), MEMBER(geomin), MEMBER(bifactor), MEMBER(target)});
   bind_enum<PromaxVariant>(module, "PromaxVariant",
                            {{"neither", PromaxVariant::neither_normalized},
                             {"both", PromaxVariant::both_normalized},

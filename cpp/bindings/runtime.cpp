@@ -62,10 +62,8 @@ void bind_runtime(py::module_& module) {
 
   using enum InputError::Cause;
   bind_enum<InputError::Cause>(module, "Cause",
-                               {{"other", other},
-                                {"missing_cells", missing_cells},
-                                {"constant_columns", constant_columns},
-                                {"too_wide_for_pairwise", too_wide_for_pairwise}});
+                               {MEMBER(other), MEMBER(missing_cells), MEMBER(constant_columns),
+                                MEMBER(too_wide_for_pairwise)});
   bind_record<Refusal>(module);
   core_error = py::exception<InputError>(module, "CoreError", PyExc_ValueError).release();
   py::register_local_exception_translator([](std::exception_ptr thrown) {

@@ -91,12 +91,10 @@ std::unique_ptr<Source> source_of(py::handle cells) {
 }
 
 void bind_sources(py::module_& module) {
-  bind_enum<Missing>(module, "Missing",
-                     {{"error", Missing::error},
-                      {"listwise", Missing::listwise},
-                      {"mean", Missing::mean},
-                      {"pairwise", Missing::pairwise},
-                      {"iterative", Missing::iterative}});
+  using enum Missing;
+  bind_enum<Missing>(
+      module, "Missing",
+      {MEMBER(error), MEMBER(listwise), MEMBER(mean), MEMBER(pairwise), MEMBER(iterative)});
   bind_options<Preparation>(module);
   bind_record<Standardization>(module);
   module.def(

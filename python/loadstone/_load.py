@@ -6,7 +6,7 @@ from typing import Any, cast
 from loadstone._archive.container import MANIFEST, ForeignError, reading
 from loadstone._archive.fields import WHOLE
 from loadstone._archive.saving import DOCUMENT, FORMAT
-from loadstone._base.errors import InputError
+from loadstone._base import InputError
 from loadstone._base.files import checked_path
 from loadstone._pca.result import PCAResult
 from loadstone._scoring.transformer import Transformer

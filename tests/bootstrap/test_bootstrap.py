@@ -15,7 +15,6 @@ from scipy.optimize import linear_sum_assignment
 from threadpoolctl import threadpool_info
 
 import loadstone as ls
-from loadstone._base import progress
 
 pytestmark = pytest.mark.filterwarnings("ignore:Heywood")
 

@@ -104,9 +104,8 @@ Correlation correlation(const Source& source, CorrelationMethod method, Missing 
     throw InputError("a mean is not a level of an ordinal item; delete pairwise or listwise");
   require_matrices(source.cols(), method == CorrelationMethod::pearson ? 1 : 3);
   if (method != CorrelationMethod::pearson)
-    require_memory(
-        16.0 * source.rows() * source.cols(), [] { return "the ranks behind these correlations"; },
-        "take Pearson's");
+    require_memory(16.0 * source.rows() * source.cols(), "take Pearson's",
+                   "the ranks behind these correlations");
   const SerialBlas serial;
   PreparedData data = prepare_for_correlations(source, missing, threads);
   // Pairwise deletion keeps a count and three sums for each pair.

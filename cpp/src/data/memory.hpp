@@ -1,9 +1,7 @@
 // Refuses a request that cannot fit in memory, before any work is done for it.
 #pragma once
 
-#include <string>
-
-#include "loadstone/matrix.hpp"
+#include "data/message.hpp"
 
 namespace loadstone {
 
@@ -14,16 +12,12 @@ inline double (*memory_limit)() = nullptr;
 /// A request of up to this many bytes always fits, so a small fit never asks the host.
 inline constexpr double always_available_bytes = 2e8;
 
-/// Writes a count for a message, as in "1,000,000".
-std::string with_commas(Index count);
-
 /// Throws InputError if `bytes` exceed the limit. The message names the request and a remedy.
 void check_memory(double bytes, const std::string& request, const std::string& remedy);
 
-/// Does the same, but calls `describe` for the request's name only if the request is large.
-template <class Describe>
-void require_memory(double bytes, Describe describe, const char* remedy) {
-  if (bytes > always_available_bytes) check_memory(bytes, describe(), remedy);
+/// Does the same for a request whose name is joined from text and counts, if the request is large.
+void require_memory(double bytes, const char* remedy, const auto&... request) {
+  if (bytes > always_available_bytes) check_memory(bytes, message(request...), remedy);
 }
 
 /// Throws InputError unless this many p × p matrices fit.

@@ -42,13 +42,9 @@ void require_room(const Source& data, const SolutionOptions& options) {
   const Index n = data.rows(), p = data.cols(), k = std::min({options.extraction.factors, n, p});
   const double scored_rows = options.scores && options.row_scores != RowScores::none ? n : 0;
   // The largest parts are a Krylov basis, the optimiser's history, and the scores.
-  require_memory(
-      8 * (p * (12.0 * k + 70) + 2 * scored_rows * k),
-      [&] {
-        return with_commas(k) + " factors of " + with_commas(n) + " rows and " + with_commas(p) +
-               " columns";
-      },
-      "take fewer factors or columns, or go without scores");
+  require_memory(8 * (p * (12.0 * k + 70) + 2 * scored_rows * k),
+                 "take fewer factors or columns, or go without scores", k, " factors of ", n,
+                 " rows and ", p, " columns");
 }
 
 /// Says whether the rows are wide, and can be analysed without forming their p × p matrix.
@@ -59,7 +55,7 @@ bool avoids_matrix(const Source& data, const SolutionOptions& options) {
     return true;
   if (data.cols() <= options.widest_pairwise) return false;
   throw InputError(
-      "pairwise deletion needs the full matrix of " + with_commas(data.cols()) + " variables", {},
+      message("pairwise deletion needs the full matrix of ", data.cols(), " variables"), {},
       InputError::Cause::too_wide_for_pairwise);
 }
 

@@ -43,6 +43,12 @@ void widen(const void* from, CellType type, Index count, Index stride, double co
       widen_cells<float>,         widen_cells<double>};
   // The missing-value code is rounded as the cells were: −9.99 is another number in float32.
   if (type == CellType::float32) code = static_cast<float>(code);
+  if (type == CellType::float16 && code != 0 && __builtin_fabs(code) <= 65504) {
+    // A float16 has 11 significant bits, of which the last is worth at least 2⁻²⁴.
+    const int exponent = __builtin_ilogb(code) - 10;
+    const double spacing = __builtin_ldexp(1, exponent < -24 ? -24 : exponent);
+    code = __builtin_nearbyint(code / spacing) * spacing;
+  }
   by_type[static_cast<int>(type)](from, count, stride, code, to);
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "loadstone/pca.hpp"
+#include "passes/prepared_data.hpp"
 #include "pca/routes.hpp"
 
 namespace loadstone {
@@ -18,5 +19,8 @@ void refine_tiny_entries(View<const double> matrix, Eigenpairs& pairs, Index ran
 /// Clears rounding noise from the constant columns' entries in the first `rank` eigenvectors, and
 /// gives each eigenvector its conventional sign. Returns the signs applied.
 Vector finalize_eigenvectors(Pca& fit, Index rank);
+
+/// Fits rows whose correlation matrix must be computed first. Throws InputError.
+Pca pca_of_correlations(PreparedData data, const PcaOptions& options);
 
 }  // namespace loadstone

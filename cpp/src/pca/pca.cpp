@@ -16,7 +16,6 @@
 #include "pca/components.hpp"
 #include "pca/decompose.hpp"
 #include "pca/iterative.hpp"
-#include "pca/pca_of_correlations.hpp"
 #include "pca/residual_inflation.hpp"
 
 namespace loadstone {
@@ -139,13 +138,9 @@ void require_room(const Source& source, const PcaOptions& options) {
                                              : order;
   // The working space is that of a full decomposition, or of a Lanczos basis.
   const double working = order * std::min(3.0 * order, 4.0 * k + 200);
-  require_memory(
-      8 * (k * (p + (options.scores ? n : 0.0)) + working),
-      [&] {
-        return with_commas(k) + " components of " + with_commas(n) + " rows and " + with_commas(p) +
-               " columns";
-      },
-      "ask for fewer components, or go without scores");
+  require_memory(8 * (k * (p + (options.scores ? n : 0.0)) + working),
+                 "ask for fewer components, or go without scores", k, " components of ", n,
+                 " rows and ", p, " columns");
 }
 
 }  // namespace

@@ -1,8 +1,9 @@
-#include "pca/pca_of_correlations.hpp"
-
+// A PCA of rows that must go through their correlation matrix: under pairwise deletion, or with
+// correlations other than Pearson's. The scores are the standardised rows times the eigenvectors.
 #include <cmath>
 
 #include "loadstone/scorer.hpp"
+#include "pca/components.hpp"
 
 namespace loadstone {
 namespace {

@@ -67,9 +67,7 @@ Matrix<double> bootstrap(const Source& source, const Recipe& given, View<const d
   check_shape(reference);
   if (reference.rows != p || !std::isfinite(inner_product(reference, reference)))
     throw InputError("the data does not have the result's columns");
-  require_memory(
-      16.0 * source.rows() * p, [] { return "the bootstrap's copies of the data"; },
-      "take fewer rows");
+  require_memory(16.0 * source.rows() * p, "take fewer rows", "the bootstrap's copies of the data");
   const SerialBlas serial;
   Preparation reading{.center = {}, .scale = {}, .missing = given.missing};
   if (const auto* options = std::get_if<PcaOptions>(&given.fit))

@@ -35,13 +35,8 @@ ParallelOptions checked(ParallelOptions options, const Design& design, bool has_
   Draws& draws = options.draws;
   const double shared =
       8 * std::min(n, p) * draws.count + (options.permute || has_missing ? 16 * n * p : 0);
-  require_memory(
-      shared + per_thread,
-      [&] {
-        return with_commas(draws.count) + " draws of " + with_commas(design.rows) + " rows and " +
-               with_commas(design.cols) + " variables";
-      },
-      "take fewer iterations, rows or variables");
+  require_memory(shared + per_thread, "take fewer iterations, rows or variables", draws.count,
+                 " draws of ", design.rows, " rows and ", design.cols, " variables");
   if (memory_limit && per_thread >= 1e7)
     draws.threads = static_cast<int>(std::clamp((memory_limit() / 2 - shared) / per_thread, 1.0,
                                                 1.0 * thread_limit(draws.threads)));
@@ -107,9 +102,7 @@ ParallelAnalysis analyse_rows(const PreparedData& data, Design design,
 
 ParallelAnalysis parallel_analysis(const Source& source, const ParallelOptions& options) {
   const SerialBlas serial;
-  require_memory(
-      64.0 * source.cols(), [&] { return with_commas(source.cols()) + " variables"; },
-      "select fewer");
+  require_memory(64.0 * source.cols(), "select fewer", source.cols(), " variables");
   const PreparedData data = prepare_for_correlations(source, options.missing, 1);
   Design design{data.source->rows(), source.cols(), options.correlation,
                 options.missing == Missing::mean ? Missing::mean : Missing::pairwise};

@@ -48,10 +48,8 @@ void check(View<const double> loadings, const RotationOptions& options) {
   if (loadings.rows == 0 || loadings.cols == 0) throw InputError("the loadings are empty");
   if (loadings.rows < loadings.cols)
     throw InputError("the loadings have more factors (columns) than variables (rows)");
-  require_memory(
-      64.0 * loadings.rows * loadings.cols,
-      [&] { return "rotating " + with_commas(loadings.rows * loadings.cols) + " loadings"; },
-      "take fewer factors");
+  require_memory(64.0 * loadings.rows * loadings.cols, "take fewer factors", "rotating ",
+                 loadings.rows * loadings.cols, " loadings");
   const double size = std::sqrt(inner_product(loadings, loadings));
   if (!(size > 1e-50 && size < 1e50))
     throw InputError("the loadings must be finite, not all zero, and of a size within 1e±50");

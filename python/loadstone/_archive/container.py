@@ -12,7 +12,7 @@ from typing import IO, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from loadstone._base.errors import InputError
+from loadstone._base import InputError
 
 MANIFEST = "manifest.json"
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, NoReturn
 import numpy as np
 
 from loadstone._archive.container import Reader, Writer
-from loadstone._base.errors import NotAvailableError
+from loadstone._base import NotAvailableError
 
 
 class Field(NamedTuple):

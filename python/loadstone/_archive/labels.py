@@ -13,8 +13,7 @@ import pandas as pd
 
 from loadstone._archive.container import Reader, Writer
 from loadstone._archive.fields import Field
-from loadstone._base.errors import InputError
-from loadstone._base.types import Labels
+from loadstone._base import InputError, Labels
 
 # What JSON has no type for is {kind: text or parts}. A subclass comes before its base.
 _TAGGED: dict[str, tuple[type, Callable[[Any], Any], Callable[[Any], Any]]] = {

@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 from loadstone import _core
 from loadstone._archive.container import MANIFEST, Writer
 from loadstone._archive.fields import NUMBER, TEXT, Field, floats, list_of, member, optional, record
+from loadstone._base import Floats, Labels
 from loadstone._base.files import checked_path, replacing
-from loadstone._base.types import Floats, Labels
 from loadstone._base.version import VERSION
-from loadstone._data.preprocessor import Preprocessor
+from loadstone._data import Preprocessor
 
 FORMAT = 2
 """Files of every released format must open for ever. To change what a key means, or to add one that

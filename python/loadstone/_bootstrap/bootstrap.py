@@ -4,13 +4,10 @@ import numpy as np
 import pandas as pd
 
 from loadstone import _core
-from loadstone._base.core import call_core
+from loadstone._base import Floats, InputError, call_core, require_memory, warn_caller
 from loadstone._base.draws import Simulation
-from loadstone._base.errors import InputError, warn_caller
-from loadstone._base.memory import require_memory
 from loadstone._base.options import probability
 from loadstone._base.tables import ratio
-from loadstone._base.types import Floats
 from loadstone._bootstrap.result import Bootstrap, Interval
 from loadstone._data.new_rows import read_new_rows
 from loadstone._data.read import load

@@ -6,11 +6,8 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 import pandas as pd
 
-from loadstone._base.extras import needing
-from loadstone._base.messages import Message
-from loadstone._base.types import Series
-from loadstone._report.report import Figure, Report, Table, size_for_list
-from loadstone._report.result import Result
+from loadstone._base import Message, Series, needing
+from loadstone._report import Figure, Report, Result, Table, size_for_list
 
 if TYPE_CHECKING:
     from loadstone._bootstrap.plots import BootstrapPlots

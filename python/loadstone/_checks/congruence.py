@@ -5,10 +5,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from loadstone._base.errors import InputError
-from loadstone._base.memory import require_memory
+from loadstone._base import Floats, InputError, Labels, require_memory
 from loadstone._base.tables import ratio
-from loadstone._base.types import Floats, Labels
 from loadstone._data.cells import table_cells
 from loadstone._data.labels import positions_of
 

@@ -6,13 +6,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from loadstone._base.errors import InputError, name_columns
-from loadstone._base.memory import require_memory
+from loadstone._base import Floats, InputError, name_columns, require_memory
 from loadstone._base.tables import ratio
-from loadstone._base.types import Floats
+from loadstone._data import RowData, load_rows, read_rows
 from loadstone._data.cells import Panel, is_missing
-from loadstone._data.read import load_rows, read_rows
-from loadstone._data.rows import RowData
 
 _Counts: TypeAlias = NDArray[np.intp]
 

@@ -7,14 +7,12 @@ import pandas as pd
 from scipy.linalg import cho_solve
 
 from loadstone import _core
-from loadstone._base.errors import InputError, name_columns
+from loadstone._base import Floats, InputError, Message, Option, Series, name_columns
 from loadstone._base.memory import require_matrices
-from loadstone._base.messages import Message, Option
 from loadstone._base.options import CorrelationMethod, MissingRule
 from loadstone._base.tables import ratio
-from loadstone._base.types import Floats, Series
+from loadstone._data import Rows
 from loadstone._data.labels import shareable
-from loadstone._data.rows import Rows
 from loadstone._matrices.compute import (
     RowsOrMatrix,
     check_correlation_options,
@@ -22,9 +20,8 @@ from loadstone._matrices.compute import (
     read_input,
 )
 from loadstone._matrices.data import MatrixData
+from loadstone._report import Report, Result, Table
 from loadstone._report.numbers import format_number
-from loadstone._report.report import Report, Table
-from loadstone._report.result import Result
 from loadstone._solution.statistics import bartlett_multiplier, likelihood_p_value, matched_tail
 
 

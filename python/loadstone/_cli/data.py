@@ -8,8 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from loadstone._base.errors import InputError, listing
-from loadstone._base.types import Series
+from loadstone._base import InputError, Series, listing
 from loadstone._matrices.correlation import Correlation
 from loadstone._matrices.covariance import Covariance
 from loadstone._readers import margins

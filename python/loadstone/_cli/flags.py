@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 
-from loadstone._base.messages import Option
+from loadstone._base import Option
 
 # These have other names on the command line, or are advice that it leaves out.
 _SPELLINGS = {

@@ -9,8 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from loadstone._base.errors import InputError, name_columns
-from loadstone._base.memory import require_memory
+from loadstone._base import InputError, name_columns, require_memory
 from loadstone._base.types import COPY_ON_WRITE, Floats, Series
 
 Panel: TypeAlias = Any
@@ -19,7 +18,6 @@ as a sparse matrix or as `Slabs`."""
 
 _FLOATS = (np.dtype(np.float64), np.dtype(np.float32))
 _NUMERIC_KINDS = "biuf"
-_LARGEST_HALF = 65504
 
 # Handing out a column takes pandas as long as copying a few thousand cells, so a small frame of
 # short columns is copied.
@@ -75,21 +73,9 @@ def is_missing(panel: NDArray[Any], missing_value: float | None) -> NDArray[np.b
     """Mark the cells that are NaN, or equal to the code in the panel's own precision."""
     gaps: NDArray[np.bool_] = np.isnan(panel)
     if missing_value is not None:
-        gaps |= panel == (np.float32 if panel.dtype == np.float32 else np.float64)(missing_value)
+        is_narrow = panel.dtype.kind == "f" and abs(missing_value) <= np.finfo(panel.dtype).max
+        gaps |= panel == (panel.dtype.type if is_narrow else np.float64)(missing_value)
     return gaps
-
-
-def mark_float16_codes(panels: Iterable[Panel], missing_value: float | None) -> tuple[Panel, ...]:
-    """Put NaN for a code that float16 rounds, as −9,999 to −10,000: the core would miss it."""
-    if missing_value is None or not abs(missing_value) <= _LARGEST_HALF:
-        return tuple(panels)
-    stored = np.float16(missing_value)
-    return tuple(
-        np.where(panel == stored, np.float16(np.nan), panel)
-        if float(stored) != missing_value and getattr(panel, "dtype", None) == np.float16
-        else panel
-        for panel in panels
-    )
 
 
 def dense(panel: Panel) -> NDArray[Any]:

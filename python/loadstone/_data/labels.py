@@ -7,9 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from loadstone._base.errors import InputError, listing
-from loadstone._base.memory import require_memory
-from loadstone._base.types import Floats, Labels
+from loadstone._base import Floats, InputError, Labels, listing, require_memory
 from loadstone._data.cells import array_cells
 
 

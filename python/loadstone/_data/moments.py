@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from loadstone import _core
+from loadstone._base import Floats, Labels
 from loadstone._base.core import SUGGEST_DELETION, call_core
-from loadstone._base.types import Floats, Labels
 from loadstone._core import ColumnSummaries
 from loadstone._data.cells import Cells, joined
 

@@ -4,10 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from loadstone._base.errors import InputError
-from loadstone._base.memory import require_memory
-from loadstone._base.types import Floats, Labels
-from loadstone._data.cells import mark_float16_codes
+from loadstone._base import Floats, InputError, Labels, require_memory
 from loadstone._data.containers.adapter import Adapter
 from loadstone._data.read import adapter_for
 from loadstone._data.rows import CategoryTypes, Rows, unwrap
@@ -56,6 +53,4 @@ def read_new_rows(
         container = adapter.load(container, "this call")
         adapter = adapter_for(container)
     rows, is_one_row = adapter.read_new(container, code, columns, categories)
-    if code is not None:
-        rows = rows._replace(panels=mark_float16_codes(rows.panels, code))
     return NewRows(rows, is_one_row, container, adapter)

@@ -4,10 +4,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from loadstone._base import Floats, InputError, Labels, Message, NotAvailableError
 from loadstone._base.core import SUGGEST_ANY_RULE, call_core
-from loadstone._base.errors import InputError, NotAvailableError
-from loadstone._base.messages import Message
-from loadstone._base.types import Floats, Labels
 from loadstone._core import Missing, RowModel, Scorer, Standardization
 from loadstone._data.new_rows import NewRows, read_new_rows
 from loadstone._data.rows import CategoryTypes, Rows

@@ -5,9 +5,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from loadstone._base.errors import InputError
-from loadstone._base.messages import Option
-from loadstone._data.cells import Panel, dense, mark_float16_codes
+from loadstone._base import InputError, Option
+from loadstone._data.cells import Panel, dense
 from loadstone._data.containers.adapter import Adapter, Positions
 from loadstone._data.containers.arrays import ARRAYS
 from loadstone._data.containers.dask_collections import DaskAdapter
@@ -48,8 +47,6 @@ def read_rows(data: Any, positions: Positions = None) -> Rows:
             Option("matrix", "covariance", python="ls.Covariance(matrix, n_obs)"),
             Option("ls.Observations", python=", or ls.Observations(matrix) if it is rows of data"),
         )
-    if missing_value is not None:
-        rows = rows._replace(panels=mark_float16_codes(rows.panels, missing_value))
     return rows
 
 

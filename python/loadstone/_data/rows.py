@@ -8,9 +8,8 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from loadstone import _core
-from loadstone._base.core import call_core
+from loadstone._base import Floats, Labels, call_core
 from loadstone._base.options import real_number
-from loadstone._base.types import Floats, Labels
 from loadstone._data.cells import Panel, dense, is_missing, joined
 from loadstone._data.slabs import Slabs
 

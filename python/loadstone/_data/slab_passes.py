@@ -10,10 +10,9 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from loadstone import _core
-from loadstone._base.errors import InputError
-from loadstone._base.types import Floats
+from loadstone._base import Floats, InputError
 from loadstone._core import CloudSettings, ColumnSummaries
-from loadstone._data.cells import Cells, array_cells, frame_panels, joined, mark_float16_codes
+from loadstone._data.cells import Cells, array_cells, frame_panels, joined
 from loadstone._data.moments import Moments, merge_summaries
 from loadstone._data.sparse_cells import is_sparse, sparse_panel
 
@@ -36,7 +35,7 @@ class Piece(NamedTuple):
         else:
             panels = [sparse_panel(slab) if is_sparse(slab) else array_cells(slab)]
         taken = (panel if self.take is None else panel[self.take] for panel in panels)
-        return Cells(mark_float16_codes(taken, self.missing_value), self.missing_value)
+        return Cells(tuple(taken), self.missing_value)
 
     def to_array(self, slab: Any) -> Floats:
         """Copy a slab's cells into one array of doubles."""

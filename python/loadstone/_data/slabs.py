@@ -14,7 +14,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from loadstone._base.types import Floats
+from loadstone._base import Floats
 from loadstone._core import CloudSettings, ColumnSummaries, Preparation
 from loadstone._data import slab_passes as on_slab
 from loadstone._data.moments import Moments

@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 
 from loadstone import _core
-from loadstone._base.core import call_core
-from loadstone._base.errors import InputError
+from loadstone._base import InputError, call_core
 from loadstone._data.cells import array_cells
 
 

@@ -6,9 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from loadstone._base.errors import InputError, listing
+from loadstone._base import Floats, InputError, listing
 from loadstone._base.memory import require_matrices
-from loadstone._base.types import Floats
 from loadstone._data.cells import array_cells
 from loadstone._data.moments import Moments
 from loadstone._data.new_rows import read_new_rows

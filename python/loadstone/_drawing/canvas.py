@@ -10,8 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.transforms import offset_copy
 
-from loadstone._base.errors import InputError
-from loadstone._base.types import Labels
+from loadstone._base import InputError, Labels
 
 # Okabe and Ito's colours, which stay apart under every common kind of colour blindness.
 PALETTE = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")

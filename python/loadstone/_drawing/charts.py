@@ -5,9 +5,9 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
+from loadstone._base import Floats, Labels
 from loadstone._base.options import check_bool
 from loadstone._base.tables import noun_for
-from loadstone._base.types import Floats, Labels
 from loadstone._drawing import canvas
 from loadstone._drawing.selection import Components, leading_variables, named, part
 

@@ -10,8 +10,7 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.colors import ListedColormap, Normalize, is_color_like, to_rgba, to_rgba_array
 from numpy.typing import ArrayLike
 
-from loadstone._base.errors import InputError, listing
-from loadstone._base.types import Floats, Labels, Series
+from loadstone._base import Floats, InputError, Labels, Series, listing
 from loadstone._drawing.canvas import GREY, PALETTE, shown
 from loadstone._drawing.selection import Positions, leading
 

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.patches import FancyArrowPatch
 from matplotlib.path import Path
 
-from loadstone._base.types import Floats
+from loadstone._base import Floats
 from loadstone._drawing import canvas
 
 # Variables end at x = 0 and lie at y = 0, 1, …. Factors lie at x = 1, and their arcs beyond.

@@ -10,7 +10,7 @@ from matplotlib.patches import Ellipse
 from matplotlib.patheffects import withStroke
 from scipy.special import fdtri
 
-from loadstone._base.types import Floats
+from loadstone._base import Floats
 
 EllipseKind: TypeAlias = Literal["concentration", "confidence"]
 SquaredRadius: TypeAlias = Callable[[int, float], float]

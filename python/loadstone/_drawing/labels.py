@@ -12,7 +12,7 @@ from matplotlib.transforms import IdentityTransform
 from mpl_toolkits.mplot3d import proj3d  # type: ignore[import-untyped]
 from textalloc.non_overlapping_boxes import get_non_overlapping_boxes
 
-from loadstone._base.types import Floats
+from loadstone._base import Floats
 from loadstone._drawing.canvas import INK, LITERAL, shown
 
 # Each candidate place is tested against each obstacle.

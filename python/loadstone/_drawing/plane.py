@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.patches import FancyArrowPatch
 
-from loadstone._base.types import Floats, Series
+from loadstone._base import Floats, Series
 from loadstone._drawing import canvas
 from loadstone._drawing.coloring import Coloring
 from loadstone._drawing.labels import Labeller

@@ -8,10 +8,9 @@ import pandas as pd
 from numpy.typing import NDArray
 from pandas.api.types import is_list_like
 
-from loadstone._base.errors import InputError, listing
+from loadstone._base import Floats, InputError, Labels, listing
 from loadstone._base.options import whole_number
 from loadstone._base.tables import axis_of, noun_for
-from loadstone._base.types import Floats, Labels
 
 Component: TypeAlias = str | int
 """A name, such as "PC2", or a number from 1."""

@@ -5,12 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from loadstone import _core
-from loadstone._base.core import call_core
-from loadstone._base.errors import name_columns
-from loadstone._base.messages import Message
+from loadstone._base import Message, call_core, name_columns
 from loadstone._base.options import Convention
-from loadstone._data.preprocessor import Preprocessor
-from loadstone._data.rows import Rows
+from loadstone._data import Preprocessor, Rows
 from loadstone._factor.fit_inputs import inputs_of_matrix, inputs_of_wide_rows
 from loadstone._matrices.compute import correlate, load_for_correlations, matrix_data, method_for
 from loadstone._matrices.data import MatrixData, describe_matrix

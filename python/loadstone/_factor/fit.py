@@ -3,7 +3,7 @@
 from typing import Any, Literal
 
 from loadstone import _core
-from loadstone._base.errors import warn_caller
+from loadstone._base import warn_caller
 from loadstone._base.options import (
     Convention,
     CorrelationMethod,

@@ -5,9 +5,8 @@ from functools import partial
 import numpy as np
 
 from loadstone import _core
-from loadstone._base.core import call_core
+from loadstone._base import Floats, call_core
 from loadstone._base.draws import Simulation
-from loadstone._base.types import Floats
 from loadstone._matrices.compute import PEARSON
 from loadstone._matrices.data import MatrixData
 from loadstone._solution.statistics import FitInputs

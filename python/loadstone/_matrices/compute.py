@@ -5,8 +5,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from loadstone import _core
-from loadstone._base.core import call_core
-from loadstone._base.errors import InputError
+from loadstone._base import InputError, call_core
 from loadstone._base.options import (
     CORRELATION_METHODS,
     MISSING_RULES,
@@ -17,9 +16,8 @@ from loadstone._base.options import (
     real_number,
 )
 from loadstone._core import Missing
+from loadstone._data import RowData, Rows, load_rows, read_rows
 from loadstone._data.preprocessor import Preprocessor, centering
-from loadstone._data.read import load_rows, read_rows
-from loadstone._data.rows import RowData, Rows
 from loadstone._matrices.correlation import Correlation, SymmetricMatrix
 from loadstone._matrices.covariance import Covariance
 from loadstone._matrices.data import MatrixData

@@ -7,14 +7,12 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from loadstone import _core
-from loadstone._base.extras import needing
-from loadstone._base.messages import Option
+from loadstone._base import Option, needing
 from loadstone._base.options import CorrelationMethod, MissingRule, whole_number
 from loadstone._data.labels import shareable
 from loadstone._matrices.data import MatrixData, describe_matrix
 from loadstone._matrices.symmetric import read_symmetric
-from loadstone._report.report import Figure, Report, Table
-from loadstone._report.result import Result
+from loadstone._report import Figure, Report, Result, Table
 
 if TYPE_CHECKING:
     from loadstone._matrices.plots import MatrixPlots

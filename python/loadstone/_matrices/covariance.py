@@ -7,9 +7,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from loadstone._base.errors import InputError
+from loadstone._base import InputError, PerColumn, Series
 from loadstone._base.options import check_threads, choice, real_number
-from loadstone._base.types import PerColumn, Series
 from loadstone._core import Missing
 from loadstone._data.cells import level_numbers
 from loadstone._data.labels import per_label, positions_of, shareable
@@ -18,7 +17,7 @@ from loadstone._data.preprocessor import Preprocessor, centering
 from loadstone._data.streams import stream_moments
 from loadstone._matrices.correlation import SymmetricMatrix
 from loadstone._matrices.data import MatrixData
-from loadstone._report.report import Table
+from loadstone._report import Table
 
 
 class Covariance(SymmetricMatrix):

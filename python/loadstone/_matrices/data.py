@@ -7,11 +7,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from loadstone._base.errors import InputError, name_columns
-from loadstone._base.types import Floats, Labels
+from loadstone._base import Floats, InputError, Labels, name_columns
 from loadstone._core import CorrelationMethod, Design, Missing
+from loadstone._data import Preprocessor
 from loadstone._data.labels import shareable
-from loadstone._data.preprocessor import Preprocessor
 
 
 class MatrixData(NamedTuple):

@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from loadstone._base.errors import InputError, name_columns
-from loadstone._base.types import Floats, Labels
+from loadstone._base import Floats, InputError, Labels, name_columns
 from loadstone._data.cells import table_cells
 from loadstone._data.labels import positions_of
 from loadstone._data.read import as_pandas

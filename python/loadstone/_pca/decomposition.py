@@ -1,11 +1,8 @@
 """Runs the core's PCA on checked rows or a ready matrix, and labels its result."""
 
 from loadstone import _core
-from loadstone._base.core import call_core
-from loadstone._base.errors import InputError
-from loadstone._base.messages import Message, Option
-from loadstone._data.read import load_rows
-from loadstone._data.rows import Rows
+from loadstone._base import InputError, Message, Option, call_core
+from loadstone._data import Rows, load_rows
 from loadstone._matrices.compute import load_for_correlations, method_for
 from loadstone._matrices.data import MatrixData, describe_matrix
 from loadstone._pca.model import Model

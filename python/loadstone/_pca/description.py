@@ -6,15 +6,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from loadstone._base.errors import InputError, NotAvailableError
-from loadstone._base.messages import Message
+from loadstone._base import Floats, InputError, Message, NotAvailableError
 from loadstone._base.tables import ratio
-from loadstone._base.types import Floats
 from loadstone._pca.effective_dof import EffectiveDof
 from loadstone._pca.model import Model
 from loadstone._pca.supplement import Categories
-from loadstone._report.report import Report, Table
-from loadstone._report.result import Result
+from loadstone._report import Report, Result, Table
 
 
 @dataclass(frozen=True, repr=False, eq=False)

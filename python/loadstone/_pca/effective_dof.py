@@ -12,8 +12,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from loadstone._base import Floats
 from loadstone._base.tables import ratio
-from loadstone._base.types import Floats
 
 
 class EffectiveDof(NamedTuple):

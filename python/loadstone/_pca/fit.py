@@ -5,8 +5,7 @@ from typing import Literal
 import numpy as np
 
 from loadstone import _core
-from loadstone._base.errors import InputError, warn_caller
-from loadstone._base.messages import Option
+from loadstone._base import Floats, InputError, Labels, Option, PerColumn, warn_caller
 from loadstone._base.options import (
     CORRELATION_METHODS,
     PCA_MISSING_RULES,
@@ -19,7 +18,6 @@ from loadstone._base.options import (
     real_number,
     whole_number,
 )
-from loadstone._base.types import Floats, Labels, PerColumn
 from loadstone._data.labels import per_label
 from loadstone._matrices.compute import RowsOrMatrix, read_input
 from loadstone._matrices.covariance import Covariance

@@ -3,12 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from loadstone._base.errors import NotAvailableError
+from loadstone._base import Floats, NotAvailableError, Series
 from loadstone._base.tables import frame, numbered, ratio, series, table
-from loadstone._base.types import Floats, Series
 from loadstone._pca.model import Model
-from loadstone._report.report import Report, Table
-from loadstone._report.result import Result
+from loadstone._report import Report, Result, Table
 
 
 def by_variable(model: Model, values: Floats) -> pd.DataFrame:

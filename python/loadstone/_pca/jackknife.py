@@ -11,9 +11,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from loadstone._base.errors import InputError
+from loadstone._base import Floats, InputError
 from loadstone._base.tables import ratio
-from loadstone._base.types import Floats
 from loadstone._pca.geometry import row_results
 from loadstone._pca.model import Model
 from loadstone._pca.outliers import statistics

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from loadstone._base import Labels
 from loadstone._base.tables import numbered
-from loadstone._base.types import Labels
-from loadstone._data.preprocessor import Preprocessor
+from loadstone._data import Preprocessor
 from loadstone._pca.model import Model
 
 

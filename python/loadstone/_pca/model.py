@@ -5,10 +5,8 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 import numpy as np
 
 from loadstone import _core
+from loadstone._base import Floats, Labels, Message, require_memory
 from loadstone._base.core import SUGGEST_ANY_RULE
-from loadstone._base.memory import require_memory
-from loadstone._base.messages import Message
-from loadstone._base.types import Floats, Labels
 from loadstone._data.preprocessor import Preprocessor, component_row_model
 from loadstone._data.rows import CategoryTypes, LazyRows, Rows
 from loadstone._pca.supplement import Supplement

@@ -3,8 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from loadstone._base.errors import InputError
-from loadstone._base.types import Floats, Labels
+from loadstone._base import Floats, InputError, Labels
 from loadstone._pca.model import Model
 
 

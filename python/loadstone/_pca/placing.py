@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from loadstone._base.errors import InputError
+from loadstone._base import InputError
 from loadstone._core import Missing
-from loadstone._data.preprocessor import Preprocessor
+from loadstone._data import Preprocessor
 from loadstone._pca.effective_dof import effective_dof_of_rows
 from loadstone._pca.model import Model
 from loadstone._pca.placing_categories import as_categories, place_categories

@@ -6,11 +6,8 @@ import numpy as np
 import pandas as pd
 
 from loadstone import _core
-from loadstone._base.core import call_core
-from loadstone._base.errors import InputError
-from loadstone._base.memory import require_memory
-from loadstone._base.types import Floats, Series
-from loadstone._data.preprocessor import Preprocessor
+from loadstone._base import Floats, InputError, Series, call_core, require_memory
+from loadstone._data import Preprocessor
 from loadstone._pca.model import Model
 from loadstone._pca.roles import Roles
 from loadstone._pca.supplement import Categories, Placed

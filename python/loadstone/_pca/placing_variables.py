@@ -6,13 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from loadstone import _core
+from loadstone._base import Floats, InputError, name_columns, require_memory
 from loadstone._base.core import SUGGEST_ANY_RULE
-from loadstone._base.errors import InputError, name_columns
-from loadstone._base.memory import require_memory
 from loadstone._base.tables import ratio
-from loadstone._base.types import Floats
 from loadstone._core import Missing
-from loadstone._data.rows import Rows
+from loadstone._data import Rows
 from loadstone._matrices.compute import correlate
 from loadstone._pca.effective_dof import effective_dof_of_columns
 from loadstone._pca.model import Model

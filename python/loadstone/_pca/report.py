@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from loadstone._base.errors import listing, name_columns
-from loadstone._base.messages import Message
+from loadstone._base import Message, listing, name_columns
 from loadstone._core import Missing
 from loadstone._pca.model import Model
 from loadstone._report.report import Report, Settings, Table

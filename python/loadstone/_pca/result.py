@@ -9,17 +9,15 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from loadstone._archive.saving import ScoreWeights
+from loadstone._base import Floats, Labels, Series, needing, require_memory
 from loadstone._base.errors import InputError, NotAvailableError, name_columns, warn_caller
-from loadstone._base.extras import needing
-from loadstone._base.memory import require_memory
 from loadstone._base.options import Convention, probability, real_number
 from loadstone._base.tables import axis_of, flip_signs, frame, numbered, ratio, series, table
-from loadstone._base.types import Floats, Labels, Series
 from loadstone._core import RowModel
+from loadstone._data import RowData
 from loadstone._data.cells import with_ones
 from loadstone._data.new_rows import read_new_rows
 from loadstone._data.preprocessor import Preprocessor, component_row_model
-from loadstone._data.rows import RowData
 from loadstone._pca.description import DimensionDescription, describe_dimension
 from loadstone._pca.geometry import RowTables, VariableTables, by_variable
 from loadstone._pca.jackknife import Calibration, calibrate
@@ -30,8 +28,7 @@ from loadstone._pca.report import pca_report
 from loadstone._pca.rotation import unrotated_components
 from loadstone._pca.schema import SAVED_PCA
 from loadstone._pca.supplement_tables import Supplementary
-from loadstone._report.report import Report
-from loadstone._report.result import Result
+from loadstone._report import Report, Result
 from loadstone._rotation.options import Method, plan_rotation
 from loadstone._rotation.rotated import rotate_loadings
 from loadstone._scoring.scoring import SUGGEST_SCORING_RULE

@@ -8,10 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from loadstone._base.errors import InputError, listing
-from loadstone._base.memory import require_memory
-from loadstone._base.messages import Option
-from loadstone._base.types import Floats, Labels
+from loadstone._base import Floats, InputError, Labels, Option, listing, require_memory
 from loadstone._data.cells import holds_numbers
 from loadstone._data.labels import per_label
 from loadstone._data.read import as_pandas, lazy_rows, load, read_rows

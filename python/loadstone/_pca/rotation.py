@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from loadstone._base.errors import InputError
-from loadstone._base.types import Floats
+from loadstone._base import Floats, InputError
 from loadstone._core import ScoreMethod
 from loadstone._pca.model import Model
 from loadstone._pca.report import pca_notes, pca_title

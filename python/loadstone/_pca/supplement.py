@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from loadstone._base import Floats, Labels
 from loadstone._base.tables import ratio
-from loadstone._base.types import Floats, Labels
 from loadstone._pca.effective_dof import EffectiveDof
 
 

@@ -6,12 +6,10 @@ from typing import ClassVar
 import numpy as np
 import pandas as pd
 
-from loadstone._base.errors import NotAvailableError
+from loadstone._base import Floats, NotAvailableError, Series
 from loadstone._base.tables import frame, numbered, series, table
-from loadstone._base.types import Floats, Series
 from loadstone._pca.supplement import Categories, Placed, Supplement
-from loadstone._report.report import Report, Table
-from loadstone._report.result import Result
+from loadstone._report import Report, Result, Table
 
 
 class _PlacedTables(Result):

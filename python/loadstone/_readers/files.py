@@ -5,8 +5,7 @@ from itertools import islice
 
 import pandas as pd
 
-from loadstone._base.errors import InputError, listing
-from loadstone._base.extras import needing
+from loadstone._base import InputError, listing, needing
 from loadstone._readers.header import HEAD_ROWS, find_header
 from loadstone._readers.table import Table
 from loadstone._readers.text_files import PACKERS, read_text

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from statistics import median_high
 from typing import NamedTuple
 
-from loadstone._base.errors import InputError
+from loadstone._base import InputError
 from loadstone._readers.spelling import MISSING, is_number
 
 Head = dict[int, list[str]]

@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 
-from loadstone._base.errors import InputError
+from loadstone._base import InputError
 from loadstone._readers.spelling import is_number
 from loadstone._readers.table import Table
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterable
 
-from loadstone._base.errors import InputError
+from loadstone._base import InputError
 
 MISSING = frozenset({"", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null"})
 

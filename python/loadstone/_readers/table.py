@@ -9,8 +9,7 @@ from numbers import Real
 import numpy as np
 import pandas as pd
 
-from loadstone._base.errors import InputError
-from loadstone._base.types import Series
+from loadstone._base import InputError, Series
 from loadstone._readers.spelling import MISSING, decimal_mark, to_number, units
 
 # What pandas and R's tibbles write over row labels that had no heading.

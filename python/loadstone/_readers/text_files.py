@@ -12,8 +12,7 @@ from typing import Any, TextIO
 
 import pandas as pd
 
-from loadstone._base.errors import InputError
-from loadstone._base.types import Series
+from loadstone._base import InputError, Series
 from loadstone._readers.header import HEAD_COLUMNS, HEAD_ROWS, Head, Header, find_header
 from loadstone._readers.spelling import MISSING, decimal_mark, is_number
 from loadstone._readers.table import Table

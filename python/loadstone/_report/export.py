@@ -8,9 +8,8 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from loadstone._base.errors import InputError
+from loadstone._base import InputError, Message
 from loadstone._base.files import checked_path, replacing
-from loadstone._base.messages import Message
 from loadstone._base.version import VERSION
 from loadstone._report.delimited import delimited_files
 from loadstone._report.html import write_html

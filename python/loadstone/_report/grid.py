@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from loadstone._base.types import Labels, Series
+from loadstone._base import Labels, Series
 
 Cell: TypeAlias = str | float | None
 """None is a missing value."""

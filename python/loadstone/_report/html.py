@@ -6,7 +6,7 @@ from io import BytesIO
 from pathlib import Path
 from typing import Any
 
-from loadstone._base.extras import needing
+from loadstone._base import needing
 from loadstone._report.grid import headings, rows
 from loadstone._report.numbers import describe_cut, format_table
 from loadstone._report.report import Figure, Report, Table

@@ -8,8 +8,7 @@ from typing import Any, NamedTuple, Self, TypeAlias
 
 import pandas as pd
 
-from loadstone._base.messages import Message
-from loadstone._base.types import Series
+from loadstone._base import Message, Series
 
 Settings: TypeAlias = dict[str, str | float]
 

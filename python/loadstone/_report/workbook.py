@@ -8,9 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from loadstone._base.errors import InputError
-from loadstone._base.extras import needing
-from loadstone._base.messages import Message
+from loadstone._base import InputError, Message, needing
 from loadstone._report.grid import Cell, headings, rows
 from loadstone._report.numbers import choose_format, lists_statistics
 from loadstone._report.report import Report, Table

@@ -6,10 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from loadstone import _core
-from loadstone._base.errors import InputError, name_columns
-from loadstone._base.messages import Option
+from loadstone._base import InputError, Option, name_columns
 from loadstone._core import Missing
-from loadstone._data.rows import Rows
+from loadstone._data import Rows
 from loadstone._matrices.compute import check_correlation_options, correlate, method_for, read_input
 from loadstone._matrices.covariance import Covariance
 from loadstone._matrices.data import MatrixData

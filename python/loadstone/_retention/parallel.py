@@ -7,22 +7,16 @@ import numpy as np
 import pandas as pd
 
 from loadstone import _core
-from loadstone._base.core import call_core
+from loadstone._base import InputError, Message, PerColumn, call_core, needing
 from loadstone._base.draws import Simulation
-from loadstone._base.errors import InputError
-from loadstone._base.extras import needing
-from loadstone._base.messages import Message
 from loadstone._base.options import CorrelationMethod, MissingRule, choice, probability
-from loadstone._base.types import PerColumn
-from loadstone._data.read import load_rows
-from loadstone._data.rows import Rows
+from loadstone._data import Rows, load_rows
 from loadstone._matrices.compute import PEARSON, RowsOrMatrix
-from loadstone._report.report import Figure, Report, Table
-from loadstone._report.result import Result
+from loadstone._report import Figure, Report, Result, Table
 from loadstone._retention.input import DataDescription, RetentionInput
 
 if TYPE_CHECKING:
-    from loadstone._retention.parallel_plots import ParallelPlots
+    from loadstone._retention.plots import ParallelPlots
 
 RetentionModel: TypeAlias = Literal["components", "factors"]
 Null: TypeAlias = Literal["normal", "permutation"]
@@ -55,8 +49,8 @@ class ParallelAnalysis(Result):
     def plot(self) -> "ParallelPlots":
         """The plot: `scree`."""
         with needing("plot"):
-            from loadstone._retention.parallel_plots import ParallelPlots
-        return ParallelPlots(self)
+            from loadstone._retention.plots import ParallelPlots
+        return ParallelPlots(self.table, self.n_retained, self.model)
 
     @property
     def _draws_in_words(self) -> str:

@@ -8,22 +8,18 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
+from loadstone._base import InputError, Message, Option, PerColumn, Series, needing
 from loadstone._base.draws import Simulation
-from loadstone._base.errors import InputError
-from loadstone._base.extras import needing
-from loadstone._base.messages import Message, Option
 from loadstone._base.options import CorrelationMethod, MissingRule, probability
-from loadstone._base.types import PerColumn, Series
 from loadstone._matrices.compute import RowsOrMatrix
-from loadstone._report.report import Figure, Report, Table
-from loadstone._report.result import Result
+from loadstone._report import Figure, Report, Result, Table
 from loadstone._retention import rules
 from loadstone._retention.input import DataDescription, RetentionInput
 from loadstone._retention.parallel import ParallelAnalysis, RetentionModel, compare_with_null
 from loadstone._retention.vss import VSS, fit_each_number
 
 if TYPE_CHECKING:
-    from loadstone._retention.retention_plots import RetentionPlots
+    from loadstone._retention.plots import RetentionPlots
 
 # With more variables than this, the rules that fit each number of factors must be asked for.
 _WIDEST = 700
@@ -51,7 +47,7 @@ class Retention(Result):
     def plot(self) -> "RetentionPlots":
         """The plot: `suggestions`."""
         with needing("plot"):
-            from loadstone._retention.retention_plots import RetentionPlots
+            from loadstone._retention.plots import RetentionPlots
         return RetentionPlots(self.suggestions)
 
     def _report(self) -> Report:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from loadstone._base.types import Floats
+from loadstone._base import Floats
 
 
 def kaiser(eigenvalues: Floats, average: float) -> int:

@@ -7,9 +7,7 @@ import numpy as np
 import pandas as pd
 
 from loadstone import _core
-from loadstone._base.errors import InputError
-from loadstone._base.extras import needing
-from loadstone._base.messages import Message
+from loadstone._base import Floats, InputError, Message, PerColumn, needing
 from loadstone._base.options import (
     Convention,
     CorrelationMethod,
@@ -18,18 +16,16 @@ from loadstone._base.options import (
     check_seed,
     whole_number,
 )
-from loadstone._base.types import Floats, PerColumn
 from loadstone._factor.extraction import fit_factors
 from loadstone._matrices.compute import RowsOrMatrix
 from loadstone._matrices.data import MatrixData
-from loadstone._report.report import Figure, Report, Table
-from loadstone._report.result import Result
+from loadstone._report import Figure, Report, Result, Table
 from loadstone._retention.input import DataDescription, RetentionInput
 from loadstone._rotation.options import plan_rotation
 from loadstone._solution.solution import Solution
 
 if TYPE_CHECKING:
-    from loadstone._retention.vss_plots import VSSPlots
+    from loadstone._retention.plots import VSSPlots
 
 _MAIN_CRITERIA = [
     "vss1", "vss2", "map", "dof", "chi_square", "p_value", "rmsr", "rmsea", "bic", "sabic",
@@ -66,8 +62,8 @@ class VSS(Result):
     def plot(self) -> "VSSPlots":
         """The plot: `criteria`."""
         with needing("plot"):
-            from loadstone._retention.vss_plots import VSSPlots
-        return VSSPlots(self)
+            from loadstone._retention.plots import VSSPlots
+        return VSSPlots(self.table, self.best)
 
     def _report(self) -> Report:
         best = {name: k for name, k in self.best.items() if k}

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from loadstone import _core
-from loadstone._base.errors import InputError, listing
+from loadstone._base import Floats, InputError, Labels, listing
 from loadstone._base.options import (
     Convention,
     check_bool,
@@ -19,7 +19,6 @@ from loadstone._base.options import (
     real_number,
     whole_number,
 )
-from loadstone._base.types import Floats, Labels
 from loadstone._core import PromaxVariant, RotationMethod
 from loadstone._data.cells import table_cells
 from loadstone._data.labels import positions_of

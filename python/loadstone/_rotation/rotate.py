@@ -5,15 +5,11 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from loadstone._base.errors import InputError, warn_caller
-from loadstone._base.extras import needing
-from loadstone._base.messages import Message
+from loadstone._base import InputError, Labels, Message, needing, warn_caller
 from loadstone._base.options import Convention
 from loadstone._base.tables import frame, numbered, table
-from loadstone._base.types import Labels
 from loadstone._data.cells import table_cells
-from loadstone._report.report import Figure, Report, Table, size_for_list
-from loadstone._report.result import Result
+from loadstone._report import Figure, Report, Result, Table, size_for_list
 from loadstone._rotation.options import Method, plan_rotation
 from loadstone._rotation.rotated import Rotated, rotate_loadings
 

@@ -5,9 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from loadstone import _core
-from loadstone._base.core import call_core
-from loadstone._base.messages import Message
-from loadstone._base.types import Floats
+from loadstone._base import Floats, Message, call_core
 from loadstone._rotation.options import RotationPlan
 
 

@@ -7,14 +7,10 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from loadstone import _core
-from loadstone._base.core import call_core
-from loadstone._base.errors import InputError
-from loadstone._base.messages import Message
-from loadstone._base.types import Floats, Labels
+from loadstone._base import Floats, InputError, Labels, Message, call_core
+from loadstone._data import LazyRows, Preprocessor
 from loadstone._data.labels import positions_of
-from loadstone._data.preprocessor import Preprocessor
 from loadstone._data.read import lazy_rows
-from loadstone._data.rows import LazyRows
 
 SUGGEST_SCORING_RULE = Message(
     'pass missing="available" to score a row from the cells that it has, missing="mean" to fill '

@@ -3,13 +3,13 @@
 import os
 from collections.abc import Callable
 from functools import cached_property
-from typing import Any, ClassVar, Literal, TypeAlias, overload
+from typing import Any, ClassVar, Literal, TypeAlias, TypedDict, Unpack, overload
 
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from loadstone._archive.saving import SavedKind, ScoreWeights, save_model
-from loadstone._base.errors import InputError, NotAvailableError
+from loadstone._base import Floats, InputError, NotAvailableError
 from loadstone._base.options import (
     PCA_MISSING_RULES,
     PcaMissingRule,
@@ -17,14 +17,20 @@ from loadstone._base.options import (
     check_threads,
     choice,
 )
-from loadstone._base.types import Floats
 from loadstone._core import Missing, RowModel
-from loadstone._data.rows import Observations
+from loadstone._data import Observations
 from loadstone._scoring.scoring import Scoring
 
 ScoringRule: TypeAlias = PcaMissingRule | Literal["available"]
 
 _RULES = PCA_MISSING_RULES | {"available": Missing.iterative}
+
+
+class _Options(TypedDict, total=False):
+    missing: ScoringRule | None
+    correct_shrinkage: bool
+    out: Floats | None
+    threads: int | None
 
 
 class Transformer:
@@ -89,35 +95,11 @@ class Transformer:
         save_model(path, self._saved_kind, parts, scoring, rows)
 
     @overload
-    def transform(
-        self,
-        new: pd.DataFrame,
-        *,
-        missing: ScoringRule | None = None,
-        correct_shrinkage: bool = False,
-        out: Floats | None = None,
-        threads: int | None = None,
-    ) -> pd.DataFrame: ...
+    def transform(self, new: pd.DataFrame, **options: Unpack[_Options]) -> pd.DataFrame: ...
     @overload
-    def transform(
-        self,
-        new: NDArray[Any],
-        *,
-        missing: ScoringRule | None = None,
-        correct_shrinkage: bool = False,
-        out: Floats | None = None,
-        threads: int | None = None,
-    ) -> Floats: ...
+    def transform(self, new: NDArray[Any], **options: Unpack[_Options]) -> Floats: ...
     @overload
-    def transform(
-        self,
-        new: ArrayLike | Observations,
-        *,
-        missing: ScoringRule | None = None,
-        correct_shrinkage: bool = False,
-        out: Floats | None = None,
-        threads: int | None = None,
-    ) -> Any: ...
+    def transform(self, new: ArrayLike | Observations, **options: Unpack[_Options]) -> Any: ...
     def transform(
         self,
         new: Any,

@@ -7,9 +7,8 @@ import numpy as np
 import pandas as pd
 
 from loadstone import _core
-from loadstone._base.messages import Message, Option
-from loadstone._base.types import Series
-from loadstone._data.preprocessor import Preprocessor
+from loadstone._base import Message, Option, Series
+from loadstone._data import Preprocessor
 from loadstone._report.report import Report, Settings, Table
 from loadstone._rotation.rotated import Rotated
 from loadstone._solution.unrotated import Unrotated

@@ -27,9 +27,9 @@ from loadstone._archive.fields import (
 )  # fmt: skip
 from loadstone._archive.labels import CATEGORIES, LABEL, labels
 from loadstone._archive.saving import MATRIX, MISSING_RULE, ROW_MODEL, SQUARE, VECTOR, SavedKind
-from loadstone._base.messages import Message
+from loadstone._base import Message
 from loadstone._base.options import CONVENTIONS
-from loadstone._data.preprocessor import Preprocessor
+from loadstone._data import Preprocessor
 from loadstone._rotation.rotated import Rotated
 from loadstone._solution.scores import ScoreBasis
 from loadstone._solution.statistics import FitStatistics, StoredStatistics

@@ -7,7 +7,7 @@ rotation, and K is k × k. So a solution can be rotated again, scores and all, w
 from typing import Literal, NamedTuple, TypeAlias
 
 from loadstone import _core
-from loadstone._base.types import Floats
+from loadstone._base import Floats
 
 ScoreMethod: TypeAlias = Literal["regression", "bartlett", "anderson", "tenberge"]
 

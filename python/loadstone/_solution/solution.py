@@ -9,17 +9,14 @@ import pandas as pd
 
 from loadstone import _core
 from loadstone._archive.saving import ScoreWeights
-from loadstone._base.errors import InputError, NotAvailableError, warn_caller
-from loadstone._base.extras import needing
+from loadstone._base import Floats, InputError, NotAvailableError, Series, needing, warn_caller
 from loadstone._base.memory import require_matrices
 from loadstone._base.options import Convention, check_bool, real_number
 from loadstone._base.tables import flip_signs, frame, numbered, ratio, series, table
-from loadstone._base.types import Floats, Series
+from loadstone._data import RowData
 from loadstone._data.labels import shareable
 from loadstone._data.preprocessor import Preprocessor, component_row_model
-from loadstone._data.rows import RowData
-from loadstone._report.report import Report
-from loadstone._report.result import Result
+from loadstone._report import Report, Result
 from loadstone._report.summary import Summary
 from loadstone._rotation.options import Method, plan_rotation
 from loadstone._rotation.rotated import Rotated, rotate_loadings

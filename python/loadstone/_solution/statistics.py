@@ -7,9 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from loadstone import _core
+from loadstone._base import Floats, Message, Option
 from loadstone._base.memory import require_matrices
-from loadstone._base.messages import Message, Option
-from loadstone._base.types import Floats
 
 NAMES = (
     "dof", "rmsr", "off_diagonal_fit", "empirical_chi_square", "empirical_p_value", "chi_square",

@@ -3,10 +3,8 @@
 from typing import Literal, NamedTuple
 
 from loadstone import _core
-from loadstone._base.messages import Message
-from loadstone._base.types import Floats, Labels
-from loadstone._data.preprocessor import Preprocessor
-from loadstone._data.rows import LazyRows
+from loadstone._base import Floats, Labels, Message
+from loadstone._data import LazyRows, Preprocessor
 from loadstone._solution.scores import ScoreBasis
 from loadstone._solution.statistics import LazyStatistics, StoredStatistics
 

@@ -1,6 +1,6 @@
 """scikit-learn's `PCA` and `FactorAnalysis`, on loadstone's core."""
 
-from loadstone._base.extras import needing
+from loadstone._base import needing
 
 with needing("sklearn"):
     from loadstone.sklearn._factor_analysis import FactorAnalysis

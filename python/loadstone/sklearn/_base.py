@@ -8,10 +8,8 @@ from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, Transfo
 from sklearn.utils.validation import check_is_fitted
 
 from loadstone import _core
-from loadstone._base.errors import InputError
-from loadstone._base.types import Floats
-from loadstone._data.read import read_rows
-from loadstone._data.rows import Observations
+from loadstone._base import Floats, InputError
+from loadstone._data import Observations, read_rows
 from loadstone._data.sparse_cells import is_sparse
 from loadstone._scoring.scoring import Scoring
 from loadstone.sklearn._gaussian import Gaussian

@@ -8,9 +8,8 @@ import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
 from loadstone import _core
-from loadstone._base.errors import InputError
+from loadstone._base import Floats, InputError
 from loadstone._base.options import check_bool, choice, whole_number
-from loadstone._base.types import Floats
 from loadstone._factor.fit import EXTRACTIONS
 from loadstone._rotation.options import Method, RotationPlan, plan_rotation
 from loadstone._rotation.rotated import rotate_loadings

@@ -5,12 +5,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from loadstone import _core
-from loadstone._base.errors import InputError
-from loadstone._base.types import Floats
+from loadstone._base import Floats, InputError
 from loadstone._core import Extraction
-from loadstone._data.preprocessor import Preprocessor
-from loadstone._data.read import read_rows
-from loadstone._data.rows import Observations, Rows
+from loadstone._data import Observations, Preprocessor, Rows, read_rows
 from loadstone._factor.extraction import fit_factors
 from loadstone._pca.decomposition import fit_pca
 from loadstone.sklearn._gaussian import Gaussian

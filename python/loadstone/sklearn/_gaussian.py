@@ -4,10 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from loadstone._base.errors import InputError
-from loadstone._base.types import Floats
+from loadstone._base import Floats, InputError
+from loadstone._data import Rows
 from loadstone._data.preprocessor import Preprocessor, centering
-from loadstone._data.rows import Rows
 
 
 class Gaussian(NamedTuple):

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import gammaln
 
-from loadstone._base.types import Floats
+from loadstone._base import Floats
 
 
 def likeliest_rank(eigenvalues: Floats, n: int) -> int:

@@ -7,9 +7,8 @@ from scipy import sparse
 from sklearn.utils import check_array
 from sklearn.utils.validation import check_is_fitted
 
-from loadstone._base.errors import InputError
+from loadstone._base import Floats, InputError
 from loadstone._base.options import check_bool, probability, whole_number
-from loadstone._base.types import Floats
 from loadstone.sklearn._base import LatentModel
 from loadstone.sklearn._gaussian import Gaussian
 from loadstone.sklearn._minka import likeliest_rank

@@ -5,9 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from loadstone._base.errors import InputError
+from loadstone._base import Floats, InputError
 from loadstone._base.tables import numbered
-from loadstone._base.types import Floats
 from loadstone._data.preprocessor import Preprocessor, centering
 from loadstone._scoring.scoring import Scoring
 

@@ -5,10 +5,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from loadstone import _core
-from loadstone._base.errors import InputError
-from loadstone._base.types import Floats
-from loadstone._data.read import read_rows
-from loadstone._data.rows import Observations
+from loadstone._base import Floats, InputError
+from loadstone._data import Observations, read_rows
 from loadstone._pca.decomposition import fit_pca
 from loadstone.sklearn._validation import column_ranges, require_finite
 

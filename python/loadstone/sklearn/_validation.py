@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from sklearn.utils import assert_all_finite, get_tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from loadstone._base.errors import InputError
+from loadstone._base import InputError
 from loadstone._base.options import choice, real_number, whole_number
 from loadstone._data.cells import frame_panels
 from loadstone._data.sparse_cells import is_sparse, sparse_panel

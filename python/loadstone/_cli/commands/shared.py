@@ -3,12 +3,11 @@
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from typing import Any, NamedTuple, get_args
 
-from loadstone._base.errors import InputError
+from loadstone._base import InputError
 from loadstone._base.options import CORRELATION_METHODS, MISSING_RULES
 from loadstone._cli.data import Data
 from loadstone._cli.values import count
-from loadstone._report.report import Report
-from loadstone._report.result import Result
+from loadstone._report import Report, Result
 from loadstone._retention.parallel import RetentionModel, parallel_analysis
 from loadstone._rotation.options import Method
 

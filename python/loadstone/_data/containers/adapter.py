@@ -5,8 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from loadstone._base.memory import require_memory
-from loadstone._base.types import Floats, Labels
+from loadstone._base import Floats, Labels, require_memory
 from loadstone._data.rows import CategoryTypes, LazyRows, Rows
 
 Positions = NDArray[np.intp] | None

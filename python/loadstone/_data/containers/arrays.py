@@ -5,9 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from loadstone._base.errors import InputError
-from loadstone._base.memory import require_memory
-from loadstone._base.types import Labels
+from loadstone._base import InputError, Labels, require_memory
 from loadstone._data.cells import array_cells, consecutive_runs
 from loadstone._data.containers.adapter import Adapter, Positions
 from loadstone._data.rows import CategoryTypes, Rows

@@ -3,8 +3,7 @@
 import math
 from typing import Any
 
-from loadstone._base.errors import InputError
-from loadstone._base.extras import needing
+from loadstone._base import InputError, needing
 from loadstone._data.containers.adapter import Adapter, Positions, require_room_to_load
 from loadstone._data.containers.pandas_frames import category_types
 from loadstone._data.rows import LazyRows, Rows

@@ -14,8 +14,7 @@ import pandas as pd
 from dask.base import compute
 from dask.delayed import delayed
 
-from loadstone._base.errors import InputError
-from loadstone._base.types import Floats, Labels
+from loadstone._base import Floats, InputError, Labels
 from loadstone._data import slab_passes
 from loadstone._data.cells import array_cells, frame_panels
 from loadstone._data.rows import Observations

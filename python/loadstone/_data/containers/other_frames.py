@@ -5,8 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from loadstone._base.errors import InputError
-from loadstone._base.types import Floats, Labels
+from loadstone._base import Floats, InputError, Labels
 from loadstone._data.containers.adapter import Adapter, Positions
 from loadstone._data.containers.pandas_frames import FRAMES
 from loadstone._data.rows import CategoryTypes, Rows

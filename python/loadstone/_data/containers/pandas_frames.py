@@ -4,8 +4,7 @@ from typing import Any
 
 import pandas as pd
 
-from loadstone._base.errors import InputError
-from loadstone._base.types import Floats, Labels
+from loadstone._base import Floats, InputError, Labels
 from loadstone._data.cells import Panel, array_cells, frame_panels, table_cells
 from loadstone._data.containers.adapter import Adapter, Positions
 from loadstone._data.labels import positions_of

@@ -4,7 +4,7 @@ from typing import Any
 
 import pandas as pd
 
-from loadstone._base.types import Labels
+from loadstone._base import Labels
 from loadstone._data.containers.adapter import Adapter, Positions
 from loadstone._data.containers.arrays import ARRAYS
 from loadstone._data.rows import CategoryTypes, Rows

@@ -5,8 +5,8 @@ from typing import Any, Literal
 
 from matplotlib.axes import Axes
 
+from loadstone._base import Series
 from loadstone._base.options import choice, whole_number
-from loadstone._base.types import Series
 from loadstone._drawing import canvas, charts
 from loadstone._drawing.ellipses import default_ellipse
 from loadstone._drawing.selection import Components, leading, part

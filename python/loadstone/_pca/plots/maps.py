@@ -6,9 +6,8 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from loadstone._base.errors import InputError
+from loadstone._base import InputError, Series
 from loadstone._base.options import check_bool, real_number
-from loadstone._base.types import Series
 from loadstone._drawing import canvas
 from loadstone._drawing.coloring import Color, Coloring, coloring
 from loadstone._drawing.ellipses import EllipseKind

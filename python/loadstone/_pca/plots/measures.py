@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from loadstone._base.errors import InputError
-from loadstone._base.types import Series
+from loadstone._base import InputError, Series
 from loadstone._pca.geometry import RowTables, VariableTables
 
 
