@@ -107,9 +107,15 @@ struct vector_as_array {
   }
 
   static handle cast(const std::vector<T>& vector, return_value_policy, handle) {
-    array_t<T> values(std::ssize(vector));
-    std::ranges::copy(vector, values.mutable_data());
-    return values.release();
+    // NumPy is called directly, because array_t's constructor takes twice as long.
+    Py_intptr_t size = std::ssize(vector);
+    const npy_api& numpy = npy_api::get();
+    const handle values =
+        numpy.PyArray_NewFromDescr_(numpy.PyArray_Type_, dtype::of<T>().release().ptr(), 1, &size,
+                                    nullptr, nullptr, 0, nullptr);
+    if (values)
+      std::ranges::copy(vector, static_cast<T*>(reinterpret_borrow<array>(values).mutable_data()));
+    return values;
   }
 };
 template <>

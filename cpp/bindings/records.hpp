@@ -8,6 +8,10 @@
 
 namespace loadstone::python {
 
+/// An enum's members are listed by value, because Python's own conversions of them are slow.
+template <class Enum>
+inline std::vector<py::handle> enum_members;
+
 template <class T, class Member, bool Optional>
 struct Field {
   const char* name;
@@ -18,6 +22,12 @@ struct Field {
 
   bool load(py::handle source, T& record) const {
     if (Optional && source.is_none()) return true;
+    if constexpr (std::is_enum_v<Member>) {
+      const auto& members = enum_members<Member>;
+      const auto match = std::ranges::find(members, source.ptr(), [](auto m) { return m.ptr(); });
+      record.*member = static_cast<Member>(match - members.begin());
+      return match != members.end();
+    }
     py::detail::make_caster<Member> caster;
     if (!caster.load(source, true)) return false;
     record.*member = py::detail::cast_op<Member&&>(std::move(caster));
@@ -26,6 +36,8 @@ struct Field {
 
   py::object cast(T& record) const {
     Member& value = record.*member;
+    if constexpr (std::is_enum_v<Member>)
+      return py::reinterpret_borrow<py::object>(enum_members<Member>.at(static_cast<int>(value)));
     if constexpr (Optional) {
       if constexpr (requires { value.empty(); }) {
         if (value.empty()) return py::none();
@@ -97,6 +109,8 @@ void bind_enum(py::module_& module, const char* name,
   py::native_enum<Enum> binding(module, name, "enum.Enum");
   for (const auto& [member, value] : members) binding.value(member, value);
   binding.finalize();
+  for (int value = 0; value < std::ssize(members); ++value)
+    enum_members<Enum>.push_back(module.attr(name)(value).release());
 }
 
 }  // namespace loadstone::python

@@ -271,3 +271,13 @@ def test_fa_prints_kmo_and_bartletts_test_where_they_exist(run):
 
 def test_a_p_value_that_underflows_is_printed_as_a_bound(run):
     assert "55 df, p < 1e-300" in run("fa r.csv -k 2 --matrix correlation -n 5000")
+
+
+def test_a_column_named_as_an_option_keeps_its_name(run, fail):
+    CARS.rename(columns={"mpg": "n_factors", "wt": "row_weights"}).to_csv("named.csv")
+    out = run("pca named.csv -k 2")
+    assert "\nn_factors " in out
+    assert "\nrow_weights " in out
+    assert "--" not in out
+    CARS.assign(n_obs=1).to_csv("named.csv")
+    assert "column 'n_obs'; leave them out with --exclude" in fail("fa named.csv -k 2")

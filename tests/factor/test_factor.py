@@ -271,3 +271,9 @@ def wide_with_a_gap():
 def test_bad_input(call, message):
     with pytest.raises(ls.InputError, match=message):
         call()
+
+
+@pytest.mark.parametrize("rotation", ["oblimin", None])
+def test_an_unknown_keyword_is_not_blamed_on_the_rotation(rotation):
+    with pytest.raises(ls.InputError, match=r"^unknown keyword: there is no option 'weight'$"):
+        ls.fa(ls.datasets.mtcars(), 2, rotation=rotation, weight=np.ones(32))

@@ -330,3 +330,27 @@ def test_lazy_scores_are_exported_with_their_labels(fit, tmp_path):
     written = pd.read_csv(tmp_path / "fit-scores.csv", index_col=0)
     assert written.index.tolist() == CARS.index.tolist()
     np.testing.assert_allclose(written, result.transform(CARS), atol=1e-9)
+
+
+def test_a_simulation_exports_its_verdict_and_seed_as_settings(tmp_path):
+    def settings(result):
+        result.export(tmp_path / "out.csv")
+        return pd.read_csv(tmp_path / "out-settings.csv", index_col=0)["value"]
+
+    cars = ls.datasets.mtcars()
+    parallel = settings(ls.parallel_analysis(cars, iterations=200, seed=7))
+    assert parallel[["Components to retain", "Draws", "Seed"]].tolist() == ["2", "200", "7"]
+    intervals = settings(ls.bootstrap(cars, ls.pca(cars, 1), iterations=20, seed=8))
+    assert intervals[["Replicates", "Level", "Seed"]].tolist() == ["20", "0.95", "8"]
+
+
+def test_every_output_formats_a_statistic_alike(tmp_path):
+    solution = ls.fa(ls.datasets.mtcars(), 1)
+    p_value = f"{solution.statistics['p_value']:.2e}"
+    (page,) = solution.export(tmp_path / "out.html")
+    for text in (str(solution), solution._repr_html_(), page.read_text("utf-8")):
+        assert p_value in text
+        assert "44.000" not in text  # These are the degrees of freedom.
+    sheet = openpyxl.load_workbook(*solution.export(tmp_path / "out.xlsx"))["Fit"]
+    formats = {name.value: value.number_format for name, value in sheet.iter_rows()}
+    assert (formats["p_value"], formats["tli"], formats["dof"]) == ("0.00E+00", "0.000", "General")
