@@ -12,7 +12,7 @@ from matplotlib.transforms import offset_copy
 
 from loadstone._base import InputError, Labels
 
-# Okabe and Ito's colours, which stay apart under every common kind of colour blindness.
+# Okabe and Ito's colours stay distinct under every common kind of colour blindness.
 PALETTE = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
 BLUE, RED, GREEN = PALETTE[:3]
 INK, GREY, FAINT = "#262626", "#8C8C8C", "#D9D9D9"
@@ -28,7 +28,7 @@ _LONGEST_LABEL = 28
 def axes(ax: Axes | None, size: tuple[float, float] = (6.4, 4.2), kind: str | None = None) -> Axes:
     """Check the caller's Axes, or make one on a new pyplot figure of this size in inches."""
     if ax is None:
-        from matplotlib import pyplot  # only here, so that a bare Figure needs no backend
+        from matplotlib import pyplot  # It is imported late, so a bare Figure needs no backend.
 
         ax = pyplot.figure(figsize=size, layout="constrained").add_subplot(projection=kind)
     if not isinstance(ax, Axes):
@@ -41,16 +41,16 @@ def axes(ax: Axes | None, size: tuple[float, float] = (6.4, 4.2), kind: str | No
     return ax
 
 
-def shown(label: object) -> str:
+def format_label(label: object) -> str:
     """Put a label on one line. A long one loses its middle, as labels often differ at the end."""
     parts = label if isinstance(label, tuple) else [label]
-    whole = ", ".join(f"{part:.15g}" if isinstance(part, float) else str(part) for part in parts)
-    if len(whole) > _LONGEST_LABEL:
-        whole = f"{whole[: _LONGEST_LABEL - 10]}…{whole[-9:]}"
-    return "".join(letter if letter.isprintable() else " " for letter in whole)
+    text = ", ".join(f"{level:.15g}" if isinstance(level, float) else str(level) for level in parts)
+    if len(text) > _LONGEST_LABEL:
+        text = f"{text[: _LONGEST_LABEL - 10]}…{text[-9:]}"
+    return "".join(letter if letter.isprintable() else " " for letter in text)
 
 
-def number(value: float) -> str:
+def format_value(value: float) -> str:
     """Write a loading or a covariance in few characters."""
     text = f"{value:z.2f}" if abs(value) < 10 else f"{value:.3g}"
     return text.replace("-", "−")
@@ -62,15 +62,15 @@ def cell_size(ax: Axes, columns: int, rows: int) -> tuple[float, float]:
     return points * ax.bbox.width / columns, points * ax.bbox.height / rows
 
 
-def name_ticks(ax: Axes, side: Literal["x", "y"], labels: Labels, taken: float = 0) -> None:
+def label_ticks(ax: Axes, side: Literal["x", "y"], labels: Labels, reserved: float = 0) -> None:
     """Label the positions 0, 1, …; only every few where all would overlap.
 
-    `taken` is the share of the axis that other labels will take when the figure is laid out.
+    `reserved` is the share of the axis that other labels will take when the figure is laid out.
     """
     count = len(labels)
-    room = cell_size(ax, count, count)[side == "y"] * (1 - taken)
+    room = cell_size(ax, count, count)[side == "y"] * (1 - reserved)
     step = int(np.ceil(7.5 / room))
-    texts = [shown(label) for label in labels[::step]]
+    texts = [format_label(label) for label in labels[::step]]
     size = min(9, 0.8 * room * step)
     upright = side == "x" and 0.8 * size * max(map(len, texts)) > room * step
     axis = ax.xaxis if side == "x" else ax.yaxis
@@ -85,12 +85,12 @@ def caption(ax: Axes, *notes: str) -> None:
 
 def legend(ax: Axes, entries: Sequence[tuple[Artist, str]], title: str) -> None:
     """Put a legend below the Axes. A map needs its width, along which the variance is largest."""
-    column = 30 + 5 * max(len(label) for _, label in entries)  # these lengths are in points
+    column = 30 + 5 * max(len(label) for _, label in entries)  # These lengths are in points.
     drop = 22 + float(ax.xaxis.label.get_fontsize())
     below = offset_copy(ax.transAxes, ax.figure, y=-drop, units="points")  # type: ignore[arg-type]
     box = ax.legend(
         [handle for handle, _ in entries],
-        [" "] * len(entries),  # matplotlib drops an entry that is given a leading underscore
+        [" "] * len(entries),  # matplotlib would drop a label with a leading underscore.
         loc="upper center",
         bbox_to_anchor=(0.5, 0),
         bbox_transform=below,
@@ -119,7 +119,7 @@ def color_bar(ax: Axes, scale: ScalarMappable, title: str, left: float = 1.03) -
 
 
 def second_scale(ax: Axes, side: Literal["top", "right"], factor: float, color: Any = INK) -> Axes:
-    """Add an axis whose numbers are those opposite times `factor`."""
+    """Add an axis whose values are those of the opposite axis times `factor`."""
     functions = partial(np.multiply, factor), partial(np.multiply, 1 / factor)
     add: Any = ax.secondary_xaxis if side == "top" else ax.secondary_yaxis
     second: Axes = add(side, functions=functions)

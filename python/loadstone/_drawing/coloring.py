@@ -11,20 +11,20 @@ from matplotlib.colors import ListedColormap, Normalize, is_color_like, to_rgba,
 from numpy.typing import ArrayLike
 
 from loadstone._base import Floats, InputError, Labels, Series, listing
-from loadstone._drawing.canvas import GREY, PALETTE, shown
-from loadstone._drawing.selection import Positions, leading
+from loadstone._drawing.canvas import GREY, PALETTE, format_label
+from loadstone._drawing.selection import Positions, rank_largest
 
 Color: TypeAlias = str | int | ArrayLike | Series | None
 Measures: TypeAlias = Mapping[Hashable, Callable[[], Series]]
-"""What `color=` may name, each computed only if it is named."""
+"""These are the quantities that `color=` may name. Only the named one is computed."""
 
-# Ten markers against seven colours: no two of the groups that are told apart share both.
+# With ten markers and seven colours, no two of the `_MOST_GROUPS` groups share both.
 _MARKERS = "os^DvPX<d>"
-# One for each round of the colours.
+# The line style changes each time that the colours repeat.
 _LINES = ("-", "--", ":", "-.", (0, (8, 2, 1, 2, 1, 2)))
 _MOST_GROUPS = 30
-_MOST_CODES = 10
-# Viridis without its palest end, in which text cannot be read on white.
+_MOST_CODES = 10  # Up to this many distinct whole numbers are treated as group codes.
+# The scale is viridis without its palest end, in which text cannot be read on white.
 _SCALE = ListedColormap(colormaps["viridis"](np.linspace(0.74, 0, 256))).with_extremes(bad=GREY)
 
 
@@ -51,8 +51,8 @@ class Coloring(NamedTuple):
         """Split these items by group."""
         codes = self.codes[among]
         for code, group in enumerate(self.groups):
-            if len(found := among[codes == code]):
-                yield group, found
+            if len(members := among[codes == code]):
+                yield group, members
 
     def colors(self, items: Positions) -> Floats:
         """Return the RGBA colour of each of these items."""
@@ -61,34 +61,34 @@ class Coloring(NamedTuple):
         return to_rgba_array([group.color for group in self.groups])[self.codes[items]]
 
 
-def coloring(color: Any, default: str, index: Labels, measures: Measures, noun: str) -> Coloring:
+def parse_color(color: Any, default: str, index: Labels, measures: Measures, noun: str) -> Coloring:
     """Read `color=` for the rows or variables with these labels."""
-    together = np.zeros(len(index), np.intp)
+    one_group = np.zeros(len(index), np.intp)
     color = default if color is None else color
     is_named = isinstance(color, (str, int)) and color in measures
     if not is_named and isinstance(color, (str, tuple)) and is_color_like(color):
-        return Coloring([Group("", to_rgba(color))], together)
+        return Coloring([Group("", to_rgba(color))], one_group)
     if not is_named and not pd.api.types.is_list_like(color):
         choices = [*map(repr, measures), "a matplotlib colour", f"or a value for each {noun}"]
         message = f"unknown color={color!r}; give {', '.join(choices)}"
         if noun == "row" and isinstance(color, str):
             message += f". For a column of the data, pass color=data[{color!r}]"
-            if measures:  # only a PCA's rows have any
+            if measures:  # Only a PCA's rows have measures.
                 message += ", or name it in pca's supplementary_columns if it is categorical"
         raise InputError(message)
-    values = measures[color]() if is_named else _aligned(color, index, noun)
-    title = "" if values.name is None else shown(values.name)
+    values = measures[color]() if is_named else _align(color, index, noun)
+    title = "" if values.name is None else format_label(values.name)
     if pd.api.types.is_any_real_numeric_dtype(values):
         numbers = values.to_numpy(float, na_value=np.nan)
-        known = numbers[np.isfinite(numbers)]
-        are_codes = (known == known.round()).all() and len(pd.unique(known)) <= _MOST_CODES
-        if len(known) and (is_named or not are_codes):
-            scale = ScalarMappable(Normalize(known.min(), known.max()), _SCALE)
-            return Coloring([Group("", default)], together, title, numbers, scale)
-    return Coloring(*_grouped(values), title)
+        finite = numbers[np.isfinite(numbers)]
+        are_codes = (finite == finite.round()).all() and len(pd.unique(finite)) <= _MOST_CODES
+        if len(finite) and (is_named or not are_codes):
+            scale = ScalarMappable(Normalize(finite.min(), finite.max()), _SCALE)
+            return Coloring([Group("", default)], one_group, title, numbers, scale)
+    return Coloring(*_style_groups(values), title)
 
 
-def _aligned(color: Any, index: Labels, noun: str) -> Series:
+def _align(color: Any, index: Labels, noun: str) -> Series:
     """Match a Series or mapping by label, and anything else by position."""
     if isinstance(color, Mapping):
         color = pd.Series(color)
@@ -103,30 +103,26 @@ def _aligned(color: Any, index: Labels, noun: str) -> Series:
         return color.infer_objects()
     if not color.index.is_unique:
         raise InputError("color cannot be matched by label, as its index has duplicates")
-    found = color.index.get_indexer(index)
-    if (found < 0).any():
-        raise InputError(f"color lacks {listing(index[found < 0].tolist(), noun)}")
-    return color.iloc[found].infer_objects()
+    positions = color.index.get_indexer(index)
+    if (positions < 0).any():
+        raise InputError(f"color lacks {listing(index[positions < 0].tolist(), noun)}")
+    return color.iloc[positions].infer_objects()
 
 
-def _grouped(values: Series) -> tuple[list[Group], Positions]:
+def _style_groups(values: Series) -> tuple[list[Group], Positions]:
     """Style the largest groups. The rest, and items with no group, are grey."""
     try:
         codes, names = values.factorize(sort=True)
     except TypeError as error:
         raise InputError(f"color's values cannot be groups: {error}") from None
     sizes = np.bincount(codes[codes >= 0], minlength=len(names))
-    kept = np.sort(leading(sizes.astype(float), _MOST_GROUPS))
-    groups = [
-        Group(
-            shown(name),
-            PALETTE[i % len(PALETTE)],
-            _MARKERS[i % len(_MARKERS)],
-            line=_LINES[i // len(PALETTE)],
-        )
-        for i, name in enumerate(names[kept])
-    ]
+    kept = np.sort(rank_largest(sizes.astype(float), _MOST_GROUPS))
+    groups = []
+    for i, name in enumerate(names[kept]):
+        cycle, hue = divmod(i, len(PALETTE))
+        marker = _MARKERS[i % len(_MARKERS)]
+        groups.append(Group(format_label(name), PALETTE[hue], marker, line=_LINES[cycle]))
     rest = Group("(other)" if len(kept) < len(names) else "(missing)", GREY, ".", True)
-    renumbered = np.zeros(len(names) + 1, np.intp)  # the last is for the code −1, of no group
+    renumbered = np.zeros(len(names) + 1, np.intp)  # The last entry serves the missing code, −1.
     renumbered[kept] = np.arange(1, len(kept) + 1)
     return [rest, *groups], renumbered[codes]

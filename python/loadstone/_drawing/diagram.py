@@ -25,11 +25,11 @@ def path_diagram(ax: Axes | None, loadings: pd.DataFrame, phi: Floats, are_cause
     ax.set_axis_off()
     width, height = canvas.cell_size(ax, 1, p)
     size = min(9, 0.6 * height)
-    names = [canvas.shown(label) for label in loadings.index]
+    names = [canvas.format_label(label) for label in loadings.index]
     pairs = np.argwhere(np.triu(phi, 1))
     right = 1.12 + _WIDEST_ARC * bool(len(pairs))
-    boxes = min(0.5, size * (0.65 * max(map(len, names)) + 2) / width)  # as a share of the width
-    span = right / (1 - boxes)
+    box_share = min(0.5, size * (0.65 * max(map(len, names)) + 2) / width)
+    span = right / (1 - box_share)
     ax.set(xlim=(right - span, right), ylim=(p - 0.4, -0.6))
 
     box = {"boxstyle": "square,pad=0.25", "fc": "white", "ec": canvas.GREY, "lw": 0.7}
@@ -42,30 +42,42 @@ def path_diagram(ax: Axes | None, loadings: pd.DataFrame, phi: Floats, are_cause
     for (x, y), name in zip(centers, loadings.columns, strict=True):
         ax.text(x, y, name, ha="center", va="center", size=factor_size, bbox=circle)
 
-    numbers = _Numbers(ax, 0.9 * size, (3.6 * size * span / width, 1.15 * size / height))
+    occupied = np.empty((0, 2))
+    label_extent = 3.6 * size * span / width, 1.15 * size / height
+
+    def label_path(value: float, places: Floats) -> None:
+        """Write a value at the first free place on its path. Beside it, it would be ambiguous."""
+        nonlocal occupied
+        overlaps = np.all(np.abs(places[:, np.newaxis] - occupied) < label_extent, axis=2)
+        for x, y in places[~np.any(overlaps, axis=1)][:1]:
+            occupied = np.vstack([occupied, (x, y)])
+            text = ax.text(x, y, canvas.format_value(value), ha="center", va="center")
+            text.set(size=0.9 * size, bbox={"facecolor": "white", "linewidth": 0, "pad": 0.6})
+
     values = loadings.to_numpy()
     for y, j in sorted(np.argwhere(values), key=lambda at: -abs(values[*at])):
         start, value = np.array([0, y]), values[y, j]
-        style = "<|-" if are_causes else "-|>"
-        look = _look(value, value / max(1, np.abs(values).max()))
+        head = "<|-" if are_causes else "-|>"
+        line = _style(value, value / max(1, np.abs(values).max()))
         arrow = FancyArrowPatch(
-            (0, y), tuple(centers[j]), arrowstyle=style, shrinkA=1, shrinkB=radius, **look
+            (0, y), tuple(centers[j]), arrowstyle=head, shrinkA=1, shrinkB=radius, **line
         )
         ax.add_artist(arrow)
-        numbers.write(value, start + np.outer(np.linspace(0.16, 0.8, 17), centers[j] - start))
+        label_path(value, start + np.outer(np.linspace(0.16, 0.8, 17), centers[j] - start))
     for i, j in pairs:
         bulge = 0.1 + (_WIDEST_ARC - 0.1) * (j - i) / (k - 1)
         edge = np.array([radius * span / width, 0])
         start, end = centers[i] + edge, centers[j] + edge
         control = (start + end) / 2 + [2 * bulge, 0]
         path = Path([start, control, end], [Path.MOVETO, Path.CURVE3, Path.CURVE3])
-        ax.add_artist(FancyArrowPatch(path=path, arrowstyle="<|-|>", **_look(phi[i, j], phi[i, j])))
+        r = phi[i, j]
+        ax.add_artist(FancyArrowPatch(path=path, arrowstyle="<|-|>", **_style(r, r)))
         t = np.array([[0.5], [0.4], [0.6], [0.3], [0.7]])
-        numbers.write(phi[i, j], (1 - t) ** 2 * start + 2 * t * (1 - t) * control + t**2 * end)
+        label_path(r, (1 - t) ** 2 * start + 2 * t * (1 - t) * control + t**2 * end)
     return ax
 
 
-def _look(value: float, strength: float) -> dict[str, Any]:
+def _style(value: float, strength: float) -> dict[str, Any]:
     return {
         "color": canvas.RED if value < 0 else canvas.BLUE,
         "linestyle": "--" if value < 0 else "-",
@@ -73,20 +85,3 @@ def _look(value: float, strength: float) -> dict[str, Any]:
         "mutation_scale": 9,
         "in_layout": False,
     }
-
-
-class _Numbers:
-    """Writes each path's value on that path, where a free label could be taken for another's."""
-
-    def __init__(self, ax: Axes, font_size: float, extent: tuple[float, float]) -> None:
-        self._ax, self._font_size, self._extent = ax, font_size, extent
-        self._taken = np.empty((0, 2))
-
-    def write(self, value: float, places: Floats) -> None:
-        """Use the first of these places that is free, if any is."""
-        near = np.abs(places[:, np.newaxis] - self._taken) < self._extent
-        for x, y in places[~np.any(np.all(near, axis=2), axis=1)][:1]:
-            self._taken = np.vstack([self._taken, (x, y)])
-            backing = {"facecolor": "white", "linewidth": 0, "pad": 0.6}
-            text = canvas.number(value)
-            self._ax.text(x, y, text, ha="center", va="center", size=self._font_size, bbox=backing)

@@ -16,9 +16,9 @@ EllipseKind: TypeAlias = Literal["concentration", "confidence"]
 SquaredRadius: TypeAlias = Callable[[int, float], float]
 
 SQUARED_RADII: dict[str, SquaredRadius] = {
-    # Where the group's rows lie.
+    # This ellipse covers the group's observations.
     "concentration": lambda g, level: 2 * float(fdtri(2, g - 1, level)),
-    # Where its mean lies, by Hotelling's T².
+    # This one is the confidence region of the group's mean, by Hotelling's T².
     "confidence": lambda g, level: 2 * (g - 1) * float(fdtri(2, g - 2, level)) / (g * (g - 2)),
 }
 
@@ -26,13 +26,13 @@ SQUARED_RADII: dict[str, SquaredRadius] = {
 _FEWEST_POINTS = 4
 
 
-def ellipse_of(points: Floats, rule: SquaredRadius, level: float, color: Any) -> Ellipse | None:
-    """Make a group's ellipse, unless it has too few points."""
+def make_ellipse(points: Floats, rule: SquaredRadius, level: float, color: Any) -> Ellipse | None:
+    """Make a group's ellipse, with ρ² from `rule`, unless the group has too few points."""
     if len(points) < _FEWEST_POINTS:
         return None
     variances, directions = np.linalg.eigh(np.cov(points.T))
     minor, major = 2 * np.sqrt(np.maximum(variances, 0) * rule(len(points), level))
-    over_crowd = len(points) > 1000  # where it would be lost among points of its own colour
+    needs_halo = len(points) > 1000  # The outline would be lost among points of its own colour.
     return Ellipse(
         tuple(points.mean(axis=0)),
         major,
@@ -41,7 +41,7 @@ def ellipse_of(points: Floats, rule: SquaredRadius, level: float, color: Any) ->
         edgecolor=color,
         facecolor=to_rgba(color, 0.05),
         linewidth=1.1,
-        path_effects=[withStroke(linewidth=3, foreground="white")] * over_crowd,
+        path_effects=[withStroke(linewidth=3, foreground="white")] * needs_halo,
         zorder=2.2,
     )
 

@@ -10,7 +10,7 @@ from matplotlib.ticker import MaxNLocator
 from loadstone._base import Series
 from loadstone._base.options import whole_number
 from loadstone._drawing import canvas, charts
-from loadstone._drawing.selection import part
+from loadstone._drawing.selection import note_subset
 
 
 @dataclass(repr=False, eq=False)
@@ -27,9 +27,8 @@ class ParallelPlots:
         By default that is 20, or five more than are retained.
         """
         kept = self._n_retained
-        table = self._table.iloc[
-            : max(20, kept + 5) if top is None else whole_number("top", top, 1)
-        ]
+        count = max(20, kept + 5) if top is None else whole_number("top", top, 1)
+        table = self._table.iloc[:count]
         ax = charts.numbered_axes(ax, len(table), "Rank", "Eigenvalue")
         observed = table["observed"]
         ax.plot(observed, "o-", color=canvas.BLUE, mfc="white", ms=5, label="Observed", zorder=3)
@@ -37,8 +36,8 @@ class ParallelPlots:
         ax.plot(table["threshold"], "_--", color=canvas.RED, label="Threshold, which decides")
         ax.plot(table["mean"], ":", color=canvas.GREY, label="Mean of the draws")
         ax.legend(loc="upper right", frameon=False, fontsize=9)
-        notes = f"Parallel analysis of {self._model}", part(len(table), len(self._table), "ranks")
-        canvas.caption(ax, *notes)
+        subset = note_subset(len(table), len(self._table), "ranks")
+        canvas.caption(ax, f"Parallel analysis of {self._model}", subset)
         return ax
 
     __call__ = scree

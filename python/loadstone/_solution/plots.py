@@ -8,11 +8,11 @@ from matplotlib.axes import Axes
 
 from loadstone._base.options import real_number
 from loadstone._drawing import canvas
-from loadstone._drawing.coloring import Color, coloring
+from loadstone._drawing.coloring import Color, parse_color
 from loadstone._drawing.diagram import path_diagram
 from loadstone._drawing.ellipses import EllipseKind, default_ellipse
-from loadstone._drawing.maps import Layer, Map, longest
-from loadstone._drawing.selection import Components, leading_variables, named, part
+from loadstone._drawing.maps import Layer, Map, select_longest
+from loadstone._drawing.selection import Components, check_components, note_subset, select_variables
 from loadstone._report.report import MOST_LISTED, Figure, size_for_list
 from loadstone._rotation.plots import LoadingPlots
 from loadstone._solution.solution import Solution
@@ -38,15 +38,15 @@ class SolutionPlots(LoadingPlots):
         ax: Axes | None = None,
     ) -> Axes:
         """Draw the loading plot: each variable's loadings on two factors, as an arrow."""
-        solution, names = self._solution, named(components, self._loadings.columns, 2)
+        solution, names = self._solution, check_components(components, self._loadings.columns, 2)
         loadings = self._loadings[names]
-        colors = coloring(color, canvas.BLUE, loadings.index, {}, "variable")
+        colors = parse_color(color, canvas.BLUE, loadings.index, {}, "variable")
         plane = self._map(ax, names)
         variances = solution._unrotated.variances
-        # An oblique pattern holds no correlations, and may pass the circle.
+        # Oblique pattern loadings are not correlations, so they can lie outside the circle.
         if solution._rotated.orthogonal and np.allclose(variances[variances > 0], 1):
             plane.unit_circle()
-        plane.variables(Layer(loadings, colors, labels), longest(loadings, top))
+        plane.variables(Layer(loadings, colors, labels), select_longest(loadings, top))
         return plane.finish()
 
     def biplot(
@@ -63,16 +63,17 @@ class SolutionPlots(LoadingPlots):
         ax: Axes | None = None,
     ) -> Axes:
         """Draw the scores, and over them the loadings, which are read on the top and right axes."""
-        names = named(components, self._loadings.columns, 2)
+        names = check_components(components, self._loadings.columns, 2)
         scores, loadings = self._solution._computed_scores[names], self._loadings[names]
-        colors = coloring(color, canvas.GREY, scores.index, {}, "row")
+        colors = parse_color(color, canvas.GREY, scores.index, {}, "row")
         ink = canvas.RED if color is None else canvas.INK
-        arrow_colors = coloring(variable_color, ink, loadings.index, {}, "variable")
+        arrow_colors = parse_color(variable_color, ink, loadings.index, {}, "variable")
         plane = self._map(ax, names)
         plane.notes.append("Points: scores. Arrows: loadings")
         rows = Layer(scores, colors, labels)
         plane.ellipses(rows, ellipse, level)
-        plane.biplot(rows, Layer(loadings, arrow_colors, variable_labels), longest(loadings, top))
+        arrows = Layer(loadings, arrow_colors, variable_labels)
+        plane.biplot(rows, arrows, select_longest(loadings, top))
         return plane.finish()
 
     def diagram(
@@ -89,21 +90,16 @@ class SolutionPlots(LoadingPlots):
         gets an arc if it reaches `min_correlation`. Negative ones are red and dashed.
         """
         cutoff = real_number("cutoff", cutoff)
-        least = real_number("min_correlation", min_correlation)
-        loadings = leading_variables(self._loadings, top, sort=True)
+        min_correlation = real_number("min_correlation", min_correlation)
+        loadings = select_variables(self._loadings, top, sort=True)
         phi = self._solution.factor_correlations
-        are_causes = self._solution._unrotated.kind == "factors"
-        ax = path_diagram(
-            ax,
-            loadings.where(loadings.abs() >= cutoff, 0),
-            phi.where(phi.abs() >= least, 0).to_numpy(),
-            are_causes,
-        )
+        paths = loadings.where(loadings.abs() >= cutoff, 0)
+        arcs = phi.where(phi.abs() >= min_correlation, 0).to_numpy()
+        ax = path_diagram(ax, paths, arcs, are_causes=self._solution._unrotated.kind == "factors")
         limits = f"Shown: |loading| ≥ {cutoff:g}"
         if not self._solution._rotated.orthogonal:
-            limits += f", |correlation| ≥ {least:g}"
-        notes = limits, part(len(loadings), len(self._loadings), "variables")
-        canvas.caption(ax, *notes)
+            limits += f", |correlation| ≥ {min_correlation:g}"
+        canvas.caption(ax, limits, note_subset(len(loadings), len(self._loadings), "variables"))
         return ax
 
     def _figures(self, color: Any) -> list[Figure]:
@@ -127,5 +123,5 @@ class SolutionPlots(LoadingPlots):
         plane = Map(ax, self._solution.variance["proportion"][names])
         if not self._solution._rotated.orthogonal:
             r = self._solution.factor_correlations[names[0]][names[1]]
-            plane.notes.append(f"Oblique axes, drawn at right angles: r = {canvas.number(r)}")
+            plane.notes.append(f"Oblique axes, drawn at right angles: r = {canvas.format_value(r)}")
         return plane

@@ -9,10 +9,9 @@ from loadstone._base import Series
 from loadstone._base.options import choice, whole_number
 from loadstone._drawing import canvas, charts
 from loadstone._drawing.ellipses import default_ellipse
-from loadstone._drawing.selection import Components, leading, part
+from loadstone._drawing.selection import Components, note_subset, rank_largest
 from loadstone._pca.geometry import RowTables, VariableTables
-from loadstone._pca.plots.maps import PCAMaps
-from loadstone._pca.plots.measures import contribution_on, cos2_on, joined
+from loadstone._pca.plots.maps import PCAMaps, join_names, pool_contributions, sum_cos2
 from loadstone._report.report import MOST_LISTED, Figure, size_for_list
 
 
@@ -30,26 +29,19 @@ class PCAPlots(PCAMaps):
         values = table["eigenvalue"].to_numpy()
         ax.bar(range(1, len(table) + 1), values, 0.72, color=canvas.BLUE)
         mean = fit.total_variance / len(fit.scale)
-        # Its value is named, as with many variables the line cannot be told from the axis.
+        # The legend gives the value, because with many variables the line merges with the axis.
         line = ax.axhline(mean, **canvas.GUIDE, label=f"Mean eigenvalue: {mean:.4g}")
         ax.margins(y=0.1)
         width, height = canvas.cell_size(ax, len(table), 1)
         if (size := min(8.5, width / 3.8)) >= 6:
-            taken = (size + 4) / height * ax.get_ylim()[1]  # by a label, in eigenvalues
+            label_height = (size + 4) / height * ax.get_ylim()[1]  # This is in data units.
             for x, (value, share) in enumerate(zip(values, table["proportion"], strict=True), 1):
-                y = mean if value < mean < value + taken else value  # clear of the line
-                ax.annotate(
-                    f"{share:.1%}",
-                    (x, y),
-                    (0, 2),
-                    textcoords="offset points",
-                    ha="center",
-                    va="bottom",
-                    size=size,
-                )
+                y = mean if value < mean < value + label_height else value  # It avoids the line.
+                label = ax.annotate(f"{share:.1%}", (x, y), (0, 2), textcoords="offset points")
+                label.set(ha="center", va="bottom", size=size)
         ax.legend(handles=[line], loc="upper right", frameon=False, fontsize=9)
         canvas.second_scale(ax, "right", 100 / fit.total_variance).set_ylabel("Variance (%)")
-        canvas.caption(ax, part(len(table), fit.n_components, "components"))
+        canvas.caption(ax, note_subset(len(table), fit.n_components, "components"))
         return ax
 
     __call__ = scree
@@ -74,10 +66,10 @@ class PCAPlots(PCAMaps):
         ax: Axes | None = None,
     ) -> Axes:
         """Draw the `top` contributions to a component, or to several weighted by eigenvalue."""
-        names = self._named(component)
-        values = contribution_on(self._tables(of), self._fit.eigenvalues[names])
-        xlabel = f"Contribution to {joined(names)} (%)"
-        ax = _ranked(ax, values, top, of, xlabel, f"Dashed: if all {of} contributed equally")
+        names = self._check_components(component)
+        values = pool_contributions(self._tables(of), self._fit.eigenvalues[names])
+        xlabel = f"Contribution to {join_names(names)} (%)"
+        ax = _draw_ranked(ax, values, top, of, xlabel, f"Dashed: if all {of} contributed equally")
         ax.axvline(100 / values.count(), **canvas.GUIDE)
         return ax
 
@@ -90,8 +82,9 @@ class PCAPlots(PCAMaps):
         ax: Axes | None = None,
     ) -> Axes:
         """Draw the `top` values of cos2 on a component, or summed over several."""
-        names = self._named(component)
-        ax = _ranked(ax, cos2_on(self._tables(of), names), top, of, f"cos² on {joined(names)}")
+        names = self._check_components(component)
+        values = sum_cos2(self._tables(of), names)
+        ax = _draw_ranked(ax, values, top, of, f"cos² on {join_names(names)}")
         ax.set_xlim(0, 1)
         return ax
 
@@ -126,7 +119,7 @@ class PCAPlots(PCAMaps):
         if len(names) == 2:
             figures.append(Figure(f"The variables' loadings on {plane}.", self.variables, square))
         if len(names) == 2 and hasattr(fit, "rows"):
-            color = self._groups(color)
+            color = self._resolve_color(color)
             rows = partial(self.rows, color=color, ellipse=default_ellipse(color))
             biplot = partial(self.biplot, color=color)
             figures += [
@@ -143,7 +136,7 @@ class PCAPlots(PCAMaps):
         caption = f"How well each variable is shown by {plane}."
         return [*figures, Figure(caption, partial(self.cos2, names), size)]
 
-    def _groups(self, color: Any) -> Any:
+    def _resolve_color(self, color: Any) -> Any:
         """Look up the supplementary categorical column that `color` names, or else the first."""
         if not hasattr(self._fit.supplementary, "categories"):
             return color
@@ -153,10 +146,10 @@ class PCAPlots(PCAMaps):
         return membership[color] if isinstance(color, str) and color in membership else color
 
 
-def _ranked(
+def _draw_ranked(
     ax: Axes | None, values: Series, top: int, noun: str, xlabel: str, note: str = ""
 ) -> Axes:
-    best = values.iloc[leading(values.to_numpy(), whole_number("top", top, 1))]
-    ax = charts.bars(ax, best.to_numpy(), best.index, xlabel)
-    canvas.caption(ax, part(len(best), values.count(), noun), note)
+    largest = values.iloc[rank_largest(values.to_numpy(), whole_number("top", top, 1))]
+    ax = charts.bars(ax, largest.to_numpy(), largest.index, xlabel)
+    canvas.caption(ax, note_subset(len(largest), values.count(), noun), note)
     return ax

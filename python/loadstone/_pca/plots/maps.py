@@ -9,12 +9,11 @@ from matplotlib.axes import Axes
 from loadstone._base import InputError, Series
 from loadstone._base.options import check_bool, real_number
 from loadstone._drawing import canvas
-from loadstone._drawing.coloring import Color, Coloring, coloring
+from loadstone._drawing.coloring import Color, Coloring, parse_color
 from loadstone._drawing.ellipses import EllipseKind
-from loadstone._drawing.maps import Layer, Map, longest
-from loadstone._drawing.selection import Components, Positions, named
+from loadstone._drawing.maps import Layer, Map, select_longest
+from loadstone._drawing.selection import Components, Positions, check_components
 from loadstone._pca.geometry import RowTables, VariableTables
-from loadstone._pca.plots.measures import contribution_on, cos2_on
 from loadstone._pca.result import PCAResult
 
 
@@ -51,12 +50,12 @@ class PCAMaps:
             Add any supplementary variables, dashed.
         ax : Axes, optional
         """
-        fit, names = self._fit, self._named(components, 2)
+        fit, names = self._fit, self._check_components(components, 2)
         colors = self._coloring(color, canvas.BLUE, fit.variables, names)
-        chosen = self._chosen(names, min_cos2, top)
+        chosen = self._select(names, min_cos2, top)
         plane = self._map(ax, names)
-        spread = fit._model.fit.column_sd / fit._model.sqrt_column_weights
-        if np.allclose(spread[spread > 0], 1):
+        sd = fit._model.fit.column_sd / fit._model.sqrt_column_weights
+        if np.allclose(sd[sd > 0], 1):
             plane.unit_circle()
         plane.variables(Layer(fit.variables.coordinates[names], colors, labels), chosen)
         if check_bool("supplementary", supplementary) and hasattr(fit.supplementary, "variables"):
@@ -90,15 +89,15 @@ class PCAMaps:
             Add any supplementary rows, and the centres of supplementary categories.
         ax : Axes, optional
         """
-        names = self._named(components, 2)
+        names = self._check_components(components, 2)
         colors = self._coloring(color, canvas.BLUE, self._fit.rows, names)
         plane, rows = self._map(ax, names), Layer(self._fit.rows.coordinates[names], colors, labels)
         plane.ellipses(rows, ellipse, level)
-        has_more = check_bool("supplementary", supplementary) and any(
+        has_supplement = check_bool("supplementary", supplementary) and any(
             hasattr(self._fit.supplementary, kind) for kind in ("rows", "categories")
         )
-        plane.rows(rows, is_backdrop=has_more)
-        if has_more:
+        plane.rows(rows, is_backdrop=has_supplement)
+        if has_supplement:
             self._add_supplementary_points(plane, names, labels)
         return plane.finish()
 
@@ -111,7 +110,7 @@ class PCAMaps:
         ax: Axes | None = None,
     ) -> Axes:
         """Draw the rows on three components, as `rows` does. `ax` must have projection="3d"."""
-        names = self._named(components, 3)
+        names = self._check_components(components, 3)
         colors = self._coloring(color, canvas.BLUE, self._fit.rows, names)
         space = self._map(ax, names)
         space.rows(Layer(self._fit.rows.coordinates[names], colors, labels))
@@ -138,12 +137,12 @@ class PCAMaps:
         eigenvectors × s. So 0 keeps the rows' distances, and 1 the variables' covariances.
         None draws the scores and the loadings, as factoextra does.
         """
-        fit, names = self._fit, self._named(components, 2)
+        fit, names = self._fit, self._check_components(components, 2)
         points, arrows, scaling = self._biplot_coordinates(names, scale)
         colors = self._coloring(color, canvas.GREY, fit.rows, names)
         ink = canvas.RED if color is None else canvas.INK
         arrow_colors = self._coloring(variable_color, ink, fit.variables, names)
-        chosen = self._chosen(names, min_cos2, top)
+        chosen = self._select(names, min_cos2, top)
         plane = self._map(ax, names)
         plane.notes.append(scaling)
         rows = Layer(points, colors, labels)
@@ -151,8 +150,8 @@ class PCAMaps:
         plane.biplot(rows, Layer(arrows, arrow_colors, variable_labels), chosen)
         return plane.finish()
 
-    def _named(self, components: Components, count: int | None = None) -> list[str]:
-        return named(components, self._fit.eigenvalues.index, count)
+    def _check_components(self, components: Components, count: int | None = None) -> list[str]:
+        return check_components(components, self._fit.eigenvalues.index, count)
 
     def _map(self, ax: Axes | None, names: list[str]) -> Map:
         return Map(ax, self._fit.variance["proportion"][names])
@@ -161,38 +160,37 @@ class PCAMaps:
         self, color: Color, default: str, tables: RowTables | VariableTables, names: list[str]
     ) -> Coloring:
         measures: dict[Hashable, Callable[[], Series]] = {
-            "cos2": lambda: cos2_on(tables, names),
-            "contribution": lambda: contribution_on(tables, self._fit.eigenvalues[names]),
+            "cos2": lambda: sum_cos2(tables, names),
+            "contribution": lambda: pool_contributions(tables, self._fit.eigenvalues[names]),
         }
-        extra = self._fit.supplementary
-        if isinstance(tables, RowTables) and hasattr(extra, "categories"):
-            groups = extra.categories.membership
+        supplement = self._fit.supplementary
+        if isinstance(tables, RowTables) and hasattr(supplement, "categories"):
+            groups = supplement.categories.membership
             measures = {name: groups[name].copy for name in groups} | measures
         noun = "row" if isinstance(tables, RowTables) else "variable"
-        return coloring(color, default, tables.coordinates.index, measures, noun)
+        return parse_color(color, default, tables.coordinates.index, measures, noun)
 
     def _add_supplementary_points(self, plane: Map, names: list[str], labels: int | None) -> None:
-        extra = self._fit.supplementary
-        if hasattr(extra, "categories"):
-            centers = extra.categories.coordinates[names]
+        supplement = self._fit.supplementary
+        if hasattr(supplement, "categories"):
+            centers = supplement.categories.coordinates[names]
             categories = centers.index.get_level_values(1)
             if categories.is_unique and all(isinstance(name, str) for name in categories):
-                centers.index = categories  # they say enough without their variable
+                centers.index = categories  # Unique names need no variable beside them.
             plane.supplementary_points(centers, "Category centre", "s", None)
-        if hasattr(extra, "rows"):
-            plane.supplementary_points(
-                extra.rows.coordinates[names], "Supplementary row", "o", labels
-            )
+        if hasattr(supplement, "rows"):
+            rows = supplement.rows.coordinates[names]
+            plane.supplementary_points(rows, "Supplementary row", "o", labels)
 
-    def _chosen(self, names: list[str], min_cos2: float | None, top: int | None) -> Positions:
+    def _select(self, names: list[str], min_cos2: float | None, top: int | None) -> Positions:
         loadings = self._fit.variables.coordinates[names]
         if min_cos2 is None:
-            return longest(loadings, top)
-        cos2 = cos2_on(self._fit.variables, names)
+            return select_longest(loadings, top)
+        cos2 = sum_cos2(self._fit.variables, names)
         allowed = cos2 >= real_number("min_cos2", min_cos2)
         if not allowed.any():
             raise InputError(f"no variable reaches {min_cos2=}: the largest is {cos2.max():.3f}")
-        return longest(loadings, top, allowed)
+        return select_longest(loadings, top, allowed)
 
     def _biplot_coordinates(
         self, names: list[str], scale: float | None
@@ -207,9 +205,26 @@ class PCAMaps:
         if not s.all():
             raise InputError(f"{s.idxmin()} has no variance to scale by; pass scale=0")
         by = "(sd·√n)" if power == 1 else f"(sd·√n)^{power:g}"
-        words = (
-            f"scores ÷ {by}. Arrows: eigenvectors × {by}"
-            if power
-            else "scores. Arrows: eigenvectors"
-        )
-        return scores / s, fit.eigenvectors[names] * s, f"Scale {power:g}. Points: {words}"
+        divided, multiplied = (f" ÷ {by}", f" × {by}") if power else ("", "")
+        note = f"Scale {power:g}. Points: scores{divided}. Arrows: eigenvectors{multiplied}"
+        return scores / s, fit.eigenvectors[names] * s, note
+
+
+def sum_cos2(tables: RowTables | VariableTables, names: list[str]) -> Series:
+    """Sum cos2 over these components."""
+    return (tables.cos2[names] @ np.ones(len(names))).rename("cos²")
+
+
+def pool_contributions(tables: RowTables | VariableTables, eigenvalues: Series) -> Series:
+    """Average the contributions to some components, weighted by their eigenvalues."""
+    weights = eigenvalues[eigenvalues > 0]
+    if weights.empty:
+        names = join_names(eigenvalues.index.tolist())
+        raise InputError(f"nothing contributes to {names}, which has no variance")
+    shares = tables.contributions[weights.index] @ (weights / weights.sum())
+    return shares.rename("Contribution (%)")
+
+
+def join_names(names: list[str]) -> str:
+    """Name several components as one."""
+    return " + ".join(names) if len(names) <= 5 else f"{len(names)} components"
