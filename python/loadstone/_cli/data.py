@@ -13,7 +13,7 @@ from loadstone._matrices.correlation import Correlation
 from loadstone._matrices.covariance import Covariance
 from loadstone._readers import margins
 from loadstone._readers.spelling import MISSING, is_number, to_number
-from loadstone._readers.table import Table
+from loadstone._readers.table import RawTable
 
 MATRICES: dict[str, type[Correlation | Covariance]] = {
     "correlation": Correlation,
@@ -29,33 +29,31 @@ class Data(NamedTuple):
     group: Series | None = None
     weights: Series | None = None
     supplementary: pd.DataFrame | None = None
-    """With the group among its columns."""
+    """The group is one of these columns."""
 
 
-def data_of(table: Table, options: Namespace) -> Data:
+def data_of(table: RawTable, options: Namespace) -> Data:
     """Read the table as rows of data, or as the matrix that the options say it is."""
-    return _matrix(table, options) if options.matrix else _rows(table, options)
+    return _read_matrix(table, options) if options.matrix else _read_rows(table, options)
 
 
-def _rows(table: Table, options: Namespace) -> Data:
+def _read_rows(table: RawTable, options: Namespace) -> Data:
     margins.drop_notes(table)
     if not options.fill:
         margins.refuse_short_rows(table)
     names = table.cells.columns.tolist()
-    group, weights, extra = (
-        _find(option, getattr(options, option), names)
-        for option in ("group", "weights", "supplementary")
-    )
-    chosen = _chosen(names, options)
-    asked_for = [*group, *weights, *extra, *(chosen if options.columns else ())]
+    group, weights = _find("group", options.group, names), _find("weights", options.weights, names)
+    extra = _find("supplementary", options.supplementary, names)
+    chosen = _select(names, options)
+    requested = [*group, *weights, *extra, *(chosen if options.columns else ())]
     labels = _find("labels", options.labels, names)
-    if not labels and names[0] not in asked_for and _holds_labels(table, options):
+    if not labels and names[0] not in requested and _holds_labels(table, options):
         labels = names[:1]
-    aside = {*labels, *group, *weights, *extra}
-    candidates = [name for name in chosen if name not in aside]
-    numbers = _numbers(table, candidates, options, insist=bool(options.columns))
+    reserved = {*labels, *group, *weights, *extra}
+    candidates = [name for name in chosen if name not in reserved]
+    numbers = _numbers(table, candidates, options, required=bool(options.columns))
     has_values = numbers.count() > [len(numbers) / 2 * (name in table.unnamed) for name in numbers]
-    used = aside.union(chosen)
+    used = reserved.union(chosen)
     reasons = {
         "not numbers": [name for name in candidates if name not in numbers.columns],
         "empty, or sparse with no heading": numbers.columns[~has_values].tolist(),
@@ -64,12 +62,12 @@ def _rows(table: Table, options: Namespace) -> Data:
     notes = [f"Row labels: column {name!r}." for name in labels if name not in table.unnamed]
     notes += [f"Groups: column {name!r}." for name in group]
     notes += [f"Weights: column {name!r}." for name in weights]
-    notes += [f"Left out ({why}): {_all(left)}." for why, left in reasons.items() if left]
+    notes += [f"Left out ({why}): {_quote(cols)}." for why, cols in reasons.items() if cols]
     numbers = numbers.loc[:, has_values]
     if numbers.empty:
         raise InputError(" ".join(["no column of numbers is left to analyse.", *notes]))
     _refuse_triangle(numbers)
-    if not options.keep_totals and (row := margins.totals_row(table, numbers)):
+    if not options.keep_totals and (row := margins.find_totals_row(table, numbers)):
         table.cells, numbers = table.cells.drop(index=row), numbers.drop(index=row)
     if not options.columns and _seems_to_number_rows(numbers.iloc[:, 0]):
         name = numbers.columns[0]
@@ -79,53 +77,50 @@ def _rows(table: Table, options: Namespace) -> Data:
     if labels:
         named = None if labels[0] in table.unnamed else labels[0]
         index = pd.Index(table.text(labels[0]).array, name=named)  # type: ignore[assignment]
-    passive = _numbers(table, [name for name in extra if name not in group], options, insist=False)
-    words = {n: _categories(table, n, options) for n in (*extra, *group) if n not in passive}
-    passive = pd.concat([passive, pd.DataFrame(words, passive.index)], axis="columns").set_axis(
-        index
-    )
-    return Data(
-        numbers.set_axis(index),
-        notes,
-        passive[group[0]] if group else None,
-        _numbers(table, weights, options, True).iloc[:, 0].set_axis(index) if weights else None,
-        passive,
-    )
+    passive = _numbers(table, [name for name in extra if name not in group], options, False)
+    categories = {n: _categories(table, n, options) for n in (*extra, *group) if n not in passive}
+    passive = pd.concat([passive, pd.DataFrame(categories, passive.index)], axis=1).set_axis(index)
+    row_weights = None
+    if weights:
+        row_weights = _numbers(table, weights, options, required=True).iloc[:, 0].set_axis(index)
+    row_groups = passive[group[0]] if group else None
+    return Data(numbers.set_axis(index), notes, row_groups, row_weights, passive)
 
 
-def _matrix(table: Table, options: Namespace) -> Data:
+def _read_matrix(table: RawTable, options: Namespace) -> Data:
     names = table.cells.columns.tolist()
     labels = _find("labels", options.labels, names)
     if not labels and (names[0] in table.unnamed or _holds_labels(table, options)):
         labels = names[:1]
     variables = [name for name in names if name not in labels]
-    beside = []
-    if len(variables) > len(table.cells):  # such as remarks, which must be excluded
-        wanted, known = _chosen(names, options), table.text(labels[0]).tolist() if labels else []
-        beside = [name for name in variables if name not in wanted and name not in known]
-        variables = [name for name in variables if name not in beside]
+    surplus = []
+    if len(variables) > len(table.cells):  # Extra columns, such as remarks, must be excluded.
+        wanted = {*_select(names, options), *(table.text(labels[0]) if labels else ())}
+        surplus = [name for name in variables if name not in wanted]
+        variables = [name for name in variables if name not in surplus]
     if len(table.cells) > len(variables):
         margins.drop_notes(table)
-    values = _numbers(table, variables, options, insist=True)
+    values = _numbers(table, variables, options, required=True)
     if (p := len(variables)) != len(values):
         raise InputError(f"a matrix is square, and this has {len(values)} rows and {p} columns")
     rows = table.text(labels[0]).tolist() if labels else variables
     if set(rows) != set(variables) and all(is_number(name.lstrip("V")) for name in variables):
-        variables = rows  # the columns are only numbered
+        variables = rows  # The headings only number the columns.
     cells = values.to_numpy(np.float64, copy=True)
     upper = np.triu(np.ones((p, p), bool))
-    if ((filled := ~np.isnan(cells)) == upper[:, ::-1]).all():  # an upper triangle, flush left
+    if ((filled := ~np.isnan(cells)) == upper[:, ::-1]).all():
+        # The file holds an upper triangle whose rows are all aligned to the left.
         cells[upper], cells[~upper] = cells[filled], np.nan
     kind = MATRICES[options.matrix]
-    chosen = [name for name in _chosen([*variables, *beside], options) if name not in beside]
+    chosen = [name for name in _select([*variables, *surplus], options) if name not in surplus]
     matrix = kind(pd.DataFrame(cells, rows, variables), options.n_obs)
     if chosen != variables:
         matrix = kind(matrix.matrix.loc[chosen, chosen], options.n_obs)
-    left = [name for name in (*variables, *beside) if name not in chosen]
-    return Data(matrix, [f"Left out (not selected): {_all(left)}."] if left else [])
+    omitted = [name for name in (*variables, *surplus) if name not in chosen]
+    return Data(matrix, [f"Left out (not selected): {_quote(omitted)}."] if omitted else [])
 
 
-def _holds_labels(table: Table, options: Namespace) -> bool:
+def _holds_labels(table: RawTable, options: Namespace) -> bool:
     """Say whether the first column has no heading, or is unique text. Codes like 007 are text."""
     name = table.cells.columns[0]
     if name in table.unnamed:
@@ -146,20 +141,17 @@ def _seems_to_number_rows(column: Series) -> bool:
     return rises and bool((column % 1 == 0).all())
 
 
-def _numbers(table: Table, names: list[str], options: Namespace, insist: bool) -> pd.DataFrame:
-    """Read these columns as numbers, less those that are text."""
+def _numbers(table: RawTable, names: list[str], options: Namespace, required: bool) -> pd.DataFrame:
+    """Read these columns as numbers, and omit those that are text."""
     frame = table.cells[names]
     read = {
-        name: table.numbers(name, options.na, insist)
+        name: table.numbers(name, options.na, required)
         for name, dtype in zip(names, frame.dtypes, strict=True)
         if dtype.kind not in "biuf"
     }
     if read:
-        parts = [
-            frame.drop(columns=list(read)),
-            *(part for part in read.values() if part is not None),
-        ]
-        frame = pd.concat(parts, axis="columns")
+        numeric = [column for column in read.values() if column is not None]
+        frame = pd.concat([frame.drop(columns=list(read)), *numeric], axis="columns")
         frame = frame[[name for name in names if name in frame.columns]]
     codes = [to_number(word, table.decimal or ".") for word in options.na]
     if codes := [code for code in codes if code is not None]:
@@ -167,45 +159,45 @@ def _numbers(table: Table, names: list[str], options: Namespace, insist: bool) -
     return frame
 
 
-def _categories(table: Table, name: str, options: Namespace) -> Series:
+def _categories(table: RawTable, name: str, options: Namespace) -> Series:
     text = table.text(name)
     return text.mask(text.isin(["", *options.na])).astype("category")
 
 
 def _refuse_triangle(numbers: pd.DataFrame) -> None:
-    """Refuse what pairwise deletion would take for data. The library refuses a full matrix."""
+    """Refuse a triangle, which would pass for incomplete data. The fit refuses a full matrix."""
     if len(numbers) == numbers.shape[1] > 2:
-        gaps = numbers.isna().to_numpy()
-        if any(side[np.triu_indices(len(gaps), 1)].all() for side in (gaps, gaps.T)):
+        missing = numbers.isna().to_numpy()
+        if any(side[np.triu_indices(len(missing), 1)].all() for side in (missing, missing.T)):
             raise InputError("the table is one triangle of a matrix; say so with --matrix")
 
 
-def _chosen(names: list[str], options: Namespace) -> list[str]:
+def _select(names: list[str], options: Namespace) -> list[str]:
     excluded = set(_find("exclude", options.exclude, names))
     wanted = _find("columns", options.columns, names) or names
     return [name for name in wanted if name not in excluded]
 
 
-def _find(option: str, given: str | Sequence[str] | None, names: list[str]) -> list[str]:
-    """Look up names, lists such as a,b,c and ranges such as a:c. A single role takes one name."""
-    found, is_single = [], isinstance(given, str)
-    for entry in [given] if isinstance(given, str) else given or ():
+def _find(option: str, entries: str | Sequence[str] | None, names: list[str]) -> list[str]:
+    """Look up names, lists such as a,b,c and ranges such as a:c. A lone string is one name."""
+    matches, is_single = [], isinstance(entries, str)
+    for entry in [entries] if isinstance(entries, str) else entries or ():
         for name in [entry] if is_single or entry in names else map(str.strip, entry.split(",")):
             first, _, last = name.partition(":")
             if name in names:
-                found.append(name)
-            elif len(alike := [n for n in names if n.casefold() == name.casefold()]) == 1:
-                found += alike
+                matches.append(name)
+            elif len(similar := [n for n in names if n.casefold() == name.casefold()]) == 1:
+                matches += similar
             elif not is_single and first in names and last in names:
                 low, high = sorted((names.index(first), names.index(last)))
-                found += names[low : high + 1]
+                matches += names[low : high + 1]
             else:
                 close = get_close_matches(name, names, 1)
                 hint = f"did you mean {close[0]!r}?" if close else f"it has {listing(names)}"
                 raise InputError(f"--{option}: the file has no column {name!r}; {hint}")
-    return list(dict.fromkeys(found))
+    return list(dict.fromkeys(matches))
 
 
-def _all(names: list[str], most: int = 50) -> str:
+def _quote(names: list[str], most: int = 50) -> str:
     more = f" and {len(names) - most:,} more" if len(names) > most else ""
     return ", ".join(map(repr, names[:most])) + more

@@ -22,7 +22,7 @@ from loadstone._report.summary import as_text
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run `loadstone`, and return its exit status."""
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # not every terminal has χ²
+        sys.stdout.reconfigure(errors="backslashreplace")  # Not every terminal can show χ².
     try:
         _run(options := parse(arguments))
     except UsageError as error:
@@ -51,36 +51,34 @@ def _run(options: Namespace) -> None:
     for out in options.out:
         _check_out(out, options.file)
     with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("ignore", DeprecationWarning)  # which are for programmers
+        warnings.simplefilter("ignore", DeprecationWarning)  # These are meant for programmers.
         warnings.simplefilter("always", FitWarning)
         table = read_table(options)
         data = data_of(table, options)
-        layout = table.notes
-        del table  # a large file's cells need not stay in memory twice
+        layout_notes = table.notes
+        del table  # A large file's cells need not stay in memory twice.
         result, reports, choices = options.run(data, options)
         notes = [*data.notes, *choices]
         summaries = [as_text(report, flag) for report in reports]
         text = "\n\n".join(filter(None, ["\n".join(notes), *summaries]))
         try:
             print(text, flush=True)
-        finally:  # a pager that was closed early does not cost the export
-            settings, paths = [f"Data: {options.file.name}", *layout, *notes], list[Path]()
+        finally:  # The export is written even if a pager was closed early.
+            settings, paths = [f"Data: {options.file.name}", *layout_notes, *notes], list[Path]()
             for out in dict.fromkeys(options.out):
                 keep = [options.file, *paths]
                 paths += result.export(out, color=data.group, notes=settings, keep=keep)
     if options.out:
         print("\nWrote", *paths, sep="\n  " if len(paths) > 1 else " ", flush=True)
-    for note in layout:
-        _say("note", note)
+    for note in layout_notes:
+        _print_message("note", note)
     printed = {note for report in reports for note in report.notes}
-    for warning in dict.fromkeys(_text_of(caught_warning.message) for caught_warning in caught):
+    # The first argument of a FitWarning is a `Message`, whose options can be spelt as flags.
+    raised = (entry.message for entry in caught)
+    texts = (w.args[0] if isinstance(w, FitWarning) else str(w) for w in raised)
+    for warning in dict.fromkeys(texts):
         if warning not in printed:
-            _say("warning", spell(warning, flag))
-
-
-def _text_of(warning: Warning | str) -> str:
-    """Return a warning's text, which is a `Message` if the warning is ours."""
-    return warning.args[0] if isinstance(warning, FitWarning) else str(warning)
+            _print_message("warning", spell(warning, flag))
 
 
 def _check_out(out: Path, file: Path) -> None:
@@ -95,10 +93,10 @@ def _check_out(out: Path, file: Path) -> None:
         raise InputError(f"--out {out} would overwrite the input; choose another name")
 
 
-def _say(kind: str, message: str) -> None:
+def _print_message(kind: str, message: str) -> None:
     print(f"loadstone: {kind}: {' '.join(message.splitlines())}", file=sys.stderr)
 
 
 def _fail(message: str, status: int = 1) -> int:
-    _say("error", message)
+    _print_message("error", message)
     return status

@@ -1,26 +1,25 @@
 """Reads a local file by its suffix. pandas gets open files, because it would fetch a URL."""
 
 from argparse import Namespace
-from itertools import islice
 
 import pandas as pd
 
 from loadstone._base import InputError, listing, needing
-from loadstone._readers.header import HEAD_ROWS, find_header
-from loadstone._readers.table import Table
-from loadstone._readers.text_files import PACKERS, read_text
+from loadstone._readers.header import Header, find_header, read_head
+from loadstone._readers.table import RawTable
+from loadstone._readers.text_files import DECOMPRESSORS, read_text
 
 _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 _PARQUET = (".parquet", ".pq")
 _ARCHIVES = (".zip", ".7z", ".rar", ".zst", ".tar", ".tgz")
 
 
-def read_table(options: Namespace) -> Table:
+def read_table(options: Namespace) -> RawTable:
     """Read a workbook or a Parquet file, and anything else as text."""
     path, suffix = options.file, options.file.suffix.lower()
     if not path.is_file():
         raise InputError(f"{path} is not a file" if path.exists() else f"there is no file {path}")
-    inner = path.with_suffix("").suffix.lower() if suffix in PACKERS else ""
+    inner = path.with_suffix("").suffix.lower() if suffix in DECOMPRESSORS else ""
     if suffix in _ARCHIVES or inner in (*_ARCHIVES, *_WORKBOOKS, *_PARQUET):
         raise InputError(f"{path.name} is compressed or an archive; unpack it first")
     if suffix in _WORKBOOKS:
@@ -30,11 +29,7 @@ def read_table(options: Namespace) -> Table:
     return _read_parquet(options) if suffix in _PARQUET else read_text(options)
 
 
-def _place(row: int) -> str:
-    return f"row {row}"
-
-
-def _read_sheet(options: Namespace) -> Table:
+def _read_sheet(options: Namespace) -> RawTable:
     with needing("files"):
         from python_calamine import CalamineError
     try:
@@ -47,14 +42,9 @@ def _read_sheet(options: Namespace) -> Table:
     except CalamineError as error:
         raise InputError(f"{options.file.name} cannot be read as a workbook: {error}") from None
     cells.index += 1
-    rows = (
-        (row, [str(cell).strip() for cell in values])
-        for row, values in zip(cells.index, cells.to_numpy(), strict=True)
-        if row not in options.skip_rows
-    )
-    head = dict(islice((row for row in rows if any(row[1])), HEAD_ROWS + (options.header_row or 0)))
+    head = read_head(enumerate(cells.to_numpy(), 1), options)
     try:
-        header = find_header(head, options, _place)
+        header = find_header(head, options, "row")
     except InputError as error:
         if len(sheets) == 1:
             raise
@@ -63,10 +53,10 @@ def _read_sheet(options: Namespace) -> Table:
         header.notes.append(f"Read the first of the {listing(sheets, 'sheet')}; see --sheet.")
     cells = cells.loc[header.start :]
     cells = cells.mask(cells == "").infer_objects()
-    return Table.under(header.names, cells, options, _place, options.decimal, header.notes)
+    return RawTable.from_cells(cells, header, options, "row", options.decimal)
 
 
-def _read_parquet(options: Namespace) -> Table:
+def _read_parquet(options: Namespace) -> RawTable:
     with needing("files"):
         from pyarrow import ArrowException  # type: ignore[import-untyped]
     try:
@@ -75,8 +65,8 @@ def _read_parquet(options: Namespace) -> Table:
     except ArrowException as error:
         raise InputError(f"{options.file.name} cannot be read as Parquet: {error}") from None
     headings = [str(name) for name in cells.columns]
-    if not isinstance(cells.index, pd.RangeIndex):  # a stored index is the row labels
+    if not isinstance(cells.index, pd.RangeIndex):  # A stored index holds the row labels.
         headings = ["", *headings]
         cells = pd.concat([cells.index.to_flat_index().to_series(index=cells.index), cells], axis=1)
     cells.index, cells.columns = pd.RangeIndex(1, len(cells) + 1), pd.RangeIndex(len(headings))
-    return Table.under(headings, cells, options, _place, options.decimal, [])
+    return RawTable.from_cells(cells, Header(headings, 1, []), options, "row", options.decimal)

@@ -8,7 +8,7 @@ import pandas as pd
 import loadstone as ls
 from loadstone._base.options import CorrelationMethod
 from loadstone._cli.commands import shared
-from loadstone._cli.commands.shared import COMMON, Outcome, given
+from loadstone._cli.commands.shared import COMMON, Outcome, pick
 from loadstone._cli.data import Data
 from loadstone._cli.values import count
 from loadstone._factor.fit import EXTRACTIONS, SCORE_METHODS
@@ -17,7 +17,7 @@ from loadstone._report.numbers import format_number
 PURPOSE = "exploratory factor analysis"
 
 # KMO and Bartlett's test cost p³, so they are left out for more variables than this.
-_WIDEST_CHECKED = 1000
+_MOST_CHECKED = 1000
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -25,12 +25,8 @@ def add_arguments(parser: ArgumentParser) -> None:
     add, how_many = parser.add_argument, "how many (default: as parallel analysis suggests)"
     add("-k", "--factors", type=count, metavar="K", help=how_many)
     add("--extraction", choices=list(EXTRACTIONS), help="default: minres")
-    add(
-        "--scores",
-        dest="score_method",
-        choices=[*SCORE_METHODS, "none"],
-        help="default: regression",
-    )
+    score_methods = [*SCORE_METHODS, "none"]
+    add("--scores", dest="score_method", choices=score_methods, help="default: regression")
     shared.add_rotation(parser, default="oblimin")
     shared.add_common(parser, missing="pairwise")
 
@@ -40,20 +36,20 @@ def run(data: Data, options: Namespace) -> Outcome:
     k, notes = options.factors, list[str]()
     if k is None:
         k, notes = shared.choose_number(data, options, "factors")
-    settings = given(options, f"extraction rotation normalize convention score_method {COMMON}")
+    settings = pick(options, f"extraction rotation normalize convention score_method {COMMON}")
     solution = ls.fa(data.active, k, **settings)
-    if len(solution.loadings) <= _WIDEST_CHECKED:
-        notes += _suitability(data, options)
-    return Outcome(solution, [solution._report(**given(options, "sort cutoff"))], notes)
+    if len(solution.loadings) <= _MOST_CHECKED:
+        notes += _describe_suitability(data, options)
+    return Outcome(solution, [solution._report(**pick(options, "sort cutoff"))], notes)
 
 
-def _suitability(data: Data, options: Namespace) -> list[str]:
-    """Put KMO and Bartlett's test on one line, as far as they exist."""
+def _describe_suitability(data: Data, options: Namespace) -> list[str]:
+    """Put KMO and Bartlett's test on one line, omitting what cannot be computed."""
     matrix, parts, threads = data.active, [], options.threads
     with suppress(ls.InputError):
         if isinstance(matrix, pd.DataFrame):
             method: CorrelationMethod = options.correlation or "pearson"
-            matrix = ls.correlation(matrix, method, **given(options, "missing threads"))
+            matrix = ls.correlation(matrix, method, **pick(options, "missing threads"))
         parts.append(f"KMO: {format_number(ls.kmo(matrix, threads=threads).overall)}.")
         test = ls.sphericity(matrix, threads=threads)._report()
         parts += [f"{test.title}.", *test.notes]

@@ -6,7 +6,7 @@ import pandas as pd
 
 import loadstone as ls
 from loadstone._cli.commands import shared
-from loadstone._cli.commands.shared import COMMON, Outcome, given
+from loadstone._cli.commands.shared import COMMON, Outcome, pick
 from loadstone._cli.data import Data
 from loadstone._cli.values import count_or_share
 
@@ -35,7 +35,7 @@ def run(data: Data, options: Namespace) -> Outcome:
     k, notes, rotates = options.components, list[str](), options.rotation != "none"
     if k is None and rotates:
         k, notes = shared.choose_number(data, options, "components")
-    table, settings, extra = data.active, given(options, f"scale ddof {COMMON}"), data.supplementary
+    table, settings, extra = data.active, pick(options, f"scale ddof {COMMON}"), data.supplementary
     if isinstance(table, pd.DataFrame) and extra is not None and extra.shape[1]:
         table = pd.concat([table, extra], axis="columns")
         settings["supplementary_columns"] = extra.columns.tolist()
@@ -46,6 +46,6 @@ def run(data: Data, options: Namespace) -> Outcome:
         return Outcome(fit, [fit._report(), *supplementary], notes)
     if supplementary:
         notes.append("Supplementary columns are placed on the unrotated components.")
-    solution = fit.rotate(options.rotation, **given(options, "normalize convention seed threads"))
-    report = solution._report(**given(options, "sort cutoff"))
+    solution = fit.rotate(options.rotation, **pick(options, "normalize convention seed threads"))
+    report = solution._report(**pick(options, "sort cutoff"))
     return Outcome(solution, [report, *supplementary], notes)

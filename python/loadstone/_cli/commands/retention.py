@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 import loadstone as ls
 from loadstone._cli.commands import shared
-from loadstone._cli.commands.shared import COMMON, Outcome, given
+from loadstone._cli.commands.shared import COMMON, Outcome, pick
 from loadstone._cli.data import Data
 
 PURPOSE = "how many components or factors to keep, by every rule"
@@ -20,5 +20,5 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(data: Data, options: Namespace) -> Outcome:
     """Apply every rule."""
-    result = ls.retention(data.active, **given(options, f"variance iterations scale {COMMON}"))
+    result = ls.retention(data.active, **pick(options, f"variance iterations scale {COMMON}"))
     return Outcome(result, [result._report()], [])

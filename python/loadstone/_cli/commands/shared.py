@@ -23,7 +23,7 @@ class Outcome(NamedTuple):
     notes: list[str]
 
 
-def given(options: Namespace, names: str) -> dict[str, Any]:
+def pick(options: Namespace, names: str) -> dict[str, Any]:
     """Collect the options that were given, so that the others keep the library's defaults."""
     values = {name: getattr(options, name, None) for name in names.split()}
     return {name: None if v == "none" else v for name, v in values.items() if v is not None}
@@ -64,16 +64,16 @@ def choose_number(data: Data, options: Namespace, model: RetentionModel) -> tupl
         raise InputError(f"give --{model}, or --n-obs so that parallel analysis can choose")
     if options.weights:
         raise InputError(f"parallel analysis takes no weights, so give --{model}")
-    result = parallel_analysis(data.active, model, **given(options, f"iterations scale {COMMON}"))
+    result = parallel_analysis(data.active, model, **pick(options, f"iterations scale {COMMON}"))
     if not result.n_retained:
         raise InputError(
             f"parallel analysis finds no {model}: the first eigenvalue is no larger than chance "
             f"would make it; pass --{model} 1 to fit one all the same"
         )
     low, high = result.plausible
-    doubt = f"; another seed could give {low} to {high}" if low < high else ""
+    caveat = f"; another seed could give {low} to {high}" if low < high else ""
     note = (
         f"Number of {model}: {result.n_retained}, chosen by parallel analysis "
-        f"({result._draws_in_words}){doubt}. Set it with --{model}."
+        f"({result._draws_in_words}){caveat}. Set it with --{model}."
     )
     return result.n_retained, [note]
