@@ -9,11 +9,13 @@ from sklearn.utils.validation import check_is_fitted
 
 from loadstone import _core
 from loadstone._base import Floats, InputError
+from loadstone._base.tables import numbered
 from loadstone._data import Observations, read_rows
+from loadstone._data.preprocessor import Preprocessor, centering
 from loadstone._data.sparse_cells import is_sparse
 from loadstone._scoring.scoring import Scoring
 from loadstone.sklearn._gaussian import Gaussian
-from loadstone.sklearn._projection import ProjectionCache, projection
+from loadstone.sklearn._projection import ProjectionCache
 from loadstone.sklearn._validation import DOUBLE, SINGLE, new_rows, require_finite
 
 
@@ -68,7 +70,7 @@ class LatentModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
 
     @property
     def _n_features_out(self) -> int:
-        """What scikit-learn's `get_feature_names_out` counts."""
+        """scikit-learn's `get_feature_names_out` reads this."""
         return len(self.components_)
 
     def _project(self, cells: Any, precision: np.dtype[Any]) -> Floats:
@@ -77,12 +79,12 @@ class LatentModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
             return self._in_precision(np.empty((cells.shape[0], 0)), precision)
         try:
             cache = self._cache
-        except AttributeError:  # the attributes were set without a fit
+        except AttributeError:  # The attributes were set without a fit.
             cache = self._cache = ProjectionCache()
         scoring = cache.get((self.mean_, *self._sources_of_weights()), self._projection)
         try:
             scores: Any = scoring.score_fast(cells, None)
-            if scores is None and self._suits_float32(cells, precision):
+            if scores is None and self._allows_float32(cells, precision):
                 scores = scoring.in_float32(cells)
             if scores is None:
                 scores = scoring(cells, None, 0)
@@ -90,17 +92,21 @@ class LatentModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
             require_finite(self, cells)
             raise
         if type(scores) is not np.ndarray:
-            scores = np.array(scores)  # a frame's own array is read-only
+            scores = np.array(scores)  # A DataFrame's own array is read-only.
         return scores if precision is DOUBLE else self._in_precision(scores, precision)
 
     def _projection(self) -> Scoring:
-        return projection(self.mean_, self._weights())
+        """Prepare to subtract the means from rows, and to multiply them by the weights."""
+        means, weights = np.array(self.mean_, float), np.asarray(self._weights(), float)
+        if len(means) != len(weights):
+            raise InputError(f"mean_ has {len(means)} features, and components_ has {len(weights)}")
+        return Scoring(Preprocessor(centering(means)), weights, numbered("", weights.shape[1]))
 
     def _in_precision(self, values: Floats, precision: np.dtype[Any]) -> Floats:
         return values.astype(SINGLE, copy=False) if self._is_single(precision) else values
 
-    def _suits_float32(self, cells: Any, precision: np.dtype[Any]) -> bool:
-        """Its arithmetic errs by about 3e-7·σ₁, which must be small beside each score's spread."""
+    def _allows_float32(self, cells: Any, precision: np.dtype[Any]) -> bool:
+        """Say if float32's error, 3e-7·σ₁, is small beside each score's standard deviation."""
         variances = getattr(self, "explained_variance_", None)
         if variances is None or not self._is_single(precision) or is_sparse(cells):
             return False

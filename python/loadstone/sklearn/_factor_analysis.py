@@ -14,10 +14,10 @@ from loadstone._factor.fit import EXTRACTIONS
 from loadstone._rotation.options import Method, RotationPlan, plan_rotation
 from loadstone._rotation.rotated import rotate_loadings
 from loadstone.sklearn._base import LatentModel
-from loadstone.sklearn._factors import factors_of
+from loadstone.sklearn._factors import extract_factors
 from loadstone.sklearn._gaussian import Gaussian
 from loadstone.sklearn._projection import ProjectionCache
-from loadstone.sklearn._validation import require_one_of, require_tolerance, seed_of, training_rows
+from loadstone.sklearn._validation import check_choice, check_tol, make_seed, training_rows
 
 # scikit-learn rotates these in the data's units, and without Kaiser's normalisation.
 _IN_DATA_UNITS = ("varimax", "quartimax")
@@ -91,17 +91,18 @@ class FactorAnalysis(LatentModel):
         cells, _ = training_rows(self, X)
         n, p = cells.shape
         self._check_options(p)
-        asked = p if self.n_components is None else self.n_components
-        k, seed = min(whole_number("n_components", asked, 0), n, p), seed_of(self.random_state)
-        self._rotation_plan((p, k), seed)  # so that a misspelt option does not cost an extraction
-        found = factors_of(self, cells, k, EXTRACTIONS[self.extraction], seed)
+        requested = p if self.n_components is None else self.n_components
+        k = min(whole_number("n_components", requested, 0), n, p)
+        seed = make_seed(self.random_state)
+        self._rotation_plan((p, k), seed)  # This checks the options before the extraction.
+        factors = extract_factors(self, cells, k, EXTRACTIONS[self.extraction], seed)
 
-        sd, extracted = found.sd[:, np.newaxis], found.loadings.shape[1]
-        pattern, phi, converged = np.zeros((p, k)), np.eye(k), found.converged
-        pattern[:, :extracted] = found.loadings * sd
-        if found.loadings.any() and (plan := self._rotation_plan((p, extracted), seed)):
+        sd, extracted = factors.sd[:, np.newaxis], factors.loadings.shape[1]
+        pattern, phi, converged = np.zeros((p, k)), np.eye(k), factors.converged
+        pattern[:, :extracted] = factors.loadings * sd
+        if factors.loadings.any() and (plan := self._rotation_plan((p, extracted), seed)):
             units = sd / sd.max() if self.rotation in _IN_DATA_UNITS else 1
-            rotated = rotate_loadings(found.loadings * units, plan)
+            rotated = rotate_loadings(factors.loadings * units, plan)
             pattern[:, :extracted] = pattern[:, :extracted] @ rotated.matrix
             phi[:extracted, :extracted] = rotated.factor_correlations
             converged &= rotated.converged
@@ -109,17 +110,17 @@ class FactorAnalysis(LatentModel):
             message = "FactorAnalysis did not converge; try fewer components."
             warnings.warn(message, ConvergenceWarning, stacklevel=2)
         self.components_, self.factor_correlations_ = pattern.T.copy(), phi
-        self.mean_, self.noise_variance_ = found.mean, found.noise
-        self.loglike_, self.n_iter_, self._cache = [found.log_likelihood], 1, ProjectionCache()
+        self.mean_, self.noise_variance_ = factors.mean, factors.noise
+        self.loglike_, self.n_iter_, self._cache = [factors.log_likelihood], 1, ProjectionCache()
         return self
 
     def _check_options(self, p: int) -> None:
-        require_tolerance(self.tol)
+        check_tol(self.tol)
         check_bool("copy", self.copy)
         whole_number("max_iter", self.max_iter, 1)
         if self.noise_variance_init is not None and np.shape(self.noise_variance_init) != (p,):
             raise InputError(f"noise_variance_init needs one value for each of the {p} features")
-        require_one_of("svd_method", self.svd_method, ("lapack", "randomized"))
+        check_choice("svd_method", self.svd_method, ("lapack", "randomized"))
         whole_number("iterated_power", self.iterated_power, 0)
         choice("extraction", self.extraction, EXTRACTIONS)
         if not isinstance(self.rotation_options, Mapping | None):
@@ -142,7 +143,7 @@ class FactorAnalysis(LatentModel):
         return np.eye(k)
 
     def _weights(self) -> Floats:
-        # The factors' expectation given a row: Ψ⁻¹L·(I + ΦLᵀΨ⁻¹L)⁻¹Φ.
+        # The weights give the factors' expectation given a row: Ψ⁻¹L·(I + ΦLᵀΨ⁻¹L)⁻¹Φ.
         phi, weighted = self._phi(), self.components_ / self.noise_variance_
         inner = np.eye(len(phi)) + phi @ _core.product(weighted, self.components_.T)
         return _core.product(weighted.T, np.asarray(np.linalg.solve(inner, phi), float))
@@ -153,4 +154,4 @@ class FactorAnalysis(LatentModel):
     def _gaussian(self) -> Gaussian:
         variances, directions = np.linalg.eigh(self._phi())
         root = directions * np.sqrt(np.maximum(variances, 0))
-        return Gaussian.of_factors(self.mean_, self.components_.T @ root, self.noise_variance_)
+        return Gaussian.from_factors(self.mean_, self.components_.T @ root, self.noise_variance_)

@@ -13,12 +13,12 @@ from loadstone._pca.decomposition import fit_pca
 from loadstone.sklearn._gaussian import Gaussian
 from loadstone.sklearn._validation import column_ranges, require_finite
 
-# That scikit-learn gives a constant column, so that the likelihood stays finite.
-_LEAST_NOISE = 1e-12
-# Of a column's variance, under maximum likelihood. R's 0.5% would spoil nearly noiseless data.
-_LEAST_SHARE = 1e-7
-# Of a saturated model, as a share of the variance. With less, rounding would show in likelihoods.
-_LEAST_SATURATED_SHARE = 1e-8
+# scikit-learn gives a constant column this noise variance, so that the likelihood stays finite.
+_MIN_NOISE = 1e-12
+# This bounds a uniqueness under maximum likelihood. R's 0.005 would spoil nearly noiseless data.
+_MIN_UNIQUENESS = 1e-7
+# This bounds a saturated model's uniqueness. With less, rounding would show in likelihoods.
+_MIN_SATURATED_UNIQUENESS = 1e-8
 
 
 class Factors(NamedTuple):
@@ -27,63 +27,63 @@ class Factors(NamedTuple):
     mean: Floats
     sd: Floats
     loadings: Floats
-    """Of the standardised variables, with a column for each factor that could be extracted."""
+    """These are standardised, and have a column for each factor that could be extracted."""
     noise: Floats
     log_likelihood: float
     converged: bool = True
 
 
-def factors_of(
+def extract_factors(
     estimator: Any, cells: Any, count: int, extraction: Extraction, seed: int
 ) -> Factors:
     """Extract at most `count` factors. Constant columns have no part in them."""
     n, p = cells.shape
-    enough = min(n, p) - 1  # to reproduce any correlation matrix
-    if (k := min(count, enough)) < 1:
+    max_k = min(n, p) - 1  # This many factors reproduce any correlation matrix.
+    if (k := min(count, max_k)) < 1:
         require_finite(estimator, cells)
-        return _independent(np.asarray(cells, float))
+        return _fit_null_model(np.asarray(cells, float))
     try:
         rows = read_rows(Observations(cells))
-        return _saturated(rows, seed) if k == enough else _extracted(rows, k, extraction, seed)
+        return _fit_saturated(rows, seed) if k == max_k else _extract(rows, k, extraction, seed)
     except InputError:
         require_finite(estimator, cells)
-        mean, most = column_ranges(cells)
-        varies = mean != most
+        mean, maxima = column_ranges(cells)
+        varies = mean != maxima
         if varies.all():
             raise
-    part = factors_of(estimator, np.asarray(cells)[:, varies], k, extraction, seed)
-    sd, noise = np.zeros(p), np.full(p, _LEAST_NOISE)
-    loadings = np.zeros((p, part.loadings.shape[1]))
-    mean[varies], sd[varies], loadings[varies], noise[varies] = part[:4]
+    subset = extract_factors(estimator, np.asarray(cells)[:, varies], k, extraction, seed)
+    sd, noise = np.zeros(p), np.full(p, _MIN_NOISE)
+    loadings = np.zeros((p, subset.loadings.shape[1]))
+    mean[varies], sd[varies], loadings[varies], noise[varies] = subset[:4]
     constants = -n * np.log(2 * np.pi * noise[~varies]).sum() / 2
-    return Factors(mean, sd, loadings, noise, part.log_likelihood + constants, part.converged)
+    return Factors(mean, sd, loadings, noise, subset.log_likelihood + constants, subset.converged)
 
 
-def _extracted(rows: Rows, k: int, extraction: Extraction, seed: int) -> Factors:
+def _extract(rows: Rows, k: int, extraction: Extraction, seed: int) -> Factors:
     n = rows.n_rows
-    floor = _LEAST_SHARE if extraction is Extraction.ml else _core.LEAST_UNIQUENESS
+    floor = _MIN_UNIQUENESS if extraction is Extraction.ml else _core.LEAST_UNIQUENESS
     factors = _core.FactorOptions(k, extraction, seed=seed, uniqueness_floor=floor)
     options = _core.SolutionOptions(factors, scores=None, missing=_core.Missing.error)
-    found = fit_factors(rows, options)[0]._unrotated
-    center, multiplier, offset, _ = Preprocessor.required(found.preprocessor).standardization
+    fit = fit_factors(rows, options)[0]._unrotated
+    center, multiplier, offset, _ = Preprocessor.required(fit.preprocessor).standardization
     mean, sd = center - offset / multiplier, np.sqrt((n - 1) / n) / multiplier
-    loadings = found.loadings
+    loadings = fit.loadings
     uniquenesses = np.maximum(1 - np.einsum("ij,ij->i", loadings, loadings), floor)
-    if extraction is Extraction.ml:  # scikit-learn's order: by the diagonal of AᵀΨ⁻¹A
+    if extraction is Extraction.ml:  # scikit-learn sorts the factors by the diagonal of AᵀΨ⁻¹A.
         loadings = loadings[:, np.argsort(-(1 / uniquenesses) @ loadings**2, kind="stable")]
 
     noise = uniquenesses * sd**2
-    model = Gaussian.of_factors(mean, loadings * sd[:, np.newaxis], noise)
-    if found.matrix is None:
-        along = model.squares_of(rows)[0].mean(axis=0)
-    else:  # the correlations save a pass over the rows
+    model = Gaussian.from_factors(mean, loadings * sd[:, np.newaxis], noise)
+    if fit.matrix is None:
+        projected = model.project(rows)[0].mean(axis=0)
+    else:  # The correlations save a pass over the rows.
         weights = model.axes / np.sqrt(uniquenesses)[:, np.newaxis]
-        along = np.einsum("ij,ij->j", weights, _core.product(found.matrix, weights))
-    likelihood = n * float(model.log_density(along, (1 / uniquenesses).sum()))
-    return Factors(mean, sd, loadings, noise, likelihood, found.converged)
+        projected = np.einsum("ij,ij->j", weights, _core.product(fit.matrix, weights))
+    likelihood = n * float(model.log_density(projected, (1 / uniquenesses).sum()))
+    return Factors(mean, sd, loadings, noise, likelihood, fit.converged)
 
 
-def _saturated(rows: Rows, seed: int) -> Factors:
+def _fit_saturated(rows: Rows, seed: int) -> Factors:
     """Of the many models that fit exactly, take the one with equal uniquenesses, which is a PCA.
 
     With ψ the least eigenvalue of R = VΛVᵀ, the loadings V·√(Λ − ψ) give R = AAᵀ + ψI.
@@ -93,7 +93,7 @@ def _saturated(rows: Rows, seed: int) -> Factors:
     if fit.constant_columns is not None:
         raise InputError("there are no correlations, because some columns are constant")
     eigenvalues = np.pad(fit.eigenvalues, (0, p - len(fit.eigenvalues)))
-    uniqueness, k = max(eigenvalues[-1], _LEAST_SATURATED_SHARE), min(n, p) - 1
+    uniqueness, k = max(eigenvalues[-1], _MIN_SATURATED_UNIQUENESS), min(n, p) - 1
     modelled = np.maximum(eigenvalues, uniqueness)
     loadings = fit.eigenvectors[:, :k] * np.sqrt(modelled[:k] - uniqueness)
     z = fit.standardization
@@ -102,10 +102,10 @@ def _saturated(rows: Rows, seed: int) -> Factors:
     return Factors(mean, sd, loadings, uniqueness * sd**2, -n * terms.sum() / 2)
 
 
-def _independent(cells: Floats) -> Factors:
+def _fit_null_model(cells: Floats) -> Factors:
     """Fit the model without factors."""
     n, p = cells.shape
-    variances = (cells - cells[0]).var(axis=0)  # exactly 0 for a constant column
-    noise = np.where(variances > 0, variances, _LEAST_NOISE)
+    variances = (cells - cells[0]).var(axis=0)  # The shift gives a constant column exactly 0.
+    noise = np.where(variances > 0, variances, _MIN_NOISE)
     likelihood = -n * (np.log(2 * np.pi * noise) + variances / noise).sum() / 2
     return Factors(cells.mean(axis=0), np.sqrt(variances), np.zeros((p, 0)), noise, likelihood)

@@ -13,14 +13,14 @@ from loadstone.sklearn._base import LatentModel
 from loadstone.sklearn._gaussian import Gaussian
 from loadstone.sklearn._minka import likeliest_rank
 from loadstone.sklearn._projection import ProjectionCache
-from loadstone.sklearn._spectrum import Spectrum, spectrum_of
+from loadstone.sklearn._spectrum import Spectrum, fit_spectrum
 from loadstone.sklearn._validation import (
     DOUBLE,
     SINGLE,
     as_input_error,
-    require_one_of,
-    require_tolerance,
-    seed_of,
+    check_choice,
+    check_tol,
+    make_seed,
     training_rows,
 )
 
@@ -115,56 +115,56 @@ class PCA(LatentModel):
 
     def _fit(self, cells: Any, precision: np.dtype[Any], with_scores: bool) -> Floats | None:
         self._check_options()
-        n, most = cells.shape[0], min(cells.shape)
-        wanted, seed = self._wanted(cells), seed_of(self.random_state)
-        found = spectrum_of(self, cells, wanted or 1, with_scores, seed)
-        k = len(found.eigenvalues) if wanted else 0
+        n, max_rank = cells.shape[0], min(cells.shape)
+        wanted, seed = self._resolve_count(cells), make_seed(self.random_state)
+        spectrum = fit_spectrum(self, cells, wanted or 1, with_scores, seed)
+        k = len(spectrum.eigenvalues) if wanted else 0
         if self.n_components == "mle":
-            k = likeliest_rank(found.eigenvalues, n)
-        if self._needs_whole_spectrum(found, cells.shape, precision):
-            found = spectrum_of(self, cells, most, with_scores, seed)
+            k = likeliest_rank(spectrum.eigenvalues, n)
+        if self._needs_whole_spectrum(spectrum, cells.shape, precision):
+            spectrum = fit_spectrum(self, cells, max_rank, with_scores, seed)
 
-        eigenvalues, axes = found.eigenvalues[:k], found.axes[:k]
-        if len(found.eigenvalues) == most:
-            left_out = found.eigenvalues[k:].sum()
+        eigenvalues, axes = spectrum.eigenvalues[:k], spectrum.axes[:k]
+        if len(spectrum.eigenvalues) == max_rank:
+            left_out = spectrum.eigenvalues[k:].sum()
         else:
-            left_out = max(found.total_variance - eigenvalues.sum(), 0)
+            left_out = max(spectrum.total_variance - eigenvalues.sum(), 0)
         signs = np.where(axes.max(axis=1) >= -axes.min(axis=1), 1.0, -1.0)
         self.components_ = np.multiply(axes, signs[:, np.newaxis], dtype=precision, order="C")
-        self.mean_ = found.mean.astype(precision)
+        self.mean_ = spectrum.mean.astype(precision)
         self.explained_variance_ = eigenvalues.astype(precision)
-        shares = eigenvalues / (found.total_variance or np.nan)
+        shares = eigenvalues / (spectrum.total_variance or np.nan)
         self.explained_variance_ratio_ = shares.astype(precision)
         self.singular_values_ = (np.sqrt(eigenvalues) * (n - 1) ** 0.5).astype(precision)
-        self.noise_variance_ = precision.type(left_out / max(most - k, 1))
+        self.noise_variance_ = precision.type(left_out / max(max_rank - k, 1))
         self.n_components_, self.n_samples_, self._cache = k, n, ProjectionCache()
-        return None if found.scores is None else found.scores[:, :k] * signs
+        return None if spectrum.scores is None else spectrum.scores[:, :k] * signs
 
     def _check_options(self) -> None:
         check_bool("copy", self.copy)
         check_bool("whiten", self.whiten)
-        require_one_of("svd_solver", self.svd_solver, _SOLVERS)
-        require_tolerance(self.tol)
+        check_choice("svd_solver", self.svd_solver, _SOLVERS)
+        check_tol(self.tol)
         if self.iterated_power != "auto":
             whole_number("iterated_power", self.iterated_power, 0)
         whole_number("n_oversamples", self.n_oversamples, 1)
-        require_one_of("power_iteration_normalizer", self.power_iteration_normalizer, _NORMALIZERS)
+        check_choice("power_iteration_normalizer", self.power_iteration_normalizer, _NORMALIZERS)
 
-    def _wanted(self, cells: Any) -> int | float:
+    def _resolve_count(self, cells: Any) -> int | float:
         """Return the number of components to compute, or a share of the variance."""
-        (n, p), asked = cells.shape, self.n_components
-        if asked is None:
+        (n, p), requested = cells.shape, self.n_components
+        if requested is None:
             solver = self.svd_solver
             by_arpack = solver == "arpack" or (solver == "auto" and sparse.issparse(cells))
             return int(min(n, p) - by_arpack)
-        if isinstance(asked, str):
-            require_one_of("n_components", asked, ("mle",))
+        if isinstance(requested, str):
+            check_choice("n_components", requested, ("mle",))
             if n < p:
                 raise InputError("n_components='mle' is only supported if n_samples >= n_features")
             return int(p)
-        if isinstance(asked, (float, np.floating)):
-            return probability("n_components, as a share of the variance,", asked)
-        if (count := whole_number("n_components", asked, 0)) > min(n, p):
+        if isinstance(requested, (float, np.floating)):
+            return probability("n_components, as a share of the variance,", requested)
+        if (count := whole_number("n_components", requested, 0)) > min(n, p):
             raise InputError(
                 f"n_components={count} must be between 0 and min(n_samples, n_features)="
                 f"{min(n, p)}, as n_samples={n} and n_features={p}"
@@ -172,13 +172,13 @@ class PCA(LatentModel):
         return count
 
     def _needs_whole_spectrum(
-        self, found: Spectrum, shape: tuple[int, int], precision: np.dtype[Any]
+        self, spectrum: Spectrum, shape: tuple[int, int], precision: np.dtype[Any]
     ) -> bool:
-        """Say if subtraction loses the noise, where scikit-learn's full SVD would keep it."""
-        if len(found.eigenvalues) == min(shape) or (self.svd_solver != "full" and max(shape) > 500):
+        """Say if total − kept variance would lose the noise, which scikit-learn's SVD keeps."""
+        if len(spectrum.axes) == min(shape) or (self.svd_solver != "full" and max(shape) > 500):
             return False
-        resolved = 1e-3 if precision == SINGLE else 1e-7
-        return bool(found.eigenvalues.sum() > (1 - resolved) * found.total_variance)
+        tolerance = 1e-3 if precision == SINGLE else 1e-7
+        return bool(spectrum.eigenvalues.sum() > (1 - tolerance) * spectrum.total_variance)
 
     def _sd(self) -> Floats:
         """Return what whitening divides by. A component without variance is left as it is."""
@@ -195,7 +195,7 @@ class PCA(LatentModel):
     def _gaussian(self) -> Gaussian:
         variances, noise = np.asarray(self.explained_variance_, float), float(self.noise_variance_)
         signal = np.maximum(variances - noise, 0)
-        if self.whiten:  # scikit-learn's model then has components of length √variance
+        if self.whiten:  # scikit-learn's model then has components of length √variance.
             signal *= variances
         mean, axes = np.asarray(self.mean_, float), np.asarray(self.components_.T, float)
         return Gaussian(mean, np.ones_like(mean), axes, signal + noise, noise)

@@ -1,22 +1,12 @@
-"""The compiled scorer behind an estimator's `transform`."""
+"""The cache behind an estimator's `transform`. Pickled estimators refer to it by this path."""
 
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from loadstone._base import Floats, InputError
-from loadstone._base.tables import numbered
-from loadstone._data.preprocessor import Preprocessor, centering
+from loadstone._base import Floats
 from loadstone._scoring.scoring import Scoring
-
-
-def projection(means: Floats, weights: Floats) -> Scoring:
-    """Prepare to subtract means from rows, and to multiply them by p × k weights."""
-    if len(means) != len(weights):
-        raise InputError(f"mean_ has {len(means)} features, and components_ has {len(weights)}")
-    preprocessor = Preprocessor(centering(np.array(means, float)))
-    return Scoring(preprocessor, np.asarray(weights, float), numbered("", weights.shape[1]))
 
 
 class ProjectionCache:

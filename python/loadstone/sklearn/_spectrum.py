@@ -19,12 +19,12 @@ class Spectrum(NamedTuple):
     mean: Floats
     eigenvalues: Floats
     axes: Floats
-    """k × p."""
+    """The eigenvectors are the rows of this k × p matrix."""
     total_variance: float
     scores: Floats | None
 
 
-def spectrum_of(
+def fit_spectrum(
     estimator: Any, cells: Any, wanted: int | float, scores: bool, seed: int
 ) -> Spectrum:
     """Find from 1 to min(n, p) components, or a share of the variance."""
@@ -37,23 +37,24 @@ def spectrum_of(
         fit = fit_pca(read_rows(Observations(cells)), options)[0].fit
     except InputError:
         require_finite(estimator, cells)
-        least, most = column_ranges(cells)
-        if (least != most).any():
+        minima, maxima = column_ranges(cells)
+        if (minima != maxima).any():
             raise
-        return Spectrum(least, np.zeros(count or 1), np.eye(count or 1, p), 0, None)
+        return Spectrum(minima, np.zeros(count or 1), np.eye(count or 1, p), 0, None)
     mean = fit.standardization.center - fit.standardization.offset
-    found = Spectrum(mean, fit.eigenvalues, fit.eigenvectors.T, fit.total_variance, fit.scores)
-    return _with_null_component(found) if count == n else found
+    spectrum = Spectrum(mean, fit.eigenvalues, fit.eigenvectors.T, fit.total_variance, fit.scores)
+    return _add_null_component(spectrum) if count == n else spectrum
 
 
-def _with_null_component(found: Spectrum) -> Spectrum:
-    """Add the nth component of n centred rows: any direction at right angles to the rest."""
-    axes = found.axes
-    farthest = np.einsum("ij,ij->j", axes, axes).argmin()  # the variable most outside their span
+def _add_null_component(spectrum: Spectrum) -> Spectrum:
+    """Add the nth component of n centred rows: any direction orthogonal to the rest."""
+    axes = spectrum.axes
+    # The unit vector of the variable farthest from the axes' span is made orthogonal to them.
+    farthest = np.einsum("ij,ij->j", axes, axes).argmin()
     null = -_core.product(axes[:, farthest][np.newaxis], axes)
     null[0, farthest] += 1
-    return found._replace(
-        eigenvalues=np.append(found.eigenvalues, 0),
+    return spectrum._replace(
+        eigenvalues=np.append(spectrum.eigenvalues, 0),
         axes=np.vstack([axes, null / np.sqrt((null**2).sum())]),
-        scores=None if found.scores is None else np.pad(found.scores, [(0, 0), (0, 1)]),
+        scores=None if spectrum.scores is None else np.pad(spectrum.scores, [(0, 0), (0, 1)]),
     )

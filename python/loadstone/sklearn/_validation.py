@@ -1,4 +1,4 @@
-"""scikit-learn's rules for input, without its passes over the cells: the core makes its own."""
+"""scikit-learn's rules for input, without its passes over the values, which the core checks."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -20,7 +20,7 @@ SINGLE, DOUBLE = np.dtype(np.float32), np.dtype(np.float64)
 
 @contextmanager
 def as_input_error() -> Iterator[None]:
-    """Give scikit-learn's refusals our type. They keep their words."""
+    """Raise scikit-learn's ValueError as an InputError with the same message."""
     try:
         yield
     except ValueError as error:
@@ -28,7 +28,7 @@ def as_input_error() -> Iterator[None]:
 
 
 def training_rows(estimator: Any, data: Any) -> tuple[Any, np.dtype[Any]]:
-    """Note the data's width and names. Return it as the core reads it, and its precision."""
+    """Record the feature count and names. Return the data for the core, and its precision."""
     if _is_plain_array(data):
         estimator.n_features_in_ = data.shape[1]
         vars(estimator).pop("feature_names_in_", None)
@@ -37,7 +37,7 @@ def training_rows(estimator: Any, data: Any) -> tuple[Any, np.dtype[Any]]:
         with as_input_error():
             validate_data(estimator, data, skip_check_array=True)
         return plain
-    return _converted(estimator, data, reset=True)
+    return _convert(estimator, data, reset=True)
 
 
 def new_rows(estimator: Any, data: Any) -> tuple[Any, np.dtype[Any]]:
@@ -48,51 +48,49 @@ def new_rows(estimator: Any, data: Any) -> tuple[Any, np.dtype[Any]]:
     if names is None:
         if _is_plain_array(data) and data.shape[1] == len(estimator.mean_):
             return data, _precision(data.dtype)
-        numbered = type(data) is pd.DataFrame and data.columns.dtype.kind == "i"  # so, no names
+        numbered = type(data) is pd.DataFrame and data.columns.dtype.kind == "i"  # It has no names.
         if numbered and data.shape[1] == len(estimator.mean_) and (plain := _plain_frame(data)):
             return plain
     elif (plain := _plain_frame(data)) and np.array_equal(data.columns, names):
         return plain
-    return _converted(estimator, data, reset=False)
+    return _convert(estimator, data, reset=False)
 
 
 def require_finite(estimator: Any, cells: Any) -> None:
-    """After the core has refused some data, say in scikit-learn's words if this is why."""
+    """Raise scikit-learn's error for NaN or infinity. Call it once the core refuses the data."""
     values = cells if is_sparse(cells) else np.asarray(cells, float)
     with as_input_error(), np.errstate(all="ignore"):
         assert_all_finite(values, estimator_name=type(estimator).__name__, input_name="X")
 
 
 def column_ranges(cells: Any) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-    """Return each column's least and greatest cell."""
-    least, most = cells.min(axis=0), cells.max(axis=0)
-    if is_sparse(cells):
-        least, most = least.toarray(), most.toarray()
-    return np.array(least, float).ravel(), np.array(most, float).ravel()
+    """Return each column's minimum and maximum."""
+    extremes = cells.min(axis=0), cells.max(axis=0)
+    minima, maxima = (np.array(x.toarray() if is_sparse(cells) else x, float) for x in extremes)
+    return minima.ravel(), maxima.ravel()
 
 
-def seed_of(random_state: object) -> int:
+def make_seed(random_state: object) -> int:
     """Check `random_state`, and make a seed of it."""
     if isinstance(random_state, np.random.RandomState):
         return int(random_state.randint(2**31 - 1))
     return 0 if random_state is None else whole_number("random_state", random_state, 0, 2**32 - 1)
 
 
-def require_tolerance(tol: object) -> None:
+def check_tol(tol: object) -> None:
     """Check `tol`."""
     if not 0 <= real_number("tol", tol) < np.inf:
         raise InputError(f"tol must be finite and at least 0, not {tol!r}")
 
 
-def require_one_of(name: str, value: object, known: tuple[str, ...]) -> None:
+def check_choice(name: str, value: object, known: tuple[str, ...]) -> None:
     """Check an option that takes one of a few names, none of which changes the answer."""
     choice(name, value, dict.fromkeys(known))
 
 
 def _is_plain_array(data: Any) -> bool:
-    return (
-        type(data) is np.ndarray and data.ndim == 2 and data.size > 0 and data.dtype.kind in "fiub"
-    )
+    is_matrix = type(data) is np.ndarray and data.ndim == 2
+    return is_matrix and data.size > 0 and data.dtype.kind in "fiub"
 
 
 def _plain_frame(data: Any) -> tuple[Any, np.dtype[Any]] | None:
@@ -106,20 +104,14 @@ def _plain_frame(data: Any) -> tuple[Any, np.dtype[Any]] | None:
     return panels[0] if len(panels) == 1 else data, _precision(np.result_type(*dtypes))
 
 
-def _converted(estimator: Any, data: Any, reset: bool) -> tuple[Any, np.dtype[Any]]:
+def _convert(estimator: Any, data: Any, reset: bool) -> tuple[Any, np.dtype[Any]]:
     formats = get_tags(estimator).input_tags.sparse and ("csr", "csc")
     if formats and is_sparse(data):
-        # SciPy's `min` and `max` would tidy the caller's matrix in place.
+        # SciPy's `min` and `max` would sum the duplicates of the caller's matrix in place.
         data = sparse_panel(data)
     with as_input_error():
-        cells = validate_data(
-            estimator,
-            data,
-            reset=reset,
-            accept_sparse=formats,
-            dtype=[DOUBLE, SINGLE],
-            ensure_all_finite=False,
-        )
+        checks = {"accept_sparse": formats, "dtype": [DOUBLE, SINGLE], "ensure_all_finite": False}
+        cells = validate_data(estimator, data, reset=reset, **checks)
     return cells, cells.dtype
 
 
