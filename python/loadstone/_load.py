@@ -3,7 +3,7 @@
 import os
 from typing import Any, cast
 
-from loadstone._archive.container import MANIFEST, ForeignError, reading
+from loadstone._archive.container import MANIFEST, NotAModelError, reading
 from loadstone._archive.fields import WHOLE
 from loadstone._archive.saving import DOCUMENT, FORMAT
 from loadstone._base import InputError
@@ -41,7 +41,7 @@ def load(path: str | os.PathLike[str]) -> PCAResult | Solution:
     with checked_path(path).open("rb") as file, reading(file, str(path)) as reader:
         manifest = reader.document(MANIFEST)
         if not isinstance(manifest, dict) or manifest.get("format") != "loadstone":
-            raise ForeignError
+            raise NotAModelError
         version = WHOLE.read(manifest["version"], reader)
         if version > FORMAT:
             raise InputError(
@@ -50,19 +50,19 @@ def load(path: str | os.PathLike[str]) -> PCAResult | Solution:
             )
         if version == 0:
             raise ValueError(f"there is no format {version}")
-        reader.agree("one", 1)
+        reader.check_size("one", 1)
         classes = {cls._saved_kind.name: cls for cls in Transformer.__subclasses__()}
         cls = classes[manifest["kind"]]
         document = _migrate(reader.document(DOCUMENT), manifest["kind"], version)
         parts = cls._saved_kind.schema.read(document, reader)
         if not 1 <= reader.size("k") <= reader.size("p"):
             raise ValueError("it has no components, or more of them than variables")
-        reader.check_the_rest()
+        reader.check_unread()
         return cast("PCAResult | Solution", cls(*parts))
 
 
 def _migrate(document: Any, kind: str, version: int) -> Any:
     """Bring a model of an earlier format up to the present one."""
-    if version < 2 and kind == "pca":  # Its tests stay those of equally weighted rows.
+    if version < 2 and kind == "pca":  # Its supplementary tests keep assuming equal weights.
         document["model"]["supplement"] |= {"worth": None, "tested": None}
     return document

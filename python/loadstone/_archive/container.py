@@ -17,11 +17,11 @@ from loadstone._base import InputError
 MANIFEST = "manifest.json"
 
 _DTYPE = re.compile(r"\|b1|\|[iu]1|<[iuf][248]|<[mM]8\[(s|ms|us|ns)\]")
-# A model names an array a few times at most. Each time may cost a copy of it.
+# A model refers to an array only a few times. The limit bounds memory, as each use may copy it.
 _MOST_USES = 16
 
 
-class ForeignError(Exception):
+class NotAModelError(Exception):
     """The file is not a saved model."""
 
 
@@ -53,15 +53,15 @@ class Writer:
 
 
 class Reader:
-    """Raises ValueError, or the like, for anything that is amiss."""
+    """Reads a saved model's members, and raises ValueError or the like if one is invalid."""
 
     def __init__(self, archive: zipfile.ZipFile, file_size: int) -> None:
         if MANIFEST not in archive.namelist():
-            raise ForeignError
+            raise NotAModelError
         if archive.getinfo(MANIFEST).compress_type == zipfile.ZIP_DEFLATED:
-            with archive.open(MANIFEST) as manifest:  # many other formats have one of that name
+            with archive.open(MANIFEST) as manifest:  # Many other formats have such a member.
                 if b'"loadstone"' not in manifest.read(4096):
-                    raise ForeignError
+                    raise NotAModelError
         if sum(member.compress_size for member in archive.infolist()) > file_size:
             raise ValueError("its members claim more bytes than it has")
         self._archive = archive
@@ -88,7 +88,7 @@ class Reader:
             raise ValueError("an array's shape does not match its size")
         return np.require(np.frombuffer(cells, dtype), dtype.newbyteorder("="), "A").reshape(shape)
 
-    def agree(self, dimension: str, size: int) -> None:
+    def check_size(self, dimension: str, size: int) -> None:
         """Check a size against every other one of the same name."""
         if self._sizes.setdefault(dimension, size) != size:
             raise ValueError("its sizes disagree")
@@ -97,7 +97,7 @@ class Reader:
         """Return a size that has been seen."""
         return self._sizes[dimension]
 
-    def check_the_rest(self) -> None:
+    def check_unread(self) -> None:
         """Read the members that nothing asked for, as that checks their CRCs."""
         for name in self._archive.namelist():
             self._member(name)
@@ -112,7 +112,7 @@ class Reader:
 
 @contextmanager
 def reading(file: IO[bytes], name: str) -> Iterator[Reader]:
-    """Open a saved model. Whatever goes wrong within is put down to the file, and says how."""
+    """Open a saved model. Any error while it is read becomes an InputError about the file."""
     start, size = file.read(30 + len(MANIFEST)), file.seek(0, 2)
     # Every saved model begins with a member's header, of 30 bytes and then the manifest's name.
     begins_as_ours = b"PK\3\4".startswith(start[:4]) and MANIFEST.encode().startswith(start[30:])
@@ -120,14 +120,14 @@ def reading(file: IO[bytes], name: str) -> Iterator[Reader]:
         raise InputError(f"{name} is truncated: it ends after {size:,} bytes")
     try:
         if not zipfile.is_zipfile(file):
-            raise ForeignError
+            raise NotAModelError
         with zipfile.ZipFile(file) as archive:
             if begins_as_ours and MANIFEST not in archive.namelist():
                 raise ValueError("its directory lacks the manifest")
             yield Reader(archive, size)
-    except ForeignError:
+    except NotAModelError:
         raise InputError(f"{name} is not a loadstone model") from None
     except (InputError, MemoryError):
         raise
-    except Exception as error:  # ZIP, JSON, NumPy and pandas each have their own kinds
+    except Exception as error:  # ZIP, JSON, NumPy and pandas each raise their own types.
         raise InputError(f"{name} is corrupted: {type(error).__name__}: {error!s:.200}") from None

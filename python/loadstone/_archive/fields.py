@@ -24,21 +24,21 @@ class Field(NamedTuple):
         return self._replace(attribute=attribute)
 
 
-def _checked(value: Any, *kinds: type) -> Any:
+def _expect(value: Any, *kinds: type) -> Any:
     if type(value) not in kinds:
         raise ValueError(f"expected {kinds[0].__name__}, not {value!r:.30}")
     return value
 
 
 def _plain(kind: type) -> Field:
-    return Field(lambda value, _: kind(value), lambda value, _: _checked(value, kind))
+    return Field(lambda value, _: kind(value), lambda value, _: _expect(value, kind))
 
 
 def whole(bits: int) -> Field:
-    """Make the field of a number from 0 that fits in so many bits, as the core needs it to."""
+    """Make the field of an unsigned integer of this many bits, as the core requires."""
 
     def read(value: Any, _: Reader) -> int:
-        if not 0 <= _checked(value, int) < 2**bits:
+        if not 0 <= _expect(value, int) < 2**bits:
             raise ValueError("a whole number is out of range")
         return int(value)
 
@@ -49,10 +49,8 @@ TEXT, FLAG, WHOLE = _plain(str), _plain(bool), whole(63)
 
 # JSON has no NaN or infinity, so those are written as text.
 NUMBER = Field(
-    lambda value, _: float(value) if math.isfinite(value) else str(float(value)),
-    lambda value, _: float(
-        value if value in ("nan", "inf", "-inf") else _checked(value, float, int)
-    ),
+    lambda x, _: float(x) if math.isfinite(x) else str(float(x)),
+    lambda x, _: float(x if x in ("nan", "inf", "-inf") else _expect(x, float, int)),
 )
 
 
@@ -60,7 +58,7 @@ def count(dimension: str) -> Field:
     """Make the field of a whole number that is also the size of some arrays."""
 
     def read(value: Any, reader: Reader) -> int:
-        reader.agree(dimension, WHOLE.read(value, reader))
+        reader.check_size(dimension, WHOLE.read(value, reader))
         return int(value)
 
     def write(value: int, writer: Writer) -> int:
@@ -86,7 +84,7 @@ def floats(*dimensions: str) -> Field:
     def read(reference: Any, reader: Reader) -> Any:
         values = reader.array(reference)
         for dimension, size in zip(dimensions, values.shape, strict=True):
-            reader.agree(dimension, size)
+            reader.check_size(dimension, size)
         return values.astype(np.float64, casting="no", copy=False)
 
     return Field(lambda values, writer: writer.array(np.asarray(values, np.float64)), read)
@@ -95,33 +93,33 @@ def floats(*dimensions: str) -> Field:
 def positions(
     among: str, length: str | None = None, into: Callable[[Any], Any] = np.array
 ) -> Field:
-    """Make the field of some positions along a dimension, which comes earlier. None is none."""
+    """Make the field of indices into a dimension that was read earlier. None is saved as empty."""
 
     def read(reference: Any, reader: Reader) -> Any:
         values = reader.array(reference).astype(np.intp, casting="same_kind")
         if values.ndim != 1 or ((values < 0) | (values >= reader.size(among))).any():
             raise ValueError("a position is out of range")
         if length:
-            reader.agree(length, len(values))
+            reader.check_size(length, len(values))
         return into(values)
 
-    return Field(
-        lambda values, writer: writer.array(np.array(() if values is None else values, np.int64)),
-        read,
-    )
+    def write(values: Any, writer: Writer) -> Any:
+        return writer.array(np.array(() if values is None else values, np.int64))
+
+    return Field(write, read)
 
 
 def selection(among: str, length: str) -> Field:
-    """Make the field of rising positions, stored as a flag for each of all there are.
+    """Make the field of increasing indices, stored as a boolean mask over their dimension.
 
-    A small file then cannot claim any number of rows that were left out.
+    The mask keeps a small file from claiming an arbitrarily large number of dropped rows.
     """
 
     def read(reference: Any, reader: Reader) -> Any:
         flags = reader.array(reference).astype(bool, casting="no", copy=False)
         (size,), chosen = flags.shape, np.flatnonzero(flags)
-        reader.agree(among, size)
-        reader.agree(length, len(chosen))
+        reader.check_size(among, size)
+        reader.check_size(length, len(chosen))
         return chosen
 
     def write(chosen: Any, writer: Writer) -> Any:
@@ -147,7 +145,7 @@ def of_rows(field: Field) -> Field:
 
 
 class _LeftOut:
-    """Stands for the rows' weights. With None, a weighted fit would pass for an unweighted one."""
+    """Replaces unsaved row weights. With None, a weighted fit would seem unweighted."""
 
     def __len__(self) -> NoReturn:
         raise NotAvailableError(
@@ -160,19 +158,17 @@ class _LeftOut:
 
 def row_weights(field: Field) -> Field:
     """Allow None, and say only that there were weights in a model saved without its rows."""
-    whole_field = optional(field)
+    nullable = optional(field)
 
     def write(value: Any, writer: Writer) -> Any:
         if value is not None and (isinstance(value, _LeftOut) or not writer.keeps_rows):
             return "left out"
-        return whole_field.write(value, writer)
+        return nullable.write(value, writer)
 
-    return Field(
-        write,
-        lambda value, reader: (
-            _LeftOut() if value == "left out" else whole_field.read(value, reader)
-        ),
-    )
+    def read(value: Any, reader: Reader) -> Any:
+        return _LeftOut() if value == "left out" else nullable.read(value, reader)
+
+    return Field(write, read)
 
 
 def flag_or(field: Field) -> Field:
@@ -187,7 +183,7 @@ def list_of(field: Field, into: Callable[[Any], Any] = tuple) -> Field:
     """Make the field of any number of values."""
     return Field(
         lambda values, writer: [field.write(value, writer) for value in values],
-        lambda values, reader: into(field.read(value, reader) for value in _checked(values, list)),
+        lambda values, reader: into(field.read(value, reader) for value in _expect(values, list)),
     )
 
 
@@ -199,10 +195,8 @@ def record(build: Callable[..., Any], /, **fields: Field) -> Field:
     """
     paths = {key: field.attribute or key for key, field in fields.items()}
 
-    def write(value: Any, writer: Writer) -> Any:
-        return {
-            key: fields[key].write(attrgetter(path)(value), writer) for key, path in paths.items()
-        }
+    def write(owner: Any, writer: Writer) -> Any:
+        return {key: fields[key].write(attrgetter(paths[key])(owner), writer) for key in fields}
 
     def read(stored: Any, reader: Reader) -> Any:
         names = {key: path.rpartition(".")[2] for key, path in paths.items()}
@@ -218,15 +212,15 @@ def pop_into(cls: Any, values: dict[str, Any]) -> Any:
 
 def parts(**fields: Field) -> Field:
     """Make the field of a plain tuple, whose parts the file names."""
-    return Field(
-        lambda values, writer: {
-            name: field.write(value, writer)
-            for (name, field), value in zip(fields.items(), values, strict=True)
-        },
-        lambda value, reader: tuple(
-            field.read(value[name], reader) for name, field in fields.items()
-        ),
-    )
+
+    def write(values: Any, writer: Writer) -> Any:
+        pairs = zip(fields, values, strict=True)
+        return {key: fields[key].write(value, writer) for key, value in pairs}
+
+    def read(stored: Any, reader: Reader) -> Any:
+        return tuple(field.read(stored[key], reader) for key, field in fields.items())
+
+    return Field(write, read)
 
 
 def mapping(keys: Field, values: Field) -> Field:

@@ -15,7 +15,7 @@ from loadstone._archive.container import Reader, Writer
 from loadstone._archive.fields import Field
 from loadstone._base import InputError, Labels
 
-# What JSON has no type for is {kind: text or parts}. A subclass comes before its base.
+# A label of a type that JSON lacks is stored as {kind: text or parts}. Subclasses precede bases.
 _TAGGED: dict[str, tuple[type, Callable[[Any], Any], Callable[[Any], Any]]] = {
     "float": (float, float.__repr__, float),
     "nat": (type(pd.NaT), str, lambda _: pd.NaT),
@@ -49,7 +49,7 @@ _TAGGED: dict[str, tuple[type, Callable[[Any], Any], Callable[[Any], Any]]] = {
 def _write_label(label: Any, _: object = None) -> Any:
     if type(label) is str:
         return label
-    if isinstance(label, (np.datetime64, np.timedelta64)):  # whose `item` may be a bare count
+    if isinstance(label, (np.datetime64, np.timedelta64)):  # Their `item` may be a bare integer.
         label = pd.Index([label])[0]
     elif isinstance(label, (np.number, np.bool_)):
         label = label.item()
@@ -76,38 +76,35 @@ def _write_index(index: Any, writer: Writer) -> dict[str, Any]:
         return _write_index(pd.Index(values.to_numpy()) if is_range else values, writer)
 
     def array(values: Any) -> dict[str, Any]:
-        return writer.array(np.array(values))  # a copy, as any number of labels may share them
+        return writer.array(np.array(values))  # It is copied, as many indexes may share it.
 
-    found: dict[str, Any]
+    stored: dict[str, Any]
     if isinstance(index, pd.MultiIndex):
         codes = [array(level) for level in index.codes]
         return {"kind": "multi", "levels": list(map(inner, index.levels)), "codes": codes}
     if isinstance(index, pd.RangeIndex):
-        found = {"kind": "range", "range": [index.start, index.stop, index.step]}
+        stored = {"kind": "range", "range": [index.start, index.stop, index.step]}
     elif isinstance(index, pd.CategoricalIndex):
-        found = {"kind": "categorical", "categories": inner(index.categories)}
-        found |= {"codes": array(index.codes), "ordered": bool(index.ordered)}
+        stored = {"kind": "categorical", "categories": inner(index.categories)}
+        stored |= {"codes": array(index.codes), "ordered": bool(index.ordered)}
     elif isinstance(index, pd.IntervalIndex):
-        found = {"kind": "interval", "left": inner(index.left), "right": inner(index.right)}
-        found |= {"closed": index.closed}
+        stored = {"kind": "interval", "left": inner(index.left), "right": inner(index.right)}
+        stored |= {"closed": index.closed}
     elif isinstance(index, pd.PeriodIndex):
-        found = {"kind": "period", "values": array(index.asi8), "frequency": index.freqstr}
+        stored = {"kind": "period", "values": array(index.asi8), "frequency": index.freqstr}
     elif isinstance(index, pd.DatetimeIndex):
-        found = {
-            "kind": "datetime",
-            "values": array((index.tz_convert(None) if index.tz else index).to_numpy()),
-            "frequency": index.freqstr,
-        }
-        found |= {"zone": index.tz and _zone_name(index.tz)}
+        times = (index.tz_convert(None) if index.tz else index).to_numpy()
+        stored = {"kind": "datetime", "values": array(times), "frequency": index.freqstr}
+        stored |= {"zone": index.tz and _zone_name(index.tz)}
     elif isinstance(index.dtype, np.dtype) and index.dtype.kind in "biufm":
-        found = {"kind": "array", "values": array(index)}
+        stored = {"kind": "array", "values": array(index)}
     else:
-        found = {"kind": "list", "values": list(map(_write_label, index.tolist()))}
-        found |= {"dtype": index.dtype.name if index.dtype.name in _LIST_TYPES else "object"}
-    return found | {"name": _write_label(index.name)}
+        stored = {"kind": "list", "values": list(map(_write_label, index.tolist()))}
+        stored |= {"dtype": index.dtype.name if index.dtype.name in _LIST_TYPES else "object"}
+    return stored | {"name": _write_label(index.name)}
 
 
-# pandas' own types that a list of labels may have. "str" is pandas 3's, and else means objects.
+# A list of labels may have these dtypes. "str" is new in pandas 3, and means objects before it.
 _LIST_TYPES = {"object", "str", "string", "boolean", "Float32", "Float64"} | {
     f"{sign}Int{bits}" for sign in ("", "U") for bits in (8, 16, 32, 64)
 }
@@ -119,8 +116,8 @@ def _zone_name(zone: datetime.tzinfo) -> str:
     return str(name or datetime.timezone(zone.utcoffset(None) or datetime.timedelta()))
 
 
-def _read_part(stored: Any, reader: Reader) -> Labels:
-    """Read labels within others. pandas would spell out a range, which can be of any length."""
+def _read_nested(stored: Any, reader: Reader) -> Labels:
+    """Read a nested index. A range is refused, as pandas would expand it, whatever its length."""
     if stored["kind"] == "range":
         raise ValueError("its labels have a range within them")
     return _read_index(stored, reader)
@@ -128,12 +125,12 @@ def _read_part(stored: Any, reader: Reader) -> Labels:
 
 def _read_index(stored: Any, reader: Reader) -> Labels:
     def inner(name: str) -> Labels:
-        return _read_part(stored[name], reader)
+        return _read_nested(stored[name], reader)
 
     index: Any
     match stored["kind"]:
         case "multi":
-            levels = [_read_part(level, reader) for level in stored["levels"]]
+            levels = [_read_nested(level, reader) for level in stored["levels"]]
             codes: Any = [reader.array(level) for level in stored["codes"]]
             return pd.MultiIndex(levels, codes, names=[level.name for level in levels])  # type: ignore[arg-type]
         case "range":
@@ -149,10 +146,10 @@ def _read_index(stored: Any, reader: Reader) -> Labels:
         case "datetime":
             index = pd.DatetimeIndex(reader.array(stored["values"]))
             if stored["zone"] is not None:
-                if stored["zone"].startswith("dateutil"):  # which pandas would open as a path
+                if stored["zone"].startswith("dateutil"):  # pandas would open it as a path.
                     raise ValueError("a time zone is not a name or an offset")
                 index = index.tz_localize("UTC").tz_convert(stored["zone"])
-            with suppress(ValueError):  # a custom calendar's name does not say all of it
+            with suppress(ValueError):  # A custom calendar cannot be rebuilt from its name.
                 index = pd.DatetimeIndex(index, freq=stored["frequency"])
         case "array":
             index = pd.Index(reader.array(stored["values"]))
@@ -174,7 +171,7 @@ def labels(dimension: str | None = None) -> Field:
     def read(stored: Any, reader: Reader) -> Labels:
         index = _read_index(stored, reader)
         if dimension:
-            reader.agree(dimension, len(index))
+            reader.check_size(dimension, len(index))
         return index
 
     return Field(_write_index, read)
@@ -182,12 +179,12 @@ def labels(dimension: str | None = None) -> Field:
 
 CATEGORIES = Field(
     lambda dtype, writer: _write_index(pd.CategoricalIndex([], dtype=dtype), writer),
-    lambda stored, reader: pd.CategoricalIndex(_read_part(stored, reader)).dtype,
+    lambda stored, reader: pd.CategoricalIndex(_read_nested(stored, reader)).dtype,
 )
 
 
 def _write_membership(frame: pd.DataFrame, writer: Writer) -> dict[str, Any]:
-    if not writer.keeps_rows:  # nor the columns' types, with categories that no active row has
+    if not writer.keeps_rows:  # The dtypes go too, as they hold categories that no active row has.
         frame = frame.iloc[:0].reset_index(drop=True).astype(object)
     values = [_write_index(pd.Index(column), writer) for _, column in frame.items()]
     index, columns = (_write_index(axis, writer) for axis in frame.axes)
@@ -195,7 +192,7 @@ def _write_membership(frame: pd.DataFrame, writer: Writer) -> dict[str, Any]:
 
 
 def _read_membership(stored: Any, reader: Reader) -> pd.DataFrame:
-    values = {j: _read_part(column, reader).array for j, column in enumerate(stored["values"])}
+    values = {j: _read_nested(column, reader).array for j, column in enumerate(stored["values"])}
     frame = pd.DataFrame(values).set_axis(_read_index(stored["index"], reader))
     return frame.set_axis(labels("groupings").read(stored["columns"], reader), axis=1)
 

@@ -33,16 +33,10 @@ class KMO(Result):
     per_variable: Series
 
     def _report(self) -> Report:
-        variables = Table.of(self, "Variables", "per_variable")
-        return Report(
-            f"Kaiser-Meyer-Olkin measure of sampling adequacy: {format_number(self.overall)}",
-            [
-                variables,
-                Table("Overall", lambda: pd.DataFrame({"overall": self.overall}, ["value"])),
-            ],
-            summary_tables=[variables],
-            summary_size=(100, 1),
-        )
+        items = Table.of(self, "Variables", "per_variable")
+        overall = Table("Overall", lambda: pd.DataFrame({"overall": self.overall}, ["value"]))
+        title = f"Kaiser-Meyer-Olkin measure of sampling adequacy: {format_number(self.overall)}"
+        return Report(title, [items, overall], summary_tables=[items], summary_size=(100, 1))
 
 
 @dataclass(frozen=True, repr=False)
@@ -56,19 +50,15 @@ class Sphericity(Result):
 
     def _report(self) -> Report:
         test = {"chi_square": self.chi_square, "dof": self.dof, "p_value": self.p_value}
-        title = (
-            f"Bartlett's test of sphericity: χ² = {format_number(self.chi_square)} on {self.dof} df"
-        )
+        statistic = format_number(self.chi_square)
+        title = f"Bartlett's test of sphericity: χ² = {statistic} on {self.dof} df"
         if self.p_value < 1e-300:  # This is near where it underflows to 0.
             title += ", p < 1e-300"
         elif not np.isnan(self.p_value):
             title += f", p = {format_number(self.p_value, 'p_value')}"
-        return Report(
-            title,
-            [Table("Test", lambda: pd.DataFrame(test, ["value"]))],
-            notes=[Message(self.note, code="other_test")] if self.note else [],
-            summary_tables=[],
-        )
+        table = Table("Test", lambda: pd.DataFrame(test, ["value"]))
+        notes = [Message(self.note, code="other_test")] if self.note else []
+        return Report(title, [table], notes=notes, summary_tables=[])
 
 
 def kmo(
@@ -88,16 +78,14 @@ def kmo(
     >>> round(ls.kmo(ls.datasets.mtcars()).overall, 2)
     0.83
     """
-    matrix, root = _factored(data, correlation, missing, threads)
+    matrix, root = _read_correlations(data, correlation, missing, threads)
     inverse = cho_solve((root, False), np.eye(len(root)), overwrite_b=True)
     sd = np.sqrt(inverse.diagonal())
-    inverse /= np.outer(sd, sd)  # the partial correlations, but for their signs
+    inverse /= np.outer(sd, sd)  # These are the partial correlations, up to sign.
     plain, partial = (_off_diagonal_squares(r) for r in (matrix.values, inverse))
     overall = ratio(plain.sum(keepdims=True), (plain + partial).sum(keepdims=True))
-    return KMO(
-        float(overall[0]),
-        pd.Series(ratio(plain, plain + partial), shareable(matrix.columns), name="kmo"),
-    )
+    per_variable = pd.Series(ratio(plain, plain + partial), shareable(matrix.columns), name="kmo")
+    return KMO(float(overall[0]), per_variable)
 
 
 def sphericity(
@@ -111,7 +99,7 @@ def sphericity(
 
     The parameters are as for `fa`. A matrix needs its `n_obs`.
     """
-    matrix, root = _factored(data, correlation, missing, threads)
+    matrix, root = _read_correlations(data, correlation, missing, threads)
     n, p = matrix.n_obs, len(root)
     if n is None:
         raise InputError("Bartlett's test needs the number of observations: give ", Option("n_obs"))
@@ -125,7 +113,7 @@ def sphericity(
         return Sphericity(chi_square, dof, np.nan, note)
     if matrix.pair_counts is None:
         return Sphericity(chi_square, dof, likelihood_p_value(discrepancy, n, p))
-    # Gaps inflate the determinant's statistic. Each pair's (count − 1)·r² has known moments.
+    # Missing values inflate Bartlett's statistic, but each pair's (count − 1)·r² has known moments.
     pairs = np.tri(p, k=-1, dtype=bool)
     counts = matrix.pair_counts[pairs]
     total = ((counts - 1) * matrix.values[pairs] ** 2).sum()
@@ -140,7 +128,7 @@ def _off_diagonal_squares(r: Floats) -> Floats:
     return np.asarray(squares.sum(axis=0))
 
 
-def _factored(
+def _read_correlations(
     data: RowsOrMatrix, correlation: CorrelationMethod, missing: MissingRule, threads: int | None
 ) -> tuple[MatrixData, Floats]:
     """Return the correlations, and their upper Cholesky factor."""

@@ -21,20 +21,19 @@ def delimited_files(
     tables = [*report.tables, report.settings_table()]
     names = [re.sub(r"\W+", "-", table.name.lower()) for table in tables[1:]]
     paths = [path, *(path.with_stem(f"{path.stem}-{name}") for name in names)]
-    return {
-        file: partial(_write, table, separator) for file, table in zip(paths, tables, strict=True)
-    }
+    writers = [partial(_write, table, separator) for table in tables]
+    return dict(zip(paths, writers, strict=True))
 
 
 def _write(table: Table, separator: str, path: Path) -> None:
     frame = table.build()
     with path.open("w", encoding="utf-8", newline="") as file:
-        # It writes the shortest digits that read back as the same float, and None as nothing.
+        # csv writes the shortest digits that read back as the same float, and None as nothing.
         writer = csv.writer(file, delimiter=separator)
-        writer.writerow(headings(frame, _inert))
-        writer.writerows(rows(frame, _inert))
+        writer.writerow(headings(frame, _escape_formula))
+        writer.writerows(rows(frame, _escape_formula))
 
 
-def _inert(text: str) -> str:
-    """Put an apostrophe before text that would be run."""
+def _escape_formula(text: str) -> str:
+    """Put an apostrophe before text that a spreadsheet would run as a formula."""
     return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text

@@ -27,25 +27,18 @@ SUFFIXES = tuple(_FORMATS)
 
 
 def export_report(
-    report: Report,
-    path: str | PathLike[str],
-    color: Any,
-    notes: Iterable[str],
-    keep: Iterable[str | PathLike[str]],
+    report: Report, path: object, color: Any, notes: Iterable[str], keep: Iterable[object]
 ) -> list[Path]:
     """Do the work of `Result.export`."""
     path = checked_path(path)
     if path.suffix.lower() not in SUFFIXES:
-        raise InputError(
-            f"cannot export to {path}: its suffix must be one of {', '.join(SUFFIXES)}"
-        )
-    report = replace(
-        report,
-        settings={**report.settings, "Software": f"loadstone {VERSION}"},
-        notes=[*(Message(note, code="user") for note in _several(notes)), *report.notes],
-    )
+        suffixes = ", ".join(SUFFIXES)
+        raise InputError(f"cannot export to {path}: its suffix must be one of {suffixes}")
+    settings = {**report.settings, "Software": f"loadstone {VERSION}"}
+    user_notes = [Message(note, code="user") for note in _as_iterable(notes)]
+    report = replace(report, settings=settings, notes=[*user_notes, *report.notes])
     files = _FORMATS[path.suffix.lower()](report, path, color)
-    for kept in map(checked_path, _several(keep)):
+    for kept in map(checked_path, _as_iterable(keep)):
         for file in files:
             if _is_same_file(file, kept):
                 raise InputError(f"writing {file} would overwrite {kept}; choose another name")
@@ -58,7 +51,7 @@ def export_report(
     return list(files)
 
 
-def _several(values: Iterable[object]) -> Iterable[object]:
+def _as_iterable(values: Iterable[object]) -> Iterable[object]:
     """Take a lone string or path as one item, not as its characters."""
     return [values] if isinstance(values, (str, PathLike)) else values
 

@@ -34,7 +34,7 @@ def rows(table: pd.DataFrame, text: Callable[[str], str] = str) -> Iterator[tupl
 def _cells(column: Labels | Series, text: Callable[[str], str]) -> list[Cell]:
     if column.dtype.kind in "iuf" and not column.hasnans:
         return list(column.tolist())
-    if column.dtype.kind == "M":  # so that dates come without a time of day
+    if column.dtype.kind == "M":  # As text, dates come without a time of day.
         column = column.astype(str).where(np.asarray(column.notna()))
     return [_cell(value, text) for value in column.tolist()]
 

@@ -11,8 +11,8 @@ from loadstone._report.grid import headings, rows
 from loadstone._report.numbers import describe_cut, format_table
 from loadstone._report.report import Figure, Report, Table
 
-# Rows and columns: a table is shown whole up to the first, and is otherwise cut to the second.
-_WHOLE, _CUT = (100, 20), (20, 12)
+# A table with more rows or columns than the first pair is truncated to the second pair.
+_MAX_SHAPE, _TRUNCATED_SHAPE = (100, 20), (20, 12)
 _DOTS_PER_INCH = 180
 
 
@@ -32,7 +32,7 @@ def write_html(report: Report, color: Any, path: Path) -> None:
         settings=report.settings,
         notes=report.notes,
         figures=[_draw(figure) for figure in figures],
-        tables=[_table(table) for table in report.tables if table.in_html],
+        tables=[_format_for_template(table) for table in report.tables if table.in_html],
         left_out=[table.name for table in report.tables if not table.in_html],
     )
     path.write_text(page, "utf-8")
@@ -49,12 +49,10 @@ def _draw(figure: Figure) -> dict[str, Any]:
     return {"caption": figure.caption, "png": b64encode(image.getvalue()).decode()}
 
 
-def _table(table: Table) -> dict[str, Any]:
+def _format_for_template(table: Table) -> dict[str, Any]:
     frame = table.build()
-    height, width = (
-        size if size <= whole else cut
-        for size, whole, cut in zip(frame.shape, _WHOLE, _CUT, strict=True)
-    )
+    limits = zip(frame.shape, _MAX_SHAPE, _TRUNCATED_SHAPE, strict=True)
+    height, width = (size if size <= limit else truncated for size, limit, truncated in limits)
     shown = format_table(frame.iloc[:height, :width])
     return {
         "name": table.name,

@@ -38,17 +38,15 @@ def format_number(number: Any, name: object = "") -> str:
 
 
 def lists_statistics(table: pd.DataFrame) -> bool:
-    """Recognise a single column of objects. Its rows are unlike, so each gets its own format."""
+    """Recognise a single column of objects. Each row is a statistic with its own format."""
     return table.dtypes.tolist() == [object]
 
 
 def format_table(table: pd.DataFrame) -> pd.DataFrame:
     """Turn a table of numbers into text. A missing value is blank."""
-    return (
-        _format_columns(table.T.infer_objects()).T
-        if lists_statistics(table)
-        else _format_columns(table)
-    )
+    if lists_statistics(table):
+        return _format_columns(table.T.infer_objects()).T
+    return _format_columns(table)
 
 
 def _format_columns(table: pd.DataFrame) -> pd.DataFrame:

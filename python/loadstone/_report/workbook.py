@@ -13,9 +13,9 @@ from loadstone._report.grid import Cell, headings, rows
 from loadstone._report.numbers import choose_format, lists_statistics
 from loadstone._report.report import Report, Table
 
-# Excel's limits.
+# These three are Excel's limits.
 _MOST_ROWS, _MOST_COLUMNS, _MOST_CHARACTERS = 1_048_576, 16_384, 32_767
-_WIDEST = 100
+_MAX_COLUMN_WIDTH = 100
 
 
 def write_workbook(report: Report, path: Path) -> None:
@@ -23,12 +23,9 @@ def write_workbook(report: Report, path: Path) -> None:
     if left_out := [table.name for table in report.tables if not table.in_workbook]:
         note = f"Left out for their size: {', '.join(left_out)}. An export to CSV has them."
         report = replace(report, notes=[*report.notes, Message(note, code="tables_left_out")])
-    # A table that is too large is met before any that would be derived from it is built.
-    tables = {
-        table.name: _fitting_a_sheet(table)
-        for table in (*report.tables, report.settings_table())
-        if table.in_workbook
-    }
+    # Tables are built in order, so one that is too large fails before those derived from it.
+    included = [table for table in (*report.tables, report.settings_table()) if table.in_workbook]
+    tables = {table.name: _build_for_sheet(table) for table in included}
     with needing("export"):
         from xlsxwriter import Workbook  # type: ignore[import-untyped]
 
@@ -40,7 +37,7 @@ def write_workbook(report: Report, path: Path) -> None:
                 _write_sheet(book, name, table)
 
 
-def _fitting_a_sheet(table: Table) -> pd.DataFrame:
+def _build_for_sheet(table: Table) -> pd.DataFrame:
     frame = table.build()
     most_rows, most_columns = _MOST_ROWS - 1, _MOST_COLUMNS - frame.index.nlevels
     if len(frame) > most_rows or frame.shape[1] > most_columns:
@@ -59,15 +56,15 @@ def _write_sheet(book: Any, name: str, table: pd.DataFrame) -> None:
     styles += [_column_style(column) for _, column in table.items()]
     sample = zip(first_line, *rows(table.iloc[:200]), strict=True)
     heading = {"bold": True, "bottom": 1, "bg_color": "#EEF2F6"}
-    # One format for each style, however many columns share it.
+    # Columns of the same style share one format.
     formats = {
         key: (book.add_format(dict(key)), book.add_format(heading | {"align": dict(key)["align"]}))
         for key in dict.fromkeys(tuple(style.items()) for style in styles)
     }
     for j, (style, cells) in enumerate(zip(styles, sample, strict=True)):
-        of_cells, of_heading = formats[tuple(style.items())]
-        sheet.set_column(j, j, _width(cells), of_cells)
-        _write_cell(sheet, 0, j, "" if cells[0] is None else cells[0], of_heading)
+        cell_format, heading_format = formats[tuple(style.items())]
+        sheet.set_column(j, j, _width(cells), cell_format)
+        _write_cell(sheet, 0, j, "" if cells[0] is None else cells[0], heading_format)
 
     is_list_of_statistics = lists_statistics(table)
     for i, row in enumerate(rows(table), 1):
@@ -87,7 +84,7 @@ def _column_style(column: Any) -> dict[str, Any]:
 
 def _width(cells: tuple[Cell, ...]) -> int:
     shown = (f"{cell:.3f}"[:16] if isinstance(cell, float) else str(cell) for cell in cells)
-    return min(max(9, *map(len, shown)) + 2, _WIDEST)
+    return min(max(9, *map(len, shown)) + 2, _MAX_COLUMN_WIDTH)
 
 
 def _write_cell(sheet: Any, i: int, j: int, cell: Cell, style: Any = None) -> None:
@@ -95,11 +92,8 @@ def _write_cell(sheet: Any, i: int, j: int, cell: Cell, style: Any = None) -> No
     if cell is None:
         return
     # Excel has no infinity, and would round an identifier of over 15 digits.
-    if (
-        math.isfinite(cell)
-        if isinstance(cell, float)
-        else isinstance(cell, int) and abs(cell) < 1e15
-    ):
+    is_finite = isinstance(cell, float) and math.isfinite(cell)
+    if is_finite or (isinstance(cell, int) and abs(cell) < 1e15):
         sheet.write_number(i, j, cell, style)
         return
     text = str(cell)
