@@ -21,9 +21,8 @@ class Simulation(NamedTuple):
     def checked(cls, iterations: object, seed: object, threads: object, progress: object) -> Self:
         """Check the options of a public call."""
         count = whole_number("iterations", iterations, 2, 10**7)
-        return cls(
-            count, check_seed(seed), check_threads(threads), check_bool("progress", progress)
-        )
+        seed, threads = check_seed(seed), check_threads(threads)
+        return cls(count, seed, threads, check_bool("progress", progress))
 
     @contextmanager
     def running(self, name: str) -> Iterator[_core.Draws]:

@@ -29,7 +29,7 @@ def replacing(path: Path) -> Iterator[Path]:
     exists = target.exists()
     if exists and not target.is_file():
         raise InputError(f"cannot write {path}: it is a folder or a device, not a file")
-    # A rename asks only for leave to change the folder, and would replace a read-only file.
+    # A rename needs permission only for the folder, and so would replace a read-only file.
     if not os.access(target.parent, os.W_OK) or (exists and not os.access(target, os.W_OK)):
         raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), str(path))
 
@@ -38,7 +38,7 @@ def replacing(path: Path) -> Iterator[Path]:
     temporary.touch(mode, exist_ok=False)
     try:
         if exists:
-            temporary.chmod(mode)  # with the bits that the umask took away
+            temporary.chmod(mode)  # This restores the bits that the umask removed.
         yield temporary
         temporary.replace(target)
     finally:

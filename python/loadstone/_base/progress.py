@@ -19,7 +19,7 @@ def progress_bar(
     def report(done: int) -> None:
         nonlocal bar
         if bar is None and shown and time.monotonic() > due:
-            from tqdm.auto import tqdm  # a slow import
+            from tqdm.auto import tqdm  # This import is slow.
 
             bar = tqdm(desc=name, total=total, initial=done, leave=False, disable=None)
         if bar is not None:

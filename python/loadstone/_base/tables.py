@@ -21,8 +21,7 @@ class table(Generic[T]):  # noqa: N801 (a decorator, named as `property` is)
     """
 
     def __init__(self, build: Callable[[Any], T]) -> None:
-        self._build = build
-        self._name = build.__name__
+        self._build, self._name = build, build.__name__
         self.__doc__ = build.__doc__
 
     @overload
@@ -57,29 +56,27 @@ def numbered(prefix: str, count: int) -> Labels:
     return pd.Index([f"{prefix}{number}" for number in range(1, count + 1)])
 
 
-def noun_for(known: Labels) -> str:
-    """Say what the axes with these names are."""
-    return "factor" if known[0] == "F1" else "component"
+def noun_for(labels: Labels) -> str:
+    """Say whether these labels name factors or components."""
+    return "factor" if labels[0] == "F1" else "component"
 
 
-def axis_of(wanted: Any, known: Labels, verb: str) -> int:
+def axis_of(wanted: Any, labels: Labels, verb: str) -> int:
     """Find a component or factor by its name, or by its number from 1."""
-    names = known.tolist()
+    names = labels.tolist()
     if isinstance(wanted, str) and wanted in names:
         return names.index(wanted)
     if np.issubdtype(type(wanted), np.integer) and 1 <= wanted <= len(names):
         return int(wanted) - 1
-    has = listing(names, noun_for(known))
-    raise InputError(f"cannot {verb} {wanted!r}: the fit has {has}, named so or numbered from 1")
+    axes = listing(names, noun_for(labels))
+    raise InputError(f"cannot {verb} {wanted!r}: the fit has {axes}, named so or numbered from 1")
 
 
 def flip_signs(names: Sequence[object], labels: Labels, noun: str) -> Floats:
     """Return −1 for each named axis, and 1 for the rest."""
-    known = labels.tolist()
-    if unknown := [name for name in names if not isinstance(name, str) or name not in known]:
-        raise InputError(
-            f"cannot flip {listing(unknown, noun)}: the fit has {listing(known, noun)}"
-        )
+    axes = labels.tolist()
+    if unknown := [name for name in names if not isinstance(name, str) or name not in axes]:
+        raise InputError(f"cannot flip {listing(unknown, noun)}: the fit has {listing(axes, noun)}")
     return np.where(labels.isin(names), -1.0, 1.0)
 
 

@@ -12,10 +12,11 @@ Floats: TypeAlias = NDArray[np.float64]
 COPY_ON_WRITE = int(pd.__version__.partition(".")[0]) >= 3
 
 if TYPE_CHECKING:
+    Categorical: TypeAlias = pd.Categorical[Any]
     Labels: TypeAlias = pd.Index[Any]
     Series: TypeAlias = pd.Series[Any]
 else:
-    Labels, Series = pd.Index, pd.Series
+    Categorical, Labels, Series = pd.Categorical, pd.Index, pd.Series
 
 PerColumn: TypeAlias = ArrayLike | Series | Mapping[Hashable, float]
 """One number for each column: in their order, or by name."""

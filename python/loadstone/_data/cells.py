@@ -13,31 +13,31 @@ from loadstone._base import InputError, name_columns, require_memory
 from loadstone._base.types import COPY_ON_WRITE, Floats, Series
 
 Panel: TypeAlias = Any
-"""Some neighbouring columns of the data: a two-dimensional array of real numbers. Or all of them,
-as a sparse matrix or as `Slabs`."""
+"""A block of adjacent columns of the data, as a two-dimensional array of real numbers. A sparse
+matrix or a `Slabs` is one panel with all the columns."""
 
 _FLOATS = (np.dtype(np.float64), np.dtype(np.float32))
 _NUMERIC_KINDS = "biuf"
 
-# Handing out a column takes pandas as long as copying a few thousand cells, so a small frame of
-# short columns is copied.
+# pandas takes as long to extract a column as to copy a few thousand values, so a small frame of
+# short columns is copied whole.
 _SHORT_COLUMN, _SMALL_FRAME = 4000, 2**21
 
 
 class Cells(NamedTuple):
-    """The least that the core needs to read data. `Rows` has these fields too."""
+    """The minimum that the core needs to read data. `Rows` has these fields too."""
 
     panels: tuple[Panel, ...]
     missing_value: float | None
 
 
 def array_cells(data: object) -> NDArray[Any]:
-    """Make real numbers of anything that NumPy takes for an array, of any dimensions."""
+    """Convert anything array-like to real numbers, of any dimensions, copying only if need be."""
     if type(data) is np.ndarray and data.dtype in _FLOATS and data.flags.aligned:
         return data
     try:
         if isinstance(data, (list, tuple)) and np.ma.MaskedArray in set(map(type, data)):
-            data = np.ma.array(data)  # `asarray` would drop the rows' masks
+            data = np.ma.array(data)  # `asarray` would drop the rows' masks.
         array = np.asarray(data)
     except (TypeError, ValueError) as error:
         raise InputError(f"the data is not a rectangular table: {error}") from None
@@ -70,35 +70,32 @@ def table_cells(table: object) -> Floats:
 
 
 def is_missing(panel: NDArray[Any], missing_value: float | None) -> NDArray[np.bool_]:
-    """Mark the cells that are NaN, or equal to the code in the panel's own precision."""
-    gaps: NDArray[np.bool_] = np.isnan(panel)
+    """Mark the values that are NaN, or equal `missing_value` in the panel's own precision."""
+    mask: NDArray[np.bool_] = np.isnan(panel)
     if missing_value is not None:
-        is_narrow = panel.dtype.kind == "f" and abs(missing_value) <= np.finfo(panel.dtype).max
-        gaps |= panel == (panel.dtype.type if is_narrow else np.float64)(missing_value)
-    return gaps
+        in_range = panel.dtype.kind == "f" and abs(missing_value) <= np.finfo(panel.dtype).max
+        mask |= panel == (panel.dtype.type if in_range else np.float64)(missing_value)
+    return mask
 
 
 def dense(panel: Panel) -> NDArray[Any]:
-    """Return a panel as an array, for work that has no pass over its kind of storage."""
+    """Return a panel as an array, for work that cannot read sparse or out-of-core data."""
     if isinstance(panel, np.ndarray):
         return panel
-    size = 17.0 * panel.shape[0] * panel.shape[1]  # the cells, their marks, and a copy
-    require_memory(
-        size, "this works on a dense copy of the data, which", "take fewer rows or columns"
-    )
+    size = 17.0 * panel.shape[0] * panel.shape[1]  # A value takes 8 bytes, a copy 8 and a mask 1.
+    request = "this works on a dense copy of the data, which"
+    require_memory(size, request, "take fewer rows or columns")
     return np.asarray(panel.toarray())
 
 
-def joined(panels: Iterable[Panel], missing_value: float | None) -> Floats:
-    """Copy panels into one float64 array, with NaN for the missing cells."""
-    marked = [
-        np.where(is_missing(cells, missing_value), np.nan, cells) for cells in map(dense, panels)
-    ]
-    return np.hstack(marked, dtype=np.float64)
+def join_panels(panels: Iterable[Panel], missing_value: float | None) -> Floats:
+    """Copy panels into one float64 array, with NaN for the missing values."""
+    arrays = [np.where(is_missing(x, missing_value), np.nan, x) for x in map(dense, panels)]
+    return np.hstack(arrays, dtype=np.float64)
 
 
 def with_ones(panels: Iterable[Panel], dtype: Any) -> Floats:
-    """Copy panels beside a column of ones, with which a product adds a mean in the same pass."""
+    """Join panels and a column of ones, so that one matrix product can also add the means."""
     arrays = [dense(panel) for panel in panels]
     return np.hstack([*arrays, np.ones((len(arrays[0]), 1), dtype)], dtype=dtype)
 
@@ -117,22 +114,20 @@ def frame_panels(frame: pd.DataFrame, positions: NDArray[np.intp] | None = None)
     elif positions is not None:
         _refuse_text(frame, positions)
         return [panel for run in consecutive_runs(positions) for panel in _run_panels(frame, run)]
-    distinct = set(frame.dtypes.to_numpy())
-    if any(dtype.kind not in _NUMERIC_KINDS for dtype in distinct):
+    dtypes = set(frame.dtypes.to_numpy())
+    if any(dtype.kind not in _NUMERIC_KINDS for dtype in dtypes):
         _refuse_text(frame, np.arange(frame.shape[1]))
-    # Narrow floats stay so, and a code for missing cells is then compared in their precision.
-    mixes_precisions = len(distinct) > 1 and any(map(_is_narrow_float, distinct))
-    if mixes_precisions or not all(
-        isinstance(dtype, np.dtype) and dtype.kind != "O" for dtype in distinct
-    ):
+    # float32 and float16 columns keep their type, because the missing-value code is compared in it.
+    mixes_precisions = len(dtypes) > 1 and any(map(_is_narrow_float, dtypes))
+    if mixes_precisions or not all(map(_is_plain_numpy, dtypes)):
         return [_column_panel(column) for _, column in frame.items()]
     if small:
-        return [array_cells(frame.to_numpy(None if len(distinct) == 1 else np.float64))]
+        return [array_cells(frame.to_numpy(None if len(dtypes) == 1 else np.float64))]
     return _panels_in_place(frame)
 
 
 def _run_panels(frame: pd.DataFrame, run: slice) -> list[Panel]:
-    if run.stop - run.start > 4 and COPY_ON_WRITE:  # pandas 2 copies a slice across blocks
+    if run.stop - run.start > 4 and COPY_ON_WRITE:  # pandas 2 copies a slice across blocks.
         return frame_panels(frame.iloc[:, run])
     return [_column_panel(frame.iloc[:, position]) for position in range(run.start, run.stop)]
 
@@ -142,15 +137,15 @@ def holds_numbers(column: Series) -> bool:
     if isinstance(column.dtype, pd.CategoricalDtype):
         return bool(column.dtype.ordered)
     if column.dtype == np.dtype(object):
-        kinds = set(map(type, column.dropna()))
-        return all(issubclass(kind, (Real, Decimal, np.bool_)) for kind in kinds)
+        types = set(map(type, column.dropna()))
+        return all(issubclass(cls, (Real, Decimal, np.bool_)) for cls in types)
     return column.dtype.kind in _NUMERIC_KINDS or column.dtype.name.startswith("decimal")
 
 
 def _refuse_text(frame: pd.DataFrame, positions: NDArray[np.intp]) -> None:
     kinds = np.array([dtype.kind for dtype in frame.dtypes.to_numpy()[positions]], str)
-    doubtful = positions[~np.isin(kinds, list(_NUMERIC_KINDS))].tolist()
-    if bad := [position for position in doubtful if not holds_numbers(frame.iloc[:, position])]:
+    to_check = positions[~np.isin(kinds, list(_NUMERIC_KINDS))].tolist()
+    if bad := [position for position in to_check if not holds_numbers(frame.iloc[:, position])]:
         raise InputError(
             f"the data has text, dates or other values that are not real numbers in "
             f"{name_columns(bad, frame.columns)}; drop or convert them, or move labels to the index"
@@ -158,10 +153,14 @@ def _refuse_text(frame: pd.DataFrame, positions: NDArray[np.intp]) -> None:
 
 
 def level_numbers(dtype: pd.CategoricalDtype) -> Floats:
-    """Count ordered categories as themselves if they are rising numbers, and else as 1, 2, …."""
+    """Code ordered categories by their values if those are increasing numbers, else as 1, 2, …."""
     levels = dtype.categories
     numeric = levels.dtype.kind in "iuf" and levels.is_monotonic_increasing
     return levels.to_numpy(np.float64) if numeric else np.arange(1.0, len(levels) + 1)
+
+
+def _is_plain_numpy(dtype: Any) -> bool:
+    return isinstance(dtype, np.dtype) and dtype.kind != "O"
 
 
 def _is_narrow_float(dtype: Any) -> bool:
@@ -172,21 +171,20 @@ def _column_panel(column: Series) -> Panel:
     if isinstance(column.dtype, pd.CategoricalDtype):
         values = level_numbers(column.dtype)
         return np.append(values, np.nan)[column.cat.codes.to_numpy(), np.newaxis]
-    if isinstance(column.dtype, np.dtype) and column.dtype.kind != "O":
+    if _is_plain_numpy(column.dtype):
         return array_cells(column.to_numpy())[:, np.newaxis]
-    dtype: Any = getattr(column.dtype, "subtype", column.dtype)  # of a sparse column
+    dtype: Any = getattr(column.dtype, "subtype", column.dtype)  # A sparse column has a subtype.
     precision = f"f{dtype.itemsize}" if _is_narrow_float(dtype) else "f8"
     try:
         cells: Panel = column.to_numpy(precision, na_value=np.nan)
     except OverflowError:
-        raise InputError(
-            f"a number is too large for floating point in column {column.name!r}"
-        ) from None
+        text = f"a number is too large for floating point in column {column.name!r}"
+        raise InputError(text) from None
     return cells[:, np.newaxis]
 
 
 def _panels_in_place(frame: pd.DataFrame) -> list[Panel]:
-    """Find the blocks of memory behind a frame of NumPy columns: `to_numpy` would join them."""
+    """Return views of the blocks of memory behind a frame, which `to_numpy` would copy into one."""
 
     def column(position: int) -> NDArray[Any]:
         return frame.iloc[:, position].to_numpy()
@@ -197,9 +195,10 @@ def _panels_in_place(frame: pd.DataFrame) -> list[Panel]:
 
     width = frame.shape[1]
     if width > 1 and any(map(shares_block_with_next, (0, (width - 1) // 2, width - 2))):
-        if np.may_share_memory(frame.iloc[0].to_numpy(), column(0)):  # a row is a view of one block
+        # A row is a view, and not a copy, only if the frame is a single block.
+        if np.may_share_memory(frame.iloc[0].to_numpy(), column(0)):
             return [array_cells(frame.to_numpy())]
-        if width > 32 and COPY_ON_WRITE:  # pandas 2 copies a slice across blocks
+        if width > 32 and COPY_ON_WRITE:  # pandas 2 copies a slice across blocks.
             halves = frame.iloc[:, : width // 2], frame.iloc[:, width // 2 :]
             return [panel for half in halves for panel in _panels_in_place(half)]
     return [array_cells(series.values)[:, np.newaxis] for _, series in frame.items()]

@@ -12,24 +12,24 @@ from loadstone._data.cells import array_cells
 
 
 def positions_of(
-    wanted: Labels, given: Labels, owner: str, noun: str = "column"
+    wanted: Labels, available: Labels, owner: str, noun: str = "column"
 ) -> NDArray[np.intp] | slice:
-    """Find each wanted label among the given ones, which `owner` names in messages."""
+    """Find each wanted label among the available ones, which `owner` names in messages."""
     _refuse_duplicates(wanted, "the fitted data", noun)
-    if given.equals(wanted):
+    if available.equals(wanted):
         return slice(None)
-    if given.nlevels != wanted.nlevels:
-        given, wanted = given.to_flat_index(), wanted.to_flat_index()
-    relevant = np.flatnonzero(wanted.get_indexer(given) >= 0)
-    _refuse_duplicates(given[relevant], owner, noun)
-    found = given[relevant].get_indexer(wanted)
-    if (found < 0).any():
-        raise InputError(f"{owner} lacks {listing(wanted[found < 0].tolist(), noun)}")
-    return relevant[found]
+    if available.nlevels != wanted.nlevels:
+        available, wanted = available.to_flat_index(), wanted.to_flat_index()
+    relevant = np.flatnonzero(wanted.get_indexer(available) >= 0)
+    _refuse_duplicates(available[relevant], owner, noun)
+    positions = available[relevant].get_indexer(wanted)
+    if (positions < 0).any():
+        raise InputError(f"{owner} lacks {listing(wanted[positions < 0].tolist(), noun)}")
+    return relevant[positions]
 
 
 def shareable(labels: Labels | None) -> Labels | None:
-    """Return the labels as a new Index: pandas lets its `name` be set, for all who hold it."""
+    """Return a view of the labels, so that a caller who sets its `name` changes no other table."""
     return None if labels is None else labels.view()
 
 
@@ -48,13 +48,8 @@ def per_label(name: str, values: Any, labels: Labels | None, noun: str = "column
     try:
         numbers = array_cells(values)
     except InputError:
-        numbers = None
-    if (
-        numbers is None
-        or numbers.ndim != 1
-        or numbers.size == 0
-        or np.asarray(values).dtype == bool
-    ):
+        numbers = np.empty(0)
+    if numbers.ndim != 1 or numbers.size == 0 or np.asarray(values).dtype == bool:
         raise InputError(f"{name} needs one number for each {noun}, not {values!r:.60}")
     require_memory(16.0 * numbers.size, name, f"give one number for each {noun}")
     return numbers.astype(np.float64)

@@ -11,7 +11,7 @@ from loadstone import _core
 from loadstone._base import Floats, Labels
 from loadstone._base.core import SUGGEST_DELETION, call_core
 from loadstone._core import ColumnSummaries
-from loadstone._data.cells import Cells, joined
+from loadstone._data.cells import Cells, join_panels
 
 
 class Moments(NamedTuple):
@@ -27,7 +27,7 @@ class Moments(NamedTuple):
         """Compute the moments of one row or more."""
         n = cells.panels[0].shape[0]
         if n == 1:  # The core needs two rows. It is still called, because it checks the values.
-            cells = Cells((joined(cells.panels, cells.missing_value).repeat(2, axis=0),), None)
+            cells = Cells((join_panels(cells.panels, cells.missing_value).repeat(2, axis=0),), None)
         arguments = cells, 0, _core.Missing.error, threads
         result = call_core(_core.covariance, *arguments, labels=labels, if_missing=SUGGEST_DELETION)
         return cls(n, result.means, result.mean_remainders, result.matrix * n)

@@ -45,10 +45,10 @@ def read_new_rows(
 ) -> NewRows:
     """Check new rows. Columns are matched by name if both sides have labels, and else by position.
 
-    A code for missing values that the new rows bring takes the place of `missing_value`.
+    The missing-value code of new `Observations` takes the place of `missing_value`.
     """
-    container, own_code = unwrap(new)
-    code, adapter = missing_value if own_code is None else own_code, adapter_for(container)
+    container, new_code = unwrap(new)
+    code, adapter = missing_value if new_code is None else new_code, adapter_for(container)
     if adapter.is_lazy:
         container = adapter.load(container, "this call")
         adapter = adapter_for(container)

@@ -12,7 +12,7 @@ from loadstone._data.rows import CategoryTypes, Rows
 
 
 def centering(means: Floats, remainders: Floats | None = None) -> Standardization:
-    """Make the standardisation that subtracts these means, and what rounding left of them."""
+    """Make the standardisation that subtracts these means and their rounding remainders."""
     zeros = np.zeros_like(means)
     offset = zeros if remainders is None else -remainders
     return Standardization(center=means, multiplier=zeros + 1, offset=offset, fill=zeros)
@@ -21,9 +21,9 @@ def centering(means: Floats, remainders: Floats | None = None) -> Standardizatio
 def component_row_model(loadings: Floats, noise: float = 0) -> RowModel:
     """Model a row by components. Without noise, its scores are the least-squares fit to it."""
     variances = np.einsum("ij,ij->j", loadings, loadings)
-    # A little noise decides the scores of a row that has fewer values than there are components.
-    least = max(1e-9 * variances.min(), 1e-13 * variances.max(), 1e-300)
-    return RowModel(loadings, np.full(len(loadings), max(noise, least)))
+    # A floor on the noise makes the scores unique for a row with fewer values than components.
+    floor = max(1e-9 * variances.min(), 1e-13 * variances.max(), 1e-300)
+    return RowModel(loadings, np.full(len(loadings), max(noise, floor)))
 
 
 class Preprocessor(NamedTuple):
@@ -54,10 +54,8 @@ class Preprocessor(NamedTuple):
 
     def scaled(self, scale: Floats) -> "Preprocessor":
         """Make the preprocessor that also divides by `scale`."""
-        z = self.standardization
-        z = z._replace(
-            multiplier=z.multiplier / scale, offset=z.offset / scale, fill=z.fill / scale
-        )
+        center, multiplier, offset, fill = self.standardization
+        z = Standardization(center, multiplier / scale, offset / scale, fill / scale)
         return self._replace(standardization=z)
 
     def read(self, new: Any) -> NewRows:
@@ -78,33 +76,26 @@ class Preprocessor(NamedTuple):
     ) -> Floats:
         """Score rows that have been read, and write their squared lengths if those are wanted."""
         scores = np.empty((rows.n_rows, weights.shape[1]))
-        arguments = rows, self.missing, scores, threads, squared_distances
-        call_core(
-            self.scorer(weights).score, *arguments, labels=self.columns, if_missing=if_missing
-        )
+        score, arguments = self.scorer(weights).score, (scores, threads, squared_distances)
+        call_core(score, rows, self.missing, *arguments, labels=self.columns, if_missing=if_missing)
         return scores
 
     def cross_products(self, data: Any, n_obs: int | None, weights: Floats | None) -> Floats:
         """Return ZᵀZ for the fitted rows, standardised and weighted as the fit did."""
         rows, (center, multiplier, offset, fill) = self.read(data).rows, self.standardization
-        values = rows.to_array()
-        weights = np.ones(len(values)) if weights is None else weights / weights.max()
-        if len(weights) != len(values):
-            raise InputError(
-                f"the fit was given {len(weights)} rows, and this data has {len(values)}"
-            )
+        values, n, p = rows.to_array(), rows.n_rows, len(center)
+        weights = np.ones(n) if weights is None else weights / weights.max()
+        if len(weights) != n:
+            raise InputError(f"the fit was given {len(weights)} rows, and this data has {n}")
         has_weight = weights > 0
         values, weights = values[has_weight], weights[has_weight]
-        if values.shape[1] != len(center) or len(values) < 2 or np.isinf(values).any():
-            raise InputError(
-                f"the data must be the finite rows of the fit, with {len(center)} columns"
-            )
+        if values.shape[1] != p or len(values) < 2 or np.isinf(values).any():
+            raise InputError(f"the data must be the finite rows of the fit, with {p} columns")
         z = (values - center) * multiplier + offset
         if self.missing is Missing.iterative and np.isnan(z).any():
-            z = self.scores(rows, np.eye(len(center)), 0)[has_weight]
+            z = self.scores(rows, np.eye(p), 0)[has_weight]
         z = np.where(np.isnan(z), fill, z) if self.missing is Missing.mean else z
         z = (z * np.sqrt(weights)[:, np.newaxis])[~np.isnan(z).any(axis=1)]
         if len(z) != n_obs:
             raise InputError(f"the fit used {n_obs} rows, and this data has {len(z)}")
-        products: Floats = z.T @ z
-        return products
+        return np.asarray(z.T @ z)

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from loadstone import _core
 from loadstone._base import Floats, Labels, call_core
 from loadstone._base.options import real_number
-from loadstone._data.cells import Panel, dense, is_missing, joined
+from loadstone._data.cells import Panel, dense, is_missing, join_panels
 from loadstone._data.slabs import Slabs
 
 CategoryTypes: TypeAlias = Mapping[Hashable, pd.CategoricalDtype]
@@ -44,10 +44,8 @@ class Observations:
         )
 
     def __repr__(self) -> str:
-        shape = getattr(self.data, "shape", "")
-        return (
-            f"Observations({type(self.data).__name__}{shape}, missing_value={self.missing_value})"
-        )
+        container = f"{type(self.data).__name__}{getattr(self.data, 'shape', '')}"
+        return f"Observations({container}, missing_value={self.missing_value})"
 
 
 class HasShape(Protocol):
@@ -126,7 +124,7 @@ class Rows(NamedTuple):
 
     def to_array(self) -> Floats:
         """Copy the values into one array, with NaN for the missing ones."""
-        return joined(self.panels, self.missing_value)
+        return join_panels(self.panels, self.missing_value)
 
     def take(self, mask: NDArray[np.bool_]) -> "Rows":
         """Copy some of the rows."""

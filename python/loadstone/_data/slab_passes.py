@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from loadstone import _core
 from loadstone._base import Floats, InputError
 from loadstone._core import CloudSettings, ColumnSummaries
-from loadstone._data.cells import Cells, array_cells, frame_panels, joined
+from loadstone._data.cells import Cells, array_cells, frame_panels, join_panels
 from loadstone._data.moments import Moments, merge_summaries
 from loadstone._data.sparse_cells import is_sparse, sparse_panel
 
@@ -29,7 +29,7 @@ class Piece(NamedTuple):
     missing_value: float | None
 
     def cells(self, slab: Any) -> Cells:
-        """Find the cells of a slab that is in memory."""
+        """Convert a slab that is in memory to the form that the core reads."""
         if isinstance(slab, pd.DataFrame):
             panels = frame_panels(slab)
         else:
@@ -39,10 +39,10 @@ class Piece(NamedTuple):
 
     def to_array(self, slab: Any) -> Floats:
         """Copy a slab's cells into one array of doubles."""
-        return joined(*self.cells(slab))
+        return join_panels(*self.cells(slab))
 
     def part_of(self, cloud: CloudSettings) -> CloudSettings:
-        """Cut a cloud's settings down to the slab's rows and columns."""
+        """Restrict the settings of the point cloud to the slab's rows and columns."""
         z = _core.Standardization._make(values[self.cols] for values in cloud.standardization)
         return cloud._replace(standardization=z, row_factors=cloud.row_factors[self.rows])
 
@@ -79,7 +79,8 @@ def first_pass(
             gram = Moments.of(cells, None, threads)
         elif with_gram and axis == 1 and preparation:
             gram = _core.gram_of_columns(cells, preparation, threads)
-    if isinstance(gram, Moments) and gram.scatter.diagonal().min() > 1e-200:  # None underflowed.
+    # The moments give the summaries too, unless a sum of squares underflowed.
+    if isinstance(gram, Moments) and gram.scatter.diagonal().min() > 1e-200:
         return FirstPass(n, gram.summaries(), gram)
     return FirstPass(n, _core.summarize(cells, weights[piece.rows], threads), gram)
 
@@ -141,9 +142,9 @@ def project(
 
 
 def merge_projections(
-    is_whole: tuple[bool, bool], parts: Iterable[tuple[Floats, Floats]]
+    is_stacked: tuple[bool, bool], parts: Iterable[tuple[Floats, Floats]]
 ) -> tuple[Floats, Floats]:
-    """Stack the results that each slab has whole, and add up those that the slabs share."""
-    results = zip(is_whole, zip(*parts, strict=True), strict=True)
-    coordinates, squares = (np.vstack(part) if whole else add_up(part) for whole, part in results)
+    """Stack a result of which each slab has some rows, and sum one of which each has a term."""
+    results = zip(is_stacked, zip(*parts, strict=True), strict=True)
+    coordinates, squares = (np.vstack(part) if stack else add_up(part) for stack, part in results)
     return coordinates, squares

@@ -1,8 +1,11 @@
-"""Data in large slabs of whole rows or whole columns, of which only a few are in memory at once.
+"""Out-of-core data, in slabs of whole rows or columns, of which only a few are in memory at once.
 
-The core's solvers run as ever, and hand each pass over the data to a method here (see
-cpp/bindings/slab_source.cpp). That has the core make the pass on every slab, and merges the
-results. A subclass says how slabs are cut, and where the work runs.
+The core's solvers delegate each pass over the data to a method here (see
+cpp/bindings/slab_source.cpp), which runs the core on every slab and merges the results. A subclass
+says how the data is divided into slabs, and where the work runs.
+
+A "cloud" is the standardised data as a matrix A with a column for each point. Its points are the
+data's rows or its columns.
 """
 
 import copy
@@ -24,26 +27,27 @@ T = TypeVar("T")
 
 
 def _axis_of(cloud: CloudSettings) -> int:
-    """Return the axis along which the cloud's points follow one another."""
+    """Return 0 if the cloud's points are the data's rows, and 1 if they are its columns."""
     return int(not cloud.of_rows)
 
 
 class Slabs:
-    """Costs are in the core's unit, about 1e-11 s of one processor."""
+    """A table that is read in slabs. Costs are in the core's unit, about 1e-11 s of a processor."""
 
     table: Any
-    """As the caller gave it."""
+    """The caller's array or data frame."""
     shape: tuple[int, int]
     axis: int
-    """0 if slabs of rows suit the storage best, and 1 for slabs of columns."""
+    """This is 0 if slabs of rows suit the storage best, and 1 for slabs of columns."""
     single: bool
+    """Whether the values are float32."""
     columns_are_costly: bool
     missing_value: float | None
     progress = True
     preparation: Preparation | None = None
-    """A PCA sets this, so that its first pass can do the work of its second."""
+    """A PCA sets this, so that the pass that summarises columns can form the Gram matrix too."""
 
-    _kept: NDArray[np.intp] | None = None
+    _kept_rows: NDArray[np.intp] | None = None
     _first_pass: on_slab.FirstPass | None = None
 
     def edges(self, axis: int) -> list[int]:
@@ -64,58 +68,55 @@ class Slabs:
         """Bring a part of the stored table into memory."""
         raise NotImplementedError
 
-    def __getitem__(self, chosen: NDArray[np.bool_]) -> "Slabs":
-        return self.choose_rows(np.flatnonzero(chosen))
+    def __getitem__(self, mask: NDArray[np.bool_]) -> "Slabs":
+        return self.choose_rows(np.flatnonzero(mask))
 
     def choose_rows(self, kept: NDArray[np.intp]) -> "Slabs":
         """Return the slabs with only these rows."""
         other = copy.copy(self)
-        other._kept = kept if self._kept is None else self._kept[kept]
+        other._kept_rows = kept if self._kept_rows is None else self._kept_rows[kept]
         other.shape, other._first_pass = (len(kept), self.shape[1]), None
         return other
 
     def toarray(self) -> Floats:
-        """Return all the cells, as a sparse matrix does."""
+        """Return all the values as a dense array, as a sparse matrix does."""
         return self.fetch(0, self.shape[0], 0, self.shape[1])
 
     def fetch(self, top: int, bottom: int, left: int, right: int) -> Floats:
-        """Return a block as doubles, with NaN for the missing cells."""
-        piece = Piece(slice(top, bottom), slice(left, right), None, self.missing_value)
-        stored = piece.rows
-        if self._kept is not None:
-            wanted = self._kept[stored]
-            stored, piece = (
-                slice(wanted[0], wanted[-1] + 1),
-                piece._replace(take=wanted - wanted[0]),
-            )
-        return piece.to_array(self.read(stored, piece.cols))
+        """Return a block as float64, with NaN for the missing values."""
+        rows, cols, take = slice(top, bottom), slice(left, right), None
+        stored_rows = rows
+        if self._kept_rows is not None:
+            kept = self._kept_rows[rows]
+            stored_rows, take = slice(kept[0], kept[-1] + 1), kept - kept[0]
+        return Piece(rows, cols, take, self.missing_value).to_array(self.read(stored_rows, cols))
 
     def summarize(self, weights: Floats, threads: int) -> ColumnSummaries:
         """Summarise the columns. Where reading is the main cost, form the Gram matrix meanwhile."""
         if self._first_pass is not None and not len(weights):
             return self._first_pass.summaries
-        order, cells = self.shape[1 - self.axis], self.shape[0] * self.shape[1]
-        # That saves two passes, and gives up the speed of float32.
-        pays = order * cells < 4 * self.overhead(self.axis, 0) + 300 * cells
-        with_gram = pays and order <= min(self.shape[self.axis], 2048) and not len(weights)
+        order, size = self.shape[1 - self.axis], self.shape[0] * self.shape[1]
+        # Forming the Gram matrix now saves two passes, but gives up the speed of float32.
+        is_cheaper = order * size < 4 * self.overhead(self.axis, 0) + 300 * size
+        with_gram = is_cheaper and order <= min(self.shape[self.axis], 2048) and not len(weights)
         task = partial(on_slab.first_pass, weights, self.axis, with_gram, self.preparation)
-        found: on_slab.FirstPass = self._run(
-            self.axis, task, partial(on_slab.merge_first_passes, self.axis), threads
-        )
+        merge = partial(on_slab.merge_first_passes, self.axis)
+        first_pass: on_slab.FirstPass = self._run(self.axis, task, merge, threads)
         if not len(weights):
-            self._first_pass = found
-        return found.summaries
+            self._first_pass = first_pass
+        return first_pass.summaries
 
     def gram(self, cloud: CloudSettings, single: bool, threads: int) -> Floats:
         """Return A·Aᵀ."""
-        known = self._known_gram(_axis_of(cloud))
+        cached = self._cached_gram(_axis_of(cloud))
         center, multiplier, offset, _ = cloud.standardization
-        if isinstance(known, np.ndarray):
-            return known * cloud.factor**2
-        if known is not None and np.abs(np.log10(multiplier)).max() < 100:  # no square underflowed
+        if isinstance(cached, np.ndarray):
+            return cached * cloud.factor**2
+        # The cached moments are usable only if none of their squares underflowed.
+        if cached is not None and np.abs(np.log10(multiplier)).max() < 100:
             scale = multiplier * cloud.factor
-            mean = ((known.mean - center) + known.mean_remainder) * scale + offset * cloud.factor
-            return known.scatter * np.outer(scale, scale) + known.n_rows * np.outer(mean, mean)
+            mean = ((cached.mean - center) + cached.mean_remainder) * scale + offset * cloud.factor
+            return cached.scatter * np.outer(scale, scale) + cached.n_rows * np.outer(mean, mean)
         return self._run(_axis_of(cloud), partial(on_slab.gram, cloud, single), add_up, threads)
 
     def triangular_factor(self, cloud: CloudSettings, threads: int) -> Floats:
@@ -126,28 +127,27 @@ class Slabs:
     def project(
         self, cloud: CloudSettings, axes: Floats, out: Floats, squares: Floats, threads: int
     ) -> None:
-        """Write Aᵀ·axes, and each row's sum of squares unless that column is empty."""
-        is_whole = _axis_of(cloud) == self.axis, self.axis == 0
+        """Write Aᵀ·axes to `out`, and each row's sum of squares to `squares` unless it is empty."""
+        is_stacked = _axis_of(cloud) == self.axis, self.axis == 0
         task = partial(on_slab.project, cloud, axes, len(squares) > 0)
-        merge = partial(on_slab.merge_projections, is_whole)
-        done = [0, 0]
+        merge = partial(on_slab.merge_projections, is_stacked)
+        written = [0, 0]
         for part in self.results(self.axis, dict(self._pieces(self.axis)), task, merge, threads):
             for j, total in enumerate((out, squares)):
-                if is_whole[j] or not done[j]:
-                    total[done[j] : done[j] + len(part[j])] = part[j]
+                if is_stacked[j] or not written[j]:
+                    total[written[j] : written[j] + len(part[j])] = part[j]
                 else:
                     total += part[j]
-                done[j] += len(part[j])
+                written[j] += len(part[j])
 
     def apply(self, cloud: CloudSettings, x: Floats, single: bool, threads: int) -> Floats:
         """Return A·Aᵀ·x: in one pass if the slabs hold whole points, and else in two."""
         if _axis_of(cloud) == self.axis:
             return self._run(self.axis, partial(on_slab.apply, cloud, x, single), add_up, threads)
-        between, y = np.empty((self.shape[_axis_of(cloud)], x.shape[1])), np.empty_like(x)
-        self.project(cloud, x, between, np.empty((0, 1)), threads)
-        self.project(
-            cloud._replace(of_rows=not cloud.of_rows), between, y, np.empty((0, 1)), threads
-        )
+        projected, y = np.empty((self.shape[_axis_of(cloud)], x.shape[1])), np.empty_like(x)
+        transposed, no_squares = cloud._replace(of_rows=not cloud.of_rows), np.empty((0, 1))
+        self.project(cloud, x, projected, no_squares, threads)
+        self.project(transposed, projected, y, no_squares, threads)
         return y
 
     def apply_cost(self, of_rows: bool, vectors: int, dense: float) -> float:
@@ -158,18 +158,18 @@ class Slabs:
     def gram_cost(self, of_rows: bool, dense: float) -> float:
         """Add the cost of reading to that of the arithmetic."""
         axis = int(not of_rows)
-        if self._known_gram(axis) is not None:
+        if self._cached_gram(axis) is not None:
             return 0
         return dense + self.overhead(axis, self.shape[1 - axis] ** 2)
 
-    def _known_gram(self, axis: int) -> Moments | Floats | None:
+    def _cached_gram(self, axis: int) -> Moments | Floats | None:
         return self._first_pass.gram if self._first_pass and axis == self.axis else None
 
     def _run(self, axis: int, task: Task[T], merge: Merge[T], threads: int) -> T:
         return merge(self.results(axis, dict(self._pieces(axis)), task, merge, threads))
 
     def _pieces(self, axis: int) -> Iterator[tuple[int, Piece]]:
-        kept, whole = self._kept, slice(None)
+        kept, whole = self._kept_rows, slice(None)
         for number, (begin, end) in enumerate(pairwise(self.edges(axis))):
             span, take = slice(begin, end), kept
             if axis == 0 and kept is not None:

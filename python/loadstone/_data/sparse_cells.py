@@ -11,7 +11,7 @@ from loadstone._data.cells import array_cells
 
 
 def is_sparse(data: object) -> bool:
-    """Ask SciPy, if the caller has imported that part of it."""
+    """Recognise a sparse matrix, without importing `scipy.sparse` if the caller has not."""
     module = sys.modules.get("scipy.sparse")
     return bool(module and module.issparse(data))
 
@@ -20,26 +20,26 @@ def sparse_panel(matrix: Any) -> Any:
     """Return a canonical CSR or CSC matrix: this one, or else a copy."""
     if matrix.ndim != 2:
         raise InputError(f"the data must have two dimensions, and has shape {matrix.shape}")
-    if matrix.format == "coo":  # SciPy's conversion trusts the indices
+    if matrix.format == "coo":  # SciPy's conversion does not check the indices.
         for indices, size in zip((matrix.row, matrix.col), matrix.shape, strict=True):
             if indices.size and not 0 <= indices.min() <= indices.max() < size:
                 raise InputError("the sparse matrix is corrupt: it has indices out of range")
     if matrix.format not in ("csr", "csc"):
-        matrix = _compressed(matrix)
-    given = matrix.data, matrix.indices, matrix.indptr
-    parts = [np.ascontiguousarray(part) for part in (array_cells(given[0]), *given[1:])]
-    if any(part is not original for part, original in zip(parts, given, strict=True)):
-        matrix = _like(matrix, *parts)
+        matrix = _to_csr(matrix)
+    originals = matrix.data, matrix.indices, matrix.indptr
+    parts = [np.ascontiguousarray(part) for part in (array_cells(originals[0]), *originals[1:])]
+    if any(part is not original for part, original in zip(parts, originals, strict=True)):
+        matrix = _with_arrays(matrix, *parts)
     if call_core(_core.is_canonical, matrix):
         return matrix
     # Duplicates are summed in floats, where narrow integers could overflow.
     precision = matrix.dtype if matrix.dtype in (np.float32, np.bool_) else np.float64
-    matrix = _like(matrix, parts[0].astype(precision), parts[1].copy(), parts[2].copy())
+    matrix = _with_arrays(matrix, parts[0].astype(precision), parts[1].copy(), parts[2].copy())
     matrix.sum_duplicates()
     return matrix
 
 
-def _compressed(matrix: Any) -> Any:
+def _to_csr(matrix: Any) -> Any:
     """Convert to CSR. SciPy sums COO's duplicates in their own type, which can overflow."""
     by_row = matrix.tocsr()
     if matrix.format == "coo" and matrix.dtype.kind in "iu" and by_row.nnz < matrix.nnz:
@@ -48,7 +48,7 @@ def _compressed(matrix: Any) -> Any:
     return by_row
 
 
-def _like(matrix: Any, *parts: Any) -> Any:
+def _with_arrays(matrix: Any, *parts: Any) -> Any:
     """Put arrays into a new matrix, without the checks of SciPy's, which may write to them."""
     other = type(matrix)(matrix.shape)
     other.data, other.indices, other.indptr = parts

@@ -14,7 +14,7 @@ from loadstone._data.new_rows import read_new_rows
 from loadstone._data.read import as_pandas, load, read_rows
 from loadstone._data.rows import Observations, Rows, unwrap
 
-# Smaller chunks are gathered first, because each merge costs as much as a few dozen rows.
+# Smaller chunks are joined first, because each merge costs as much as a few dozen rows.
 _LEAST_ROWS, _LEAST_CELLS = 512, 2**18
 
 
@@ -24,7 +24,7 @@ def stream_moments(chunks: Iterable[Any], listwise: bool, threads: int) -> tuple
     if is_table or not (isinstance(chunks, Iterable) or hasattr(chunks, "__getitem__")):
         raise InputError("expected an iterable of chunks; for one table, use ls.covariance(data)")
     total = rows = None
-    for rows in _gathered(_checked(chunks)):
+    for rows in _join_small_chunks(_read_chunks(chunks)):
         if listwise and not (complete := rows.complete_rows(threads)).all():
             rows = rows.take(complete)
         if rows.n_rows:
@@ -35,7 +35,7 @@ def stream_moments(chunks: Iterable[Any], listwise: bool, threads: int) -> tuple
     return total, rows
 
 
-def _checked(chunks: Iterable[Any]) -> Iterator[Rows]:
+def _read_chunks(chunks: Iterable[Any]) -> Iterator[Rows]:
     """Read each chunk, with its columns in the order of the first."""
     first = None
     for number, chunk in enumerate(chunks, 1):
@@ -59,27 +59,27 @@ def _checked(chunks: Iterable[Any]) -> Iterator[Rows]:
             isinstance(table, pd.DataFrame)
             and first.columns is not None
             and not table.columns.equals(first.columns)
-            and (odd := table.columns.symmetric_difference(first.columns, sort=False).tolist())
+            and (unshared := table.columns.symmetric_difference(first.columns, sort=False).tolist())
         ):
-            raise InputError(f"chunk {number} and the first differ in {listing(odd)}")
+            raise InputError(f"chunk {number} and the first differ in {listing(unshared)}")
         rows = read_new_rows(table, first.columns, code, first.categories).rows
         if (width := rows.n_columns) != first.n_columns:
             raise InputError(f"chunk {number} has {width} columns, and the first {first.n_columns}")
         yield rows._replace(row_labels=None, columns=first.columns, categories=first.categories)
 
 
-def _gathered(chunks: Iterator[Rows]) -> Iterator[Rows]:
-    """Pass large chunks on as they are, and join small ones. A reader may reuse its buffer."""
-    waiting: list[Floats] = []
+def _join_small_chunks(chunks: Iterator[Rows]) -> Iterator[Rows]:
+    """Yield large chunks as they are. Copy and join small ones: a reader may reuse its buffer."""
+    pending: list[Floats] = []
     count = 0
     for rows in chunks:
         enough = max(_LEAST_ROWS, _LEAST_CELLS // rows.n_columns)
         if rows.n_rows >= enough:
             yield rows
             continue
-        waiting.append(rows.to_array())
+        pending.append(rows.to_array())
         if (count := count + rows.n_rows) >= enough:
-            yield rows._replace(panels=(np.vstack(waiting),), n_rows=count)
-            waiting, count = [], 0
-    if waiting:
-        yield rows._replace(panels=(np.vstack(waiting),), n_rows=count)
+            yield rows._replace(panels=(np.vstack(pending),), n_rows=count)
+            pending, count = [], 0
+    if pending:
+        yield rows._replace(panels=(np.vstack(pending),), n_rows=count)

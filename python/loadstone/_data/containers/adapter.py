@@ -28,7 +28,7 @@ class Adapter:
     def read_new(
         self, data: Any, missing_value: float | None, columns: Labels | None, types: CategoryTypes
     ) -> tuple[Rows, bool]:
-        """Check new rows for a fit of these columns, and say whether they are one bare row."""
+        """Check new rows for a fit of these columns. The flag marks a one-dimensional input."""
         return self.read(data, missing_value), False
 
     def wrap(self, data: Any, values: Floats, labels: Labels) -> Any:
@@ -49,7 +49,6 @@ class Adapter:
 
 
 def require_room_to_load(size: float, purpose: str) -> None:
-    """Refuse to load this many bytes unless they fit twice, as joining their parts needs."""
-    require_memory(
-        2 * size, f"{purpose}, which reads the data whole,", "take fewer rows or columns"
-    )
+    """Refuse to load this many bytes unless they fit twice: concatenating chunks copies them."""
+    request = f"{purpose}, which reads the data whole,"
+    require_memory(2 * size, request, "take fewer rows or columns")

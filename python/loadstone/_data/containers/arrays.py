@@ -20,9 +20,8 @@ class ArrayAdapter(Adapter):
     def read(self, data: Any, missing_value: float | None, positions: Positions = None) -> Rows:
         array = array_cells(data)
         if array.ndim != 2:
-            raise InputError(
-                f"the data must have two dimensions, rows and columns, and has shape {array.shape}"
-            )
+            requirement = "the data must have two dimensions, rows and columns"
+            raise InputError(f"{requirement}, and has shape {array.shape}")
         if 0 in array.strides:  # A broadcast array takes no memory, but a pass could take days.
             require_memory(array.nbytes, "the broadcast array's cells", "pass fewer")
         if positions is None:

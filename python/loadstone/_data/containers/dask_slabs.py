@@ -23,7 +23,7 @@ from loadstone._data.slabs import Slabs
 
 T = TypeVar("T")
 
-_FAN_IN = 8  # of the tree in which partial results merge
+_FAN_IN = 8  # Partial results are merged in a tree, this many at a time.
 
 
 class DaskSlabs(Slabs):
@@ -34,51 +34,49 @@ class DaskSlabs(Slabs):
     def __init__(self, table: Any, missing_value: float | None) -> None:
         self.table, self.missing_value = table, missing_value
         if isinstance(table, da.Array):
-            self._cut_array()
+            self._init_array()
         else:
-            self._cut_frame()
+            self._init_frame()
         self._bytes = self.shape[0] * self.shape[1] * self._itemsize
         if 0 in self.shape:
             raise InputError(f"the data has no {'rows' if self.shape[1] else 'columns'}")
 
-    def _cut_array(self) -> None:
+    def _init_array(self) -> None:
         array = self.table
-        array_cells(np.empty((1, 1), array.dtype))  # refuses text
+        array_cells(np.empty((1, 1), array.dtype))  # This refuses a dtype that is not numeric.
         if np.isnan(array.shape).any():
             array.compute_chunk_sizes()
         self.shape, self._itemsize = array.shape, array.dtype.itemsize
         self.single = array.dtype == np.float32
         longer = int(self.shape[1] > self.shape[0])
-        self.axis = (
-            1 - longer if array.numblocks[longer] == 1 < array.numblocks[1 - longer] else longer
-        )
-        self._blocks = {self.axis: whole_along(array, self.axis)}
+        only_shorter_is_chunked = array.numblocks[longer] == 1 < array.numblocks[1 - longer]
+        self.axis = 1 - longer if only_shorter_is_chunked else longer
+        self._rechunked = {self.axis: _rechunk_to_slabs(array, self.axis)}
 
-    def _cut_frame(self) -> None:
-        panels = frame_panels(self.table._meta)  # refuses text
-        for name, dtype in self.table.dtypes.items():  # or each partition would code its own
+    def _init_frame(self) -> None:
+        panels = frame_panels(self.table._meta)  # This refuses columns that are not numeric.
+        # Each partition would code unknown categories in its own way.
+        for name, dtype in self.table.dtypes.items():
             if isinstance(dtype, pd.CategoricalDtype) and not self.table[name].cat.known:
-                raise InputError(
-                    f"the categories of column {name!r} are unknown; call .cat.as_known()"
-                )
-        self.axis, self._itemsize = 0, 8
+                problem = f"the categories of column {name!r} are unknown"
+                raise InputError(f"{problem}; call .cat.as_known()")
+        self.axis, self._itemsize, self._rechunked = 0, 8, {}
         self.single = all(panel.dtype == np.float32 for panel in panels)
-        partitions = self.table.to_delayed()
+        self._partitions, p = self.table.to_delayed(), len(self.table.columns)
         # The partitions' lengths are not known, so the pass that summarises them counts them too.
-        p = len(self.table.columns)
-        task = partial(_counted, partial(slab_passes.first_pass, np.empty(0), 0, p <= 512, None))
-        piece = Piece(slice(None), slice(None), None, self.missing_value)
-        work = [(partition, piece) for partition in partitions] if p else []
-        self._lengths, self._first_pass = (
-            _merged_counts(_tree(work, task, _merged_counts)) if p else ([], None)
+        task = partial(
+            _run_and_count, partial(slab_passes.first_pass, np.empty(0), 0, p <= 512, None)
         )
-        self.shape, self._partitions = (sum(self._lengths), p), partitions
-        self._blocks = {}
+        piece = Piece(slice(None), slice(None), None, self.missing_value)
+        work = [(partition, piece) for partition in self._partitions]
+        counted = _merge_counted(_tree_reduce(work, task, _merge_counted)) if p else ([], None)
+        self._lengths, self._first_pass = counted
+        self.shape = sum(self._lengths), p
 
     def _array_along(self, axis: int) -> Any:
-        if axis not in self._blocks:
-            self._blocks[axis] = whole_along(self._array, axis)
-        return self._blocks[axis]
+        if axis not in self._rechunked:
+            self._rechunked[axis] = _rechunk_to_slabs(self._array, axis)
+        return self._rechunked[axis]
 
     @cached_property
     def _array(self) -> Any:
@@ -102,8 +100,8 @@ class DaskSlabs(Slabs):
         return self._array[rows, cols].compute()
 
     def overhead(self, axis: int, result_cells: float) -> float:
-        # To schedule a pass and each task, to make the blocks, and to send results and, for the
-        # other axis, the data.
+        # The terms are for scheduling the pass and each task, for computing the blocks, and for
+        # sending the results. Slabs along the other axis need the data to be sent too.
         tasks = len(self.edges(axis)) - 1
         sent = 8 * result_cells * tasks + (self._bytes if axis != self.axis else 0)
         is_persisted = len(self.table.dask) == self.table.npartitions
@@ -114,7 +112,9 @@ class DaskSlabs(Slabs):
     ) -> Iterator[T]:
         is_frame = self._is_partitions(axis)
         slabs = self._partitions if is_frame else self._array_along(axis).to_delayed().ravel()
-        yield from _tree([(slabs[number], piece) for number, piece in pieces.items()], task, merge)
+        yield from _tree_reduce(
+            [(slabs[number], piece) for number, piece in pieces.items()], task, merge
+        )
 
 
 class DaskRows:
@@ -131,7 +131,7 @@ class DaskRows:
         if self.columns is not None:
             meta = pd.DataFrame(np.empty((0, k)), self.table._meta.index.view(), labels.view())
             return self.table.map_partitions(on_block, meta=meta)
-        rows = whole_along(self.table, 0)
+        rows = _rechunk_to_slabs(self.table, 0)
         return rows.map_blocks(on_block, chunks=(rows.chunks[0], (k,)), meta=np.empty((0, 0)))
 
     def compute(
@@ -150,7 +150,7 @@ class DaskRows:
 
 
 def _on_observations(function: Callable[[Any], Any], code: float | None, block: Any) -> Any:
-    return function(Observations(block, code))
+    return function(Observations(block, missing_value=code))
 
 
 def _checked_copy(table: Any) -> Any:
@@ -165,15 +165,15 @@ def _checked_copy(table: Any) -> Any:
     return table.copy()
 
 
-def whole_along(array: Any, axis: int) -> Any:
+def _rechunk_to_slabs(array: Any, axis: int) -> Any:
     """Rechunk an array, if need be, into slabs that follow one another along an axis."""
     if array.numblocks[1 - axis] == 1:
         return array
-    # Chunks of unknown size cannot be cut anew.
+    # Chunks of unknown size cannot be resized.
     return array.rechunk({1 - axis: -1} | ({} if np.isnan(array.shape[axis]) else {axis: "auto"}))
 
 
-def _tree(work: list[tuple[Any, Piece]], task: Task[T], merge: Merge[T]) -> tuple[T, ...]:
+def _tree_reduce(work: list[tuple[Any, Piece]], task: Task[T], merge: Merge[T]) -> tuple[T, ...]:
     """Run a task on every slab. The last merge, of a few results, is left to the caller."""
     name = uuid4().hex
     # The task holds the pass's vectors. As a node of the graph it goes to each worker once and,
@@ -192,15 +192,15 @@ def _tree(work: list[tuple[Any, Piece]], task: Task[T], merge: Merge[T]) -> tupl
 
 
 def _on_one_thread(piece: Piece, task: Task[T], slab: Any) -> T:
-    """Run a task. A worker already runs one for each of its threads."""
+    """Run a task on one thread, because a worker already runs one task for each of its threads."""
     return task(slab, piece, 1)
 
 
-def _counted(task: Task[Any], slab: Any, piece: Piece, threads: int) -> tuple[list[int], Any]:
+def _run_and_count(task: Task[Any], slab: Any, piece: Piece, threads: int) -> tuple[list[int], Any]:
     return [len(slab)], task(slab, piece, threads) if len(slab) else None
 
 
-def _merged_counts(parts: Iterable[tuple[list[int], Any]]) -> tuple[list[int], Any]:
+def _merge_counted(parts: Iterable[tuple[list[int], Any]]) -> tuple[list[int], Any]:
     lengths, passes = zip(*parts, strict=True)
     nonempty = [part for part in passes if part is not None]
     merged = slab_passes.merge_first_passes(0, nonempty) if nonempty else None

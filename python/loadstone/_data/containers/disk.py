@@ -19,14 +19,14 @@ from loadstone._data.slabs import Slabs
 
 T = TypeVar("T")
 
-# A smaller memory map is read as any array is: a fit ends before anyone wants to stop it.
+# A smaller memory map is read as an ordinary array, because its fit is too short to interrupt.
 _LARGE_MAP = 2**26
 _LEAST_SLAB = 2**23  # bytes
-_COST_OF_A_BYTE = 150  # a little over 1 GB/s, while two processors wait
+_COST_OF_A_BYTE = 150  # This assumes reading at a little over 1 GB/s, while two processors wait.
 
 
 class DiskAdapter(Adapter):
-    """A large memory map, or a table that hands out slices as HDF5's and Zarr's do."""
+    """A large memory map, or an array that is read by slicing, as HDF5's and Zarr's are."""
 
     def accepts(self, data: Any) -> bool:
         if isinstance(data, np.ndarray):
@@ -50,47 +50,48 @@ class DiskAdapter(Adapter):
 
 
 class DiskSlabs(Slabs):
-    """One slab is read while the one before it is worked on."""
+    """A thread reads the next slab while the current one is processed."""
 
     def __init__(self, array: Any, missing_value: float | None) -> None:
-        array_cells(np.empty((1, 1), array.dtype))  # refuses text
+        array_cells(np.empty((1, 1), array.dtype))  # This refuses a dtype that is not numeric.
         self.table, self.missing_value = array, missing_value
         self._stored_shape = self.shape = int(array.shape[0]), int(array.shape[1])
         self._bytes = self.shape[0] * self.shape[1] * array.dtype.itemsize
         self._is_mapped = isinstance(array, np.memmap)
         self.single = array.dtype.kind == "f" and array.dtype.itemsize == 4
-        self._cuts = [self._cut(axis) for axis in (0, 1)]
+        plans = self._plan_slabs(0), self._plan_slabs(1)
+        self._thickness, self._reads = [plan[0] for plan in plans], [plan[1] for plan in plans]
         longer = int(self.shape[1] > self.shape[0])
-        self.axis = min((longer, 1 - longer), key=lambda axis: self._cuts[axis][1])
+        self.axis = min((longer, 1 - longer), key=lambda axis: self._reads[axis])
         self.columns_are_costly = self.axis == 0 and not self._is_mapped
         self._passes, self._start = itertools.count(1), time.monotonic()
 
-    def _cut(self, axis: int) -> tuple[int, float]:
+    def _plan_slabs(self, axis: int) -> tuple[int, float]:
         """Return the slabs' thickness along an axis, and how many times a pass reads each chunk."""
         array, length = self.table, self.shape[axis]
         chunks = getattr(array, "chunks", None)
-        if not chunks or not np.isscalar(chunks[0]):  # contiguous, and read in pages
+        if not chunks or not np.isscalar(chunks[0]):  # A contiguous array is read in pages.
             page = 4096 // array.dtype.itemsize
             chunks = (page, 1) if self._is_mapped and array.flags.f_contiguous else (1, page)
-        layer, chunk = self._bytes / length, min(chunks[axis], length)
-        wanted = np.clip(self._bytes / 24, _LEAST_SLAB, 2**27)
-        one_chunk = chunks[0] * chunks[1] * array.dtype.itemsize
-        most = max(wanted, one_chunk, min(self._bytes / 10, 2**30))
-        if chunk * layer <= most:
-            return chunk * max(int(wanted / (chunk * layer)), 1), 1
-        thickness = max(int(most / layer), 1)
-        return thickness, chunk / thickness
+        line_bytes, chunk_lines = self._bytes / length, min(chunks[axis], length)
+        target_bytes = np.clip(self._bytes / 24, _LEAST_SLAB, 2**27)
+        chunk_bytes = chunks[0] * chunks[1] * array.dtype.itemsize
+        most_bytes = max(target_bytes, chunk_bytes, min(self._bytes / 10, 2**30))
+        if chunk_lines * line_bytes <= most_bytes:
+            return chunk_lines * max(int(target_bytes / (chunk_lines * line_bytes)), 1), 1
+        thickness = max(int(most_bytes / line_bytes), 1)
+        return thickness, chunk_lines / thickness
 
     def edges(self, axis: int) -> list[int]:
         length = self._stored_shape[axis]
-        return [*range(0, length, self._cuts[axis][0]), length]
+        return [*range(0, length, self._thickness[axis]), length]
 
     def read(self, rows: slice, cols: slice) -> Any:
         return self.table[rows, cols]
 
     def overhead(self, axis: int, result_cells: float) -> float:
         is_cached = self._is_mapped and self._bytes < memory_limit() / 2
-        reading = 0 if is_cached else _COST_OF_A_BYTE * self._bytes * self._cuts[axis][1]
+        reading = 0 if is_cached else _COST_OF_A_BYTE * self._bytes * self._reads[axis]
         return float(reading + (len(self.edges(axis)) - 1) * 1000 * result_cells)
 
     def results(
@@ -104,10 +105,10 @@ class DiskSlabs(Slabs):
 
         bar = progress_bar(f"Pass {next(self._passes)}", len(pieces), self.progress, self._start)
         with ThreadPoolExecutor(1) as reader, bar as report:
-            coming = reader.submit(read, numbers[0])
+            next_slab = reader.submit(read, numbers[0])
             for done, number in enumerate(numbers, 1):
-                slab = coming.result()
+                slab = next_slab.result()
                 if done < len(numbers):
-                    coming = reader.submit(read, numbers[done])
+                    next_slab = reader.submit(read, numbers[done])
                 yield task(slab, pieces[number], threads)
                 report(done)

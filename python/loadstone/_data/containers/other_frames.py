@@ -15,7 +15,7 @@ class OtherFrameAdapter(Adapter):
     """The pandas frame shares the other frame's memory wherever it can."""
 
     def accepts(self, data: Any) -> bool:
-        return hasattr(type(data), "columns") and _wrapped(data) is not None
+        return hasattr(type(data), "columns") and _as_narwhals(data) is not None
 
     def read(self, data: Any, missing_value: float | None, positions: Positions = None) -> Rows:
         return FRAMES.read(self.as_pandas(data), missing_value, positions)
@@ -27,11 +27,13 @@ class OtherFrameAdapter(Adapter):
 
     def wrap(self, data: Any, values: Floats, labels: Labels) -> Any:
         columns, nw = dict(zip(map(str, labels), values.T, strict=True)), _narwhals()
-        return nw.from_dict(columns, backend=nw.get_native_namespace(_wrapped(data))).to_native()
+        return nw.from_dict(
+            columns, backend=nw.get_native_namespace(_as_narwhals(data))
+        ).to_native()
 
     def as_pandas(self, data: Any) -> Any:
-        frame = _wrapped(data)
-        columns = {column.name: _values(column) for column in frame.iter_columns()}
+        frame = _as_narwhals(data)
+        columns = {column.name: _column_values(column) for column in frame.iter_columns()}
         index = _pop_index(columns, data.schema) if frame.implementation.is_pyarrow() else None
         return pd.DataFrame(columns, index, copy=False)
 
@@ -40,8 +42,8 @@ def _narwhals() -> Any:
     return import_module("narwhals.stable.v1")  # This import is slow.
 
 
-def _wrapped(data: Any) -> Any:
-    """Return the data as a narwhals frame, or None if it is no frame."""
+def _as_narwhals(data: Any) -> Any:
+    """Return the data as a narwhals frame, or None if it is not a frame."""
     nw = _narwhals()
     if type(data).__name__ == "RecordBatch":  # narwhals takes Arrow's batches only as a table.
         data = import_module("pyarrow").Table.from_batches([data])
@@ -65,7 +67,7 @@ def _pop_index(columns: dict[str, Any], schema: Any) -> Labels | None:
     return pd.MultiIndex.from_arrays(levels) if len(levels) > 1 else next(iter(levels), None)
 
 
-def _values(column: Any) -> Any:
+def _column_values(column: Any) -> Any:
     nw = _narwhals()
     if column.dtype == nw.Enum:
         levels = column.cat.get_categories().to_list()

@@ -66,7 +66,7 @@ class SeriesAdapter(Adapter):
 def category_types(
     frame: pd.DataFrame, positions: Positions = None, panels: tuple[Panel, ...] = ()
 ) -> CategoryTypes:
-    """Find the categorical columns. Each is a panel of its own, so wider panels rule them out."""
+    """Find the categorical columns. Each is its own panel, so there are none if all are wider."""
     if panels and all(panel.shape[1] > 1 for panel in panels):
         return {}
     chosen = slice(None) if positions is None else positions
@@ -79,7 +79,7 @@ def category_types(
 def _with_categories(
     new: pd.DataFrame, columns: Labels | None, types: CategoryTypes
 ) -> pd.DataFrame:
-    """Give columns the fit's own categories, so that each level keeps its number."""
+    """Give columns the fit's categories, so that each level keeps its numeric code."""
     for name, dtype in types.items():
         if not new[name].dropna().isin(dtype.categories).all():
             raise InputError(f"the new data has a level that the fit did not, in column {name!r}")
