@@ -1,4 +1,4 @@
-"""`bootstrap`: how sure the loadings are."""
+"""`bootstrap`: confidence intervals and standard errors, by resampling the observations."""
 
 import numpy as np
 import pandas as pd
@@ -96,21 +96,19 @@ def bootstrap(
 
     # A column of replicates holds the loadings, the explained variances, and the correlations.
     cuts = [loadings.size, loadings.size + len(explained)]
-    _require_same_fit(
-        np.split(replicates[:, 0], cuts), loadings.to_numpy(), phi.to_numpy(), variances
-    )
+    refit_loadings, _, refit_phi = np.split(replicates[:, 0], cuts)
+    _require_same_fit(refit_loadings, refit_phi, loadings.to_numpy(), phi.to_numpy(), variances)
     succeeded = np.flatnonzero(~np.isnan(replicates[0, 1:])) + 1
     n_failed = iterations - len(succeeded)
     if len(succeeded) < 2:
         raise InputError(f"{n_failed:,} of the {iterations:,} replicates could not be fitted")
-    bands = np.array_split(
-        replicates, 1 + replicates.size // 2**20
-    )  # so that sorting needs no second copy
-    spread = np.hstack([_limits_and_error(band[:, succeeded], level) for band in bands])
-    of_loadings, of_explained, of_phi = np.split(spread, cuts, axis=1)
+    # Quantiles are taken in bands, so that sorting needs no second copy of all the replicates.
+    bands = np.array_split(replicates, 1 + replicates.size // 2**20)
+    summaries = np.hstack([_limits_and_error(band[:, succeeded], level) for band in bands])
+    of_loadings, of_explained, of_phi = np.split(summaries, cuts, axis=1)
     mean = replicates[cuts[0] : cuts[1], succeeded].mean(axis=1)
     low, high = of_explained[:2]
-    of_explained[:2] = _allowing_for_bias(low, high, explained.to_numpy(), mean, variances.sum())
+    of_explained[:2] = _widen_for_bias(low, high, explained.to_numpy(), mean, variances.sum())
     intervals = Bootstrap(
         _table_interval(loadings, of_loadings),
         Interval(explained, *(pd.Series(part, explained.index) for part in of_explained)),
@@ -139,16 +137,13 @@ def _require_same_rows(
 
 
 def _require_same_fit(
-    refitted: list[Floats], loadings: Floats, phi: Floats, variances: Floats
+    refit: Floats, refit_phi: Floats, loadings: Floats, phi: Floats, variances: Floats
 ) -> None:
-    """Compare LΦLᵀ, which no choice of axes changes, of the result and a refit, on a probe."""
-    again, phi_again = (
-        refitted[0].reshape(loadings.shape, order="F"),
-        refitted[2].reshape(phi.shape),
-    )
+    """Compare LΦLᵀ·x of the result and of a refit, for a random x. No rotation changes LΦLᵀ."""
+    refit, refit_phi = refit.reshape(loadings.shape, order="F"), refit_phi.reshape(phi.shape)
     sd = np.sqrt(variances + 1e-12 * variances.max())
-    probe = np.random.default_rng(0).standard_normal(len(sd)) / sd
-    difference = loadings @ (phi @ (probe @ loadings)) - again @ (phi_again @ (probe @ again))
+    x = np.random.default_rng(0).standard_normal(len(sd)) / sd
+    difference = loadings @ (phi @ (x @ loadings)) - refit @ (refit_phi @ (x @ refit))
     if (np.abs(difference) / sd > 1e-3 * np.sqrt(len(sd))).any():
         raise _mismatch("fitting it gives other loadings")
 
@@ -162,26 +157,23 @@ def _limits_and_error(replicates: Floats, level: float) -> Floats:
     return np.vstack([limits, replicates.std(axis=1, ddof=1)])
 
 
-def _allowing_for_bias(
+def _widen_for_bias(
     low: Floats, high: Floats, estimate: Floats, mean: Floats, total_variance: float
 ) -> tuple[Floats, Floats]:
-    """Move the limit of each eigenvalue on the side that its replicates drift away from.
+    """Widen each eigenvalue's interval against its bootstrap bias b, which is mean − estimate.
 
-    Sampling spreads eigenvalues outwards, and resampling does so again, by the drift. So the
-    replicates of a lone eigenvalue lie 2 drifts from the truth. Those of tied ones spread √2 times
-    as far as the sample's, which is 2 + √2 drifts. The rest of the 4 is for the drift's own error.
+    Sampling disperses eigenvalues, and resampling does so again, by b. So the replicates of an
+    isolated eigenvalue lie 2b from the truth. Those of tied ones disperse √2 times as far as the
+    sample's, which makes (2 + √2)·b. The rest of the 4b allows for the error in b.
     """
     lower = np.maximum(low - 4 * np.maximum(mean - estimate, 0), np.minimum(low, 0))
-    # A fall is measured as a ratio, because the floor at zero cuts it short.
-    fall = np.clip(ratio(mean, estimate, 1), 1e-9, 1)
+    # A downward bias is measured as a ratio, because an eigenvalue cannot fall below zero.
+    bias_ratio = np.clip(ratio(mean, estimate, 1), 1e-9, 1)
     # A resample has fewer distinct rows, and so can say nothing of the last eigenvalues.
-    upper = np.where((high > 0) | (estimate == 0), high / fall**4, np.inf)
+    upper = np.where((high > 0) | (estimate == 0), high / bias_ratio**4, np.inf)
     return lower, np.maximum(high, np.minimum(upper, total_variance / np.arange(1, len(high) + 1)))
 
 
 def _table_interval(estimate: pd.DataFrame, parts: Floats) -> Interval[pd.DataFrame]:
-    tables = (
-        pd.DataFrame(part.reshape(estimate.shape, order="F"), estimate.index, estimate.columns)
-        for part in parts
-    )
-    return Interval(estimate, *tables)
+    arrays = (part.reshape(estimate.shape, order="F") for part in parts)
+    return Interval(estimate, *(pd.DataFrame(a, estimate.index, estimate.columns) for a in arrays))

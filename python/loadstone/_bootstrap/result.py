@@ -54,7 +54,7 @@ class Bootstrap(Result):
 
     def _report(self) -> Report:
         eigenvalues = Table("Eigenvalues", lambda: pd.DataFrame(vars(self.eigenvalues)))
-        tables = [Table("Loadings", partial(_one_row_each, self.loadings)), eigenvalues]
+        tables = [Table("Loadings", partial(_to_long_format, self.loadings)), eigenvalues]
         printed = {
             "Loadings": "loadings.estimate",
             "Lower limits": "loadings.low",
@@ -62,9 +62,8 @@ class Bootstrap(Result):
             "Standard errors": "loadings.se",
         }
         if self.factor_correlations.se.to_numpy().any():
-            tables.append(
-                Table("Factor correlations", partial(_one_row_each, self.factor_correlations))
-            )
+            correlations = partial(_to_long_format, self.factor_correlations)
+            tables.append(Table("Factor correlations", correlations))
             printed["Correlations, lower limits"] = "factor_correlations.low"
             printed["Correlations, upper limits"] = "factor_correlations.high"
         return Report(
@@ -86,7 +85,7 @@ class Bootstrap(Result):
         return figures
 
 
-def _one_row_each(interval: Any) -> pd.DataFrame:
+def _to_long_format(interval: Any) -> pd.DataFrame:
     """Give each cell of a table a row, with its estimate, limits and standard error."""
     columns = {name: part.to_numpy().ravel(order="F") for name, part in vars(interval).items()}
     estimate = interval.estimate

@@ -56,14 +56,11 @@ def covariance(
     1  1.5  2.5
     """
     ddof, rule = real_number("ddof", ddof), choice("missing", missing, MISSING_RULES)
-    rows = read_rows(data)
-    result = call_core(
-        _core.covariance, rows, ddof, rule, check_threads(threads), labels=rows.columns
-    )
+    rows, threads = read_rows(data), check_threads(threads)
+    result = call_core(_core.covariance, rows, ddof, rule, threads, labels=rows.columns)
     preprocessor = Preprocessor.of(rows, centering(result.means, result.mean_remainders), rule)
-    return Covariance._of(
-        MatrixData(result.matrix, rows.columns, result.rows_used, None, preprocessor, ddof)
-    )
+    matrix = MatrixData(result.matrix, rows.columns, result.rows_used, None, preprocessor, ddof)
+    return Covariance._of(matrix)
 
 
 def correlation(
@@ -133,7 +130,7 @@ def method_for(
 def load_for_correlations(
     rows: Rows, method: _core.CorrelationMethod, missing: Missing, threads: int
 ) -> Rows:
-    """Read slabs into memory if these correlations have no pass over slabs."""
+    """Read out-of-core data into memory, if these correlations cannot be computed slab by slab."""
     if method is not PEARSON:
         return load_rows(rows, f"computing {method.name} correlations")
     if rows.slabs and missing is Missing.pairwise and rows.has_missing(threads):

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from loadstone._matrices.plots import MatrixPlots
 
 # This tolerance lets a correlation that was computed in float32 pass.
-_ROUNDING = 1e-6
+_TOLERANCE = 1e-6
 
 
 class SymmetricMatrix(Result):
@@ -95,12 +95,12 @@ class Correlation(SymmetricMatrix):
         self._read(matrix, n_obs, _core.CorrelationMethod.pearson)
         data = self._data
         data.refuse(
-            np.abs(data.values.diagonal() - 1) > _ROUNDING,
+            np.abs(data.values.diagonal() - 1) > _TOLERANCE,
             "a correlation matrix has ones on its diagonal (for covariances, use ",
             Option("matrix", "covariance", python="ls.Covariance"),
             "), and this one does not",
         )
-        is_too_large = np.abs(data.values).max(axis=0) > 1 + _ROUNDING
+        is_too_large = np.abs(data.values).max(axis=0) > 1 + _TOLERANCE
         data.refuse(is_too_large, "there are correlations beyond ±1")
 
     @property

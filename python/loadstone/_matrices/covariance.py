@@ -51,10 +51,8 @@ class Covariance(SymmetricMatrix):
         if means is not None:
             center = per_label("means", means, data.columns)
             if len(center) != data.n_columns:
-                raise InputError(
-                    f"means needs one number for each of the {data.n_columns} columns, "
-                    f"and has {len(center)}"
-                )
+                expected = f"one number for each of the {data.n_columns} columns"
+                raise InputError(f"means needs {expected}, and has {len(center)}")
             data.refuse(~np.isfinite(center), "the means are not finite")
             self._data = data._replace(preprocessor=Preprocessor(centering(center), data.columns))
 
@@ -105,13 +103,11 @@ class Covariance(SymmetricMatrix):
         (a, first), (b, second) = self._moments(), other._moments()
         if len(a.mean) != len(b.mean):
             raise InputError(f"the matrices have {len(a.mean)} and {len(b.mean)} columns")
-        if not (
-            first.columns is None or second.columns is None or second.columns.equals(first.columns)
-        ):
-            order = positions_of(first.columns, second.columns, "the second matrix")
-            b = Moments(
-                b.n_rows, b.mean[order], b.mean_remainder[order], b.scatter[order][:, order]
-            )
+        labels, other_labels = first.columns, second.columns
+        if labels is not None and other_labels is not None and not other_labels.equals(labels):
+            order = positions_of(labels, other_labels, "the second matrix")
+            scatter = b.scatter[order][:, order]
+            b = Moments(b.n_rows, b.mean[order], b.mean_remainder[order], scatter)
         _require_same_coding(first, second)
         labelled = second if first.columns is None else first
         return self._of_moments(a.merged(b), labelled, self._data.ddof)
@@ -122,9 +118,10 @@ class Covariance(SymmetricMatrix):
     @property
     def means(self) -> Series | None:
         """The variables' means, if they are known."""
-        if (known := self._data.preprocessor) is None:
+        if (preprocessor := self._data.preprocessor) is None:
             return None
-        return pd.Series(known.standardization.center, shareable(known.columns), copy=True)
+        center = preprocessor.standardization.center
+        return pd.Series(center, shareable(preprocessor.columns), copy=True)
 
     def _moments(self) -> tuple[Moments, Preprocessor]:
         data = self._data
@@ -139,9 +136,8 @@ class Covariance(SymmetricMatrix):
         preprocessor = preprocessor._replace(standardization=centering(mean, remainder))
         values = scatter / (n - ddof if n > 1 else 1)  # One row has no variance, but can be merged.
         data = MatrixData(values, preprocessor.columns, n, None, preprocessor, ddof)
-        data.refuse(
-            ~np.isfinite(values.diagonal()), "the variances are too large for floating point"
-        )
+        overflowed = ~np.isfinite(values.diagonal())
+        data.refuse(overflowed, "the variances are too large for floating point")
         return cls._of(data)
 
     def _other_tables(self) -> list[Table]:
@@ -151,13 +147,10 @@ class Covariance(SymmetricMatrix):
 
 def _require_same_coding(first: Preprocessor, second: Preprocessor) -> None:
     """Refuse ordered categories that give one level two numbers, or one number to two levels."""
-    for name, mine in first.categories.items():
-        codings = mine, second.categories.get(name, mine)
-        pairs = {
-            pair
-            for dtype in codings
-            for pair in zip(dtype.categories, level_numbers(dtype), strict=True)
-        }
+    for name, dtype in first.categories.items():
+        pairs = set[tuple[Any, float]]()
+        for coding in (dtype, second.categories.get(name, dtype)):
+            pairs.update(zip(coding.categories, level_numbers(coding), strict=True))
         if any(len(set(side)) < len(pairs) for side in zip(*pairs, strict=True)):
             raise InputError(
                 f"the matrices number the categories of column {name!r} differently; "

@@ -26,13 +26,11 @@ def read_symmetric(matrix: Any, diagonal: float | None) -> tuple[Floats, Labels 
             side[above] = side.T[above]
 
     if bad := np.flatnonzero(~np.isfinite(values).all(axis=0)).tolist():
-        raise InputError(
-            f"the matrix has missing or infinite entries in {name_columns(bad, labels)}"
-        )
-    # Each entry is measured against its variables' own spreads, so that units do not matter.
-    spreads = np.sqrt(np.abs(values.diagonal()))
-    halves = values / 2
-    unequal = np.abs(halves - halves.T) > 5e-7 * np.outer(spreads, spreads)
+        columns = name_columns(bad, labels)
+        raise InputError(f"the matrix has missing or infinite entries in {columns}")
+    # The tolerance is relative to the variables' standard deviations, so that units do not matter.
+    sd, halves = np.sqrt(np.abs(values.diagonal())), values / 2
+    unequal = np.abs(halves - halves.T) > 5e-7 * np.outer(sd, sd)
     if bad := np.flatnonzero(unequal.any(axis=0)).tolist():
         raise InputError(f"the matrix is not symmetric in {name_columns(bad, labels)}")
     return halves + halves.T, labels
@@ -45,14 +43,14 @@ def _square_cells(matrix: Any) -> tuple[Floats, Labels | None]:
         if not matrix.index.equals(labels) and set(matrix.index) == set(labels):
             matrix = matrix.iloc[positions_of(labels, matrix.index, "the matrix's index")]
     elif isinstance(matrix, (list, tuple)) and all(isinstance(row, Sized) for row in matrix):
-        matrix = _padded(matrix)
+        matrix = _pad_triangle(matrix)
     values = table_cells(matrix)
     if values.ndim != 2 or values.shape[0] != values.shape[1] or values.size == 0:
         raise InputError(f"the matrix must be square and not empty, and has shape {values.shape}")
     return values, labels
 
 
-def _padded(rows: Sequence[Any]) -> Sequence[Any]:
+def _pad_triangle(rows: Sequence[Any]) -> Sequence[Any]:
     """Fill out rows of 1, 2, … p entries, or of p, … 2, 1, with blanks."""
     size, lengths = len(rows), [len(row) for row in rows]
     if lengths == list(range(1, size + 1)):

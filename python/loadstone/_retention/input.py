@@ -1,4 +1,4 @@
-"""The data whose dimension is in question, with the work that the retention rules share."""
+"""The input of the retention rules, with the computations that they share."""
 
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -19,7 +19,7 @@ from loadstone._report.report import Settings
 
 
 class DataDescription(NamedTuple):
-    """What a verdict was reached on."""
+    """The data that a rule was applied to, for its report."""
 
     n_variables: int
     n_obs: int
@@ -49,17 +49,15 @@ class RetentionInput:
     """
 
     def __init__(self, data: Any, scale: Any, correlation: str, missing: str, threads: Any) -> None:
-        method, self.missing, self.threads = check_correlation_options(
-            correlation, missing, threads
-        )
+        options = check_correlation_options(correlation, missing, threads)
+        method, self.missing, self.threads = options
         self.source = read_input(data)
         self.method = method_for(self.source, method)
         scale = not isinstance(data, Covariance) if scale is None else scale
         self.scale = check_adjustment("scale", scale, self.source.columns)
         if isinstance(self.source, MatrixData) and not self.source.n_obs:
-            raise InputError(
-                "this needs the number of observations: give the matrix its ", Option("n_obs")
-            )
+            text = "this needs the number of observations: give the matrix its "
+            raise InputError(text, Option("n_obs"))
 
     @cached_property
     def components(self) -> Model:

@@ -1,4 +1,4 @@
-"""Parallel analysis: keep what stands above the eigenvalues of data without structure."""
+"""Parallel analysis: it retains the eigenvalues that exceed those of uncorrelated data."""
 
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal, TypeAlias
@@ -146,7 +146,7 @@ def compare_with_null(
     )
     with simulation.running("Parallel analysis") as draws:
         if isinstance(source, Rows):
-            # These draws copy the values, which has no pass over slabs.
+            # These nulls copy the data's values, so out-of-core data must be in memory.
             if source.slabs and (options.permute or data.method is not PEARSON or data.has_missing):
                 source = load_rows(source, "this parallel analysis")
             options = options._replace(draws=draws, correlation=data.method)

@@ -135,9 +135,8 @@ def retention(
         result = fits()
         if (k := result.best[name]) is None:
             why = result.notes[0].rstrip(".") if result.notes else "there are too few variables"
-            raise InputError(
-                why if name in ("bic", "sabic") else "it exists for no number of factors"
-            )
+            is_bic = name in ("bic", "sabic")
+            raise InputError(why if is_bic else "it exists for no number of factors")
         if k == len(result.table):
             call_vss = Option("ls.vss", python=f"call vss(max_factors=) with more than {k}")
             advice = Message("; ", call_vss) if k < min(p - 1, n - 2) else ""
@@ -170,11 +169,6 @@ def retention(
             suggestions[name] = rule()
         except InputError as reason:
             notes.append(Message(f"{name} is missing: ", *reason.args, ".", code="rule_missing"))
-    return Retention(
-        pd.Series(suggestions, dtype="Int64", name="suggestion"),
-        tuple(notes),
-        share,
-        simulation.iterations,
-        simulation.seed,
-        checked.describe(n, checked.standardized, checked.has_missing),
-    )
+    table = pd.Series(suggestions, dtype="Int64", name="suggestion")
+    analysed = checked.describe(n, checked.standardized, checked.has_missing)
+    return Retention(table, tuple(notes), share, simulation.iterations, simulation.seed, analysed)

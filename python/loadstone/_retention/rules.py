@@ -10,24 +10,24 @@ def kaiser(eigenvalues: Floats, average: float) -> int:
     return int((eigenvalues > average * (1 + 1e-12)).sum())
 
 
-def variance(eigenvalues: Floats, enough: float) -> int:
-    """Count the fewest that sum to `enough`."""
-    return min(int((eigenvalues.cumsum() < enough * (1 - 1e-12)).sum()) + 1, len(eigenvalues))
+def variance(eigenvalues: Floats, target: float) -> int:
+    """Count the fewest that sum to `target`."""
+    return min(int((eigenvalues.cumsum() < target * (1 - 1e-12)).sum()) + 1, len(eigenvalues))
 
 
 def cng(eigenvalues: Floats) -> int:
-    """Find where the slope of three flattens most into the next three's: the scree's elbow."""
+    """Find the scree's elbow (Cattell-Nelson-Gorsuch), by the slopes of adjacent sets of three."""
     slopes = (eigenvalues[2:] - eigenvalues[:-2]) / 2
     return int((slopes[3:] - slopes[:-3]).argmax()) + 3
 
 
 def empirical_kaiser(eigenvalues: Floats, n: int, p: int) -> int:
-    """Count the leading run above the largest eigenvalue that noise gives the variance still left.
+    """Count the leading run above the Marchenko-Pastur upper edge for the remaining variance.
 
     Braeken and van Assen (2017).
     """
-    left = (p - (eigenvalues.cumsum() - eigenvalues)) / (p - np.arange(len(eigenvalues)))
-    passes = eigenvalues > np.maximum((1 + np.sqrt(p / n)) ** 2 * left, 1)
+    remaining = (p - (eigenvalues.cumsum() - eigenvalues)) / (p - np.arange(len(eigenvalues)))
+    passes = eigenvalues > np.maximum((1 + np.sqrt(p / n)) ** 2 * remaining, 1)
     return int(passes.cumprod().sum())
 
 

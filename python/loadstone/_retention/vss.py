@@ -69,16 +69,14 @@ class VSS(Result):
         best = {name: k for name, k in self.best.items() if k}
         caption = "A row for each number of factors."
         main = Table("Main criteria", lambda: self.table[_MAIN_CRITERIA], caption)
+        settings = {f"Best by {name}": k for name, k in best.items()} | self._data.settings()
+        figure_caption = "VSS and MAP for each number of factors."
         return Report(
             self.settings,
             [Table.of(self, "All criteria", "table")._replace(in_html=False), main],
-            {f"Best by {name}": k for name, k in best.items()}
-            | self._data.settings()
-            | {"Seed": self.seed},
+            settings | {"Seed": self.seed},
             self.notes,
-            figures=lambda _: [
-                Figure("VSS and MAP for each number of factors.", self.plot.criteria)
-            ],
+            figures=lambda _: [Figure(figure_caption, self.plot.criteria)],
             subtitle=["Best by: " + ", ".join(f"{name} {k}" for name, k in best.items())],
             summary_tables=[main],
             summary_size=(50, 20),
@@ -136,16 +134,10 @@ def fit_each_number(data: RetentionInput, most: int, convention: Convention, see
     for k in range(1, most + 1):
         solution = _fit(matrix, k, convention, seed, data.threads)
         loadings, statistics = solution._rotated.loadings, solution._statistics
-        rows.append(
-            {f"vss{c}": 1 - _misfit(r, loadings, c) / total if c <= k else 0 for c in (1, 2)}
-            | {"map": _mean_squared_partial(r, standardized[:, :k])}
-            | statistics.values
-            | {
-                "complexity": solution.complexity.mean(),
-                "heywood": bool(solution.heywood),
-                "converged": solution.converged,
-            }
-        )
+        row = {f"vss{c}": 1 - _misfit(r, loadings, c) / total if c <= k else 0 for c in (1, 2)}
+        row |= {"map": _mean_squared_partial(r, standardized[:, :k]), **statistics.values}
+        row["complexity"] = solution.complexity.mean()
+        rows.append(row | {"heywood": bool(solution.heywood), "converged": solution.converged})
         notes += [note for note in statistics.notes if note.code in ("no_likelihood", "no_test")]
     table = pd.DataFrame(rows, pd.RangeIndex(1, most + 1))
     return VSS(table, tuple(dict.fromkeys(notes)), seed, data.describe(n, True, data.has_missing))
@@ -153,9 +145,8 @@ def fit_each_number(data: RetentionInput, most: int, convention: Convention, see
 
 def _fit(matrix: MatrixData, k: int, convention: Convention, seed: int, threads: int) -> Solution:
     """Fit as `fa` does, but without its warnings, because the table shows their causes."""
-    factors = _core.FactorOptions(
-        k, convention=check_convention(convention), seed=seed, threads=threads
-    )
+    variant = check_convention(convention)
+    factors = _core.FactorOptions(k, convention=variant, seed=seed, threads=threads)
     options, shape = {"seed": seed, "threads": threads or None}, (matrix.n_columns, k)
     plan = plan_rotation("varimax", options, shape, None, convention, "factors")
     return fit_factors(matrix, _core.SolutionOptions(factors, scores=None), plan, convention)[0]
@@ -169,9 +160,9 @@ def _misfit(r: Floats, loadings: Floats, complexity: int) -> float:
 
 
 def _mean_squared_partial(r: Floats, loadings: Floats) -> float:
-    """Return Velicer's average of the squared correlations that these components leave."""
-    left = r - _core.product(loadings, loadings.T)
-    variances, p = left.diagonal(), len(r)
+    """Return Velicer's mean squared partial correlation, with these components partialled out."""
+    residual = r - _core.product(loadings, loadings.T)
+    variances, p = residual.diagonal(), len(r)
     if variances.min() <= 1e-12:
         return np.nan
-    return float(((left**2 / np.outer(variances, variances)).sum() - p) / (p * (p - 1)))
+    return float(((residual**2 / np.outer(variances, variances)).sum() - p) / (p * (p - 1)))

@@ -96,40 +96,42 @@ def plan_rotation(
     if unknown := [name for name in options if name not in _ALL_OPTIONS]:
         raise InputError(f"unknown keyword: there is no {listing(unknown, 'option')}")
     check_convention(convention)
-    given = {name: value for name, value in options.items() if value is not None}
-    seed, threads = check_seed(given.pop("seed", 0)), check_threads(given.pop("threads", None))
+    specified = {name: value for name, value in options.items() if value is not None}
+    seed = check_seed(specified.pop("seed", 0))
+    threads = check_threads(specified.pop("threads", None))
     if method is None and of != "loadings":
-        if given:
-            raise InputError(f"there is no rotation to take the {listing(sorted(given), 'option')}")
+        if specified:
+            names = listing(sorted(specified), "option")
+            raise InputError(f"there is no rotation to take the {names}")
         return None
-    criterion, own_options, kappa = choice("rotation", method, _METHODS)
-    allowed = ("normalize", "starts", *own_options)
-    if misplaced := [name for name in given if name not in allowed]:
-        raise InputError(
-            f"{method} has no {listing(misplaced, 'option')}; it has {listing(allowed, 'option')}"
-        )
+    criterion, method_options, kappa = choice("rotation", method, _METHODS)
+    allowed = ("normalize", "starts", *method_options)
+    if misplaced := [name for name in specified if name not in allowed]:
+        problem = f"{method} has no {listing(misplaced, 'option')}"
+        raise InputError(f"{problem}; it has {listing(allowed, 'option')}")
 
-    usual = _core.usual_rotation(RotationMethod.varimax if kappa else criterion)
-    parameter = kappa(*shape) if kappa else usual.parameter
-    for name in given.keys() & _PARAMETERS:
-        parameter, (requirement, holds) = real_number(name, given[name]), _PARAMETERS[name]
+    defaults = _core.usual_rotation(RotationMethod.varimax if kappa else criterion)
+    parameter = kappa(*shape) if kappa else defaults.parameter
+    for name in specified.keys() & _PARAMETERS:
+        parameter, (requirement, holds) = real_number(name, specified[name]), _PARAMETERS[name]
         if not holds(parameter):
             raise InputError(f"{name} must be {requirement}, not {parameter}")
     by_varimax = criterion in (RotationMethod.varimax, RotationMethod.promax)
-    normalize = {None: usual.normalize, "r": by_varimax, "spss": True}[convention]
-    starts = whole_number(
-        "starts", given.get("starts", 1 if convention else usual.starts), 1, 10**6
-    )
+    normalize = {None: defaults.normalize, "r": by_varimax, "spss": True}[convention]
+    starts = specified.get("starts", 1 if convention else defaults.starts)
+    starts = whole_number("starts", starts, 1, 10**6)
     as_psych_fa = PromaxVariant.both if convention == "r" and of == "factors" else None
     promax_variant = PromaxVariant.power if convention == "spss" else as_psych_fa
     checked = _core.RotationOptions(
         method=criterion,
         parameter=parameter,
-        orthogonal=check_bool("orthogonal", given.get("orthogonal", usual.orthogonal)),
-        normalize=check_bool("normalize", given.get("normalize", normalize)),
+        orthogonal=check_bool("orthogonal", specified.get("orthogonal", defaults.orthogonal)),
+        normalize=check_bool("normalize", specified.get("normalize", normalize)),
         starts=starts,
-        target=_target(given.get("target"), shape, labels) if method == "target" else None,
-        promax_variant=promax_variant or usual.promax_variant,
+        target=_check_target(specified.get("target"), shape, labels)
+        if method == "target"
+        else None,
+        promax_variant=promax_variant or defaults.promax_variant,
         varimax_as_r=convention == "r" and starts == 1,
         sort_by_pattern=convention == "r" and of == "components",
         seed=seed,
@@ -138,18 +140,14 @@ def plan_rotation(
     return RotationPlan(str(method), checked)
 
 
-def _target(target: Any, shape: tuple[int, ...], labels: Labels | None) -> Floats:
+def _check_target(target: Any, shape: tuple[int, ...], labels: Labels | None) -> Floats:
     if target is None:
         raise InputError("a target rotation needs target=, with NaN for the cells that are free")
-    if np.shape(cells := table_cells(target)) != shape:
-        raise InputError(
-            f"the target must have the loadings' shape, {shape}, and has {cells.shape}"
-        )
-    if (
-        isinstance(target, pd.DataFrame)
-        and labels is not None
-        and not isinstance(target.index, pd.RangeIndex)
-    ):
+    cells = table_cells(target)
+    if (actual := cells.shape) != shape:
+        raise InputError(f"the target must have the loadings' shape, {shape}, and has {actual}")
+    is_labelled = isinstance(target, pd.DataFrame) and not isinstance(target.index, pd.RangeIndex)
+    if is_labelled and labels is not None:
         cells = cells[positions_of(labels, target.index, "the target's index")]
     if np.isinf(cells).any() or np.isnan(cells).all():
         raise InputError("the target must have some cells that are not missing, and none infinite")

@@ -102,7 +102,7 @@ def rotate(
         "varimax", "quartimax", "equamax", "parsimax" or "bifactor", which are orthogonal;
         "promax", "oblimin", "quartimin", "geomin", "crawford_ferguson" or "target", which are not.
     normalize : bool, optional
-        Kaiser normalisation. By default for varimax, its orthogonal kin and promax.
+        Kaiser normalisation. By default for varimax, the other orthomax methods and promax.
     starts : int, optional
         The identity, then random starts, of which the best is kept. By default 10.
     target : DataFrame or array of shape (p, k), optional
@@ -132,9 +132,8 @@ def rotate(
     """
     values = table_cells(loadings)
     if values.ndim != 2 or values.size == 0:
-        raise InputError(
-            f"the loadings must be a table of variables by factors, not shape {values.shape}"
-        )
+        shape = values.shape
+        raise InputError(f"the loadings must be a table of variables by factors, not shape {shape}")
     variables = factors = None
     if isinstance(loadings, pd.DataFrame):
         variables, factors = loadings.index.copy(deep=True), loadings.columns.copy(deep=True)

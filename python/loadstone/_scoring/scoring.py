@@ -19,7 +19,7 @@ SUGGEST_SCORING_RULE = Message(
 
 
 class Scoring:
-    """A scoring is small and can be pickled, so that it can go to a cluster's workers."""
+    """A callable that scores rows. It is small and pickles, so it can go to a cluster's workers."""
 
     def __init__(self, preprocessor: Preprocessor, weights: Floats, labels: Labels) -> None:
         self.preprocessor, self._weights, self.labels = preprocessor, weights, labels
@@ -88,7 +88,6 @@ class Scoring:
         if columns is not None and rows.columns is not None:
             positions_of(columns, rows.columns, "the new data")
         elif rows.n_columns != p:
-            raise InputError(
-                f"the model was fitted to {p} columns, and the new data has {rows.n_columns}"
-            )
+            width = rows.n_columns
+            raise InputError(f"the model was fitted to {p} columns, and the new data has {width}")
         return rows.map(self, self.labels)
