@@ -45,10 +45,8 @@ def fit_factors(
     matrix = None
     if rows is None:
         matrix = correlate(source, method, missing, threads)
-        fit = call_core(
-            _core.fa_of_matrix, matrix.values, matrix.n_obs or 0, options, labels=labels
-        )
-        preprocessor = matrix.preprocessor
+        values, preprocessor = matrix.values, matrix.preprocessor
+        fit = call_core(_core.fa_of_matrix, values, matrix.n_obs or 0, options, labels=labels)
     else:
         loaded = load_for_correlations(rows, method, missing, threads)
         fit = call_core(_core.fa, loaded, options, labels=labels)
@@ -57,7 +55,9 @@ def fit_factors(
             matrix = matrix_data(fit.correlations, loaded, method, missing)
 
     factors, n, p = fit.unrotated, fit.rows_used or None, source.n_columns
-    if n and n <= p:  # The matrix is then singular whatever the variables, so none is to blame.
+    if (
+        n and n <= p
+    ):  # The matrix is then singular for any variables, so none is named as the cause.
         factors = factors._replace(dependent=factors.dependent[:0])
     if matrix is None:
         inputs = inputs_of_wide_rows(factors, fit.rows_used)

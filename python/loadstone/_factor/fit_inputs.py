@@ -21,7 +21,7 @@ def inputs_of_wide_rows(factors: _core.Factors, n: int) -> FitInputs:
     # ‖R − AAᵀ‖² = ‖R‖² − 2·tr(AᵀRA) + ‖AᵀA‖².
     a, total = factors.loadings, factors.sum_of_squares
     residual = total - 2 * (a * factors.multiplied).sum() + (_core.product(a.T, a) ** 2).sum()
-    return FitInputs(a, n, sums_of_squares=(residual, total), no_likelihood=_TOO_WIDE)
+    return FitInputs(a, n, sums_of_squares=(residual, total), why_no_likelihood=_TOO_WIDE)
 
 
 def inputs_of_matrix(
@@ -32,20 +32,22 @@ def inputs_of_matrix(
     inputs = FitInputs(factors.loadings, n, matrix.values, matrix.pair_counts)
     if factors.smoothed is not None:
         why = "the matrix had to be smoothed"
-        return inputs._replace(matrix=factors.smoothed, no_likelihood=why)
+        return inputs._replace(matrix=factors.smoothed, why_no_likelihood=why)
     if n is None:
         return inputs
     if n <= p or len(factors.dependent):
-        return inputs._replace(no_likelihood=_TOO_WIDE if n <= p else "the matrix is singular")
+        return inputs._replace(why_no_likelihood=_TOO_WIDE if n <= p else "the matrix is singular")
     if matrix.missing is _core.Missing.mean:
-        return inputs._replace(no_test="filling in means distorts the correlations")
+        return inputs._replace(why_no_test="filling in means distorts the correlations")
     if matrix.method is PEARSON and matrix.missing is None:
         if options.extraction is _core.Extraction.ml:
             return inputs
-        return inputs._replace(least_discrepancy=partial(_ml_discrepancy, matrix.values, options))
+        return inputs._replace(ml_discrepancy=partial(_ml_discrepancy, matrix.values, options))
     if p > 100 or n * p > 500_000:  # The simulation would take many seconds.
-        return inputs._replace(no_test="the data is too large to simulate its distribution")
-    return inputs._replace(null_moments=partial(_simulate, factors.loadings, matrix, options))
+        return inputs._replace(why_no_test="the data is too large to simulate its distribution")
+    return inputs._replace(
+        null_moments=partial(_simulate_null_moments, factors.loadings, matrix, options)
+    )
 
 
 def _ml_discrepancy(matrix: Floats, options: _core.FactorOptions) -> float:
@@ -56,7 +58,7 @@ def _ml_discrepancy(matrix: Floats, options: _core.FactorOptions) -> float:
     return _core.likelihood_discrepancy(matrix, loadings)
 
 
-def _simulate(
+def _simulate_null_moments(
     loadings: Floats, matrix: MatrixData, options: _core.FactorOptions
 ) -> tuple[float, float] | None:
     """Return the mean and variance of F under the fitted model, or None if too many draws fail.

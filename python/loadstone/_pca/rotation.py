@@ -1,4 +1,4 @@
-"""A PCA's components, as something to rotate."""
+"""Converts a PCA to the unrotated solution that rotations start from."""
 
 import numpy as np
 
@@ -14,10 +14,10 @@ from loadstone._solution.unrotated import Unrotated
 def unrotated_components(model: Model) -> Unrotated:
     """Take A = V·√λ. Then R⁻¹A = V/√λ, also for a singular R, and Z times that has variance 1."""
     if (k := int((model.fit.eigenvalues > 0).sum())) < len(model.fit.eigenvalues):
-        raise InputError(
-            f"only {k} of the components have any variance; fit that many to rotate them"
-        )
+        problem = f"only {k} of the components have any variance"
+        raise InputError(f"{problem}; fit that many to rotate them")
     loadings, identity = model.fit.eigenvectors * model.sd, np.eye(k)
+    weights = model.fit.eigenvectors / model.sd
     scores = None if model.fit.scores is None else model.on_all_rows(model.fit.scores / model.sd)
     return Unrotated(
         kind="components",
@@ -29,9 +29,7 @@ def unrotated_components(model: Model) -> Unrotated:
         n_obs=model.n_obs or None,
         statistics=LazyStatistics(_fit_inputs(model, loadings)),
         determinacy=identity,
-        basis=ScoreBasis(
-            ScoreMethod.regression, model.fit.eigenvectors / model.sd, identity, identity, scores
-        ),
+        basis=ScoreBasis(ScoreMethod.regression, weights, identity, identity, scores),
         preprocessor=model.preprocessor,
         recipe=model.recipe,
         row_labels=model.row_labels,
@@ -41,28 +39,21 @@ def unrotated_components(model: Model) -> Unrotated:
 
 
 def _fit_inputs(model: Model, loadings: Floats) -> FitInputs:
-    n, p = model.n_obs or None, len(loadings)
-    if (
-        model.fit.constant_columns is not None or model.centering != "own"
-    ):  # the matrix holds no correlations
-        return FitInputs(loadings, n)
+    fit, n, p = model.fit, model.n_obs or None, len(loadings)
+    if fit.constant_columns is not None or model.centering != "own":
+        return FitInputs(loadings, n)  # The analysed matrix cannot be scaled to correlations.
     too_wide = "with no more rows than variables, the matrix is singular" if n and n <= p else ""
     inputs = FitInputs(
-        loadings / model.fit.column_sd[:, np.newaxis],
+        loadings / fit.column_sd[:, np.newaxis],
         n,
-        pair_counts=model.fit.pair_counts,
-        no_likelihood=too_wide,
-        no_test="components are not a fit of the factor model that it tests",
+        pair_counts=fit.pair_counts,
+        why_no_likelihood=too_wide,
+        why_no_test="components are not a fit of the factor model that it tests",
     )
-    if model.fit.matrix is not None:
-        return inputs._replace(
-            matrix=model.fit.matrix / np.outer(model.fit.column_sd, model.fit.column_sd)
-        )
-    if (
-        model.fit.sum_of_squares
-        and model.scaling == "own"
-        and model.options.preparation.column_weights is None
-    ):
-        left = model.fit.sum_of_squares - (model.fit.eigenvalues**2).sum()
-        return inputs._replace(sums_of_squares=(left, model.fit.sum_of_squares))
+    if fit.matrix is not None:
+        return inputs._replace(matrix=fit.matrix / np.outer(fit.column_sd, fit.column_sd))
+    is_standardized = model.scaling == "own" and model.options.preparation.column_weights is None
+    if fit.sum_of_squares and is_standardized:
+        residual = fit.sum_of_squares - (fit.eigenvalues**2).sum()
+        return inputs._replace(sums_of_squares=(residual, fit.sum_of_squares))
     return inputs

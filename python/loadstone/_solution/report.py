@@ -38,10 +38,8 @@ def solution_report(solution: Any, sort: bool, cutoff: float) -> Report:
     unrotated: Unrotated = solution._unrotated
     rotated: Rotated = solution._rotated
     tables = {table.name: table for table in _tables(solution, unrotated, rotated)}
-    printed = [
-        Table("Loadings", lambda: _printed_loadings(solution, sort, cutoff)),
-        tables["Variance"],
-    ]
+    loadings = Table("Loadings", lambda: _printed_loadings(solution, sort, cutoff))
+    printed = [loadings, tables["Variance"]]
     if not rotated.orthogonal:
         printed.append(Table.of(solution, "Correlations", "factor_correlations"))
     if unrotated.kind == "factors":

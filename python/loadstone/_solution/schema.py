@@ -3,28 +3,8 @@
 from typing import Any
 
 from loadstone import _core
-from loadstone._archive.fields import (
-    FLAG,
-    NUMBER,
-    TEXT,
-    WHOLE,
-    Field,
-    count,
-    flag_or,
-    floats,
-    list_of,
-    mapping,
-    member,
-    of_rows,
-    one_of,
-    optional,
-    parts,
-    pop_into,
-    positions,
-    record,
-    row_weights,
-    whole,
-)  # fmt: skip
+from loadstone._archive import fields
+from loadstone._archive.fields import FLAG, NUMBER, TEXT, WHOLE, floats, of_rows, optional, record
 from loadstone._archive.labels import CATEGORIES, LABEL, labels
 from loadstone._archive.saving import MATRIX, MISSING_RULE, ROW_MODEL, SQUARE, VECTOR, SavedKind
 from loadstone._base import Message
@@ -35,30 +15,31 @@ from loadstone._solution.scores import ScoreBasis
 from loadstone._solution.statistics import FitStatistics, StoredStatistics
 from loadstone._solution.unrotated import Recipe, Unrotated
 
-CORRELATION_METHOD = member(_core.CorrelationMethod)
-CATEGORY_TYPES = mapping(LABEL, CATEGORIES)
-_ROW_WEIGHTS = row_weights(floats("given rows"))
-_SEED, _THREADS, _STARTS = whole(64), whole(13), whole(20)  # These are the most that calls allow.
+CORRELATION_METHOD = fields.member(_core.CorrelationMethod)
+CATEGORY_TYPES = fields.mapping(LABEL, CATEGORIES)
+_ROW_WEIGHTS = fields.row_weights(floats("given rows"))
+# These numbers of bits hold the largest values that calls allow.
+_SEED, _THREADS, _STARTS = fields.whole(64), fields.whole(13), fields.whole(20)
 
 
 def _read_note(stored: Any, reader: Any) -> Message:
-    # The file has no codes for notes. The one that names rows must be known, to be saved without.
+    # The file has no codes for notes, but `save(rows=False)` must recognise the one naming rows.
     names_rows = TEXT.read(stored, reader).startswith("Supplementary: row")
     return Message(stored, code="supplementary_rows" if names_rows else "saved")
 
 
-_NOTE = Field(TEXT.write, _read_note)
+_NOTE = fields.Field(TEXT.write, _read_note)
 
 PCA_OPTIONS = record(
-    lambda **values: _core.PcaOptions(pop_into(_core.Preparation, values), **values),
-    center=flag_or(VECTOR).at("preparation.center"),
-    scale=flag_or(VECTOR).at("preparation.scale"),
+    lambda **values: _core.PcaOptions(fields.pop_into(_core.Preparation, values), **values),
+    center=fields.flag_or(VECTOR).at("preparation.center"),
+    scale=fields.flag_or(VECTOR).at("preparation.scale"),
     ddof=NUMBER.at("preparation.ddof"),
     missing=MISSING_RULE.at("preparation.missing"),
     components=WHOLE,
     variance_share=NUMBER,
     scores=FLAG,
-    solver=member(_core.Solver),
+    solver=fields.member(_core.Solver),
     threads=_THREADS,
     seed=_SEED,
     row_weights=_ROW_WEIGHTS.at("preparation.row_weights"),
@@ -66,9 +47,9 @@ PCA_OPTIONS = record(
 )
 _FACTOR_OPTIONS = record(
     _core.FactorOptions,
-    factors=count("k"),
-    extraction=member(_core.Extraction),
-    convention=member(_core.Convention),
+    factors=fields.count("k"),
+    extraction=fields.member(_core.Extraction),
+    convention=fields.member(_core.Convention),
     seed=_SEED,
     threads=_THREADS,
 )
@@ -85,13 +66,13 @@ def _read_options(stored: Any, reader: Any) -> Any:
 
 _RECIPE = record(
     lambda options, correlation, row_weights: Recipe(options, correlation),
-    options=Field(_write_options, _read_options),
+    options=fields.Field(_write_options, _read_options),
     correlation=CORRELATION_METHOD,
     row_weights=_ROW_WEIGHTS,
 )
 _BASIS = record(
     ScoreBasis,
-    method=member(_core.ScoreMethod),
+    method=fields.member(_core.ScoreMethod),
     weights=MATRIX,
     with_loadings=SQUARE,
     covariance=SQUARE,
@@ -109,12 +90,14 @@ _PREPROCESSOR = record(
     row_model=ROW_MODEL,
 )
 # The statistics themselves are stored, because some of them take a simulation.
-_STATISTICS = record(FitStatistics, values=mapping(TEXT, NUMBER), notes=list_of(_NOTE, list))
-_VARIABLES = positions("p", into=lambda values: tuple(values.tolist()))
+_STATISTICS = record(
+    FitStatistics, values=fields.mapping(TEXT, NUMBER), notes=fields.list_of(_NOTE, list)
+)
+_VARIABLES = fields.positions("p", into=lambda values: tuple(values.tolist()))
 
 _UNROTATED = record(
-    lambda **values: Unrotated(statistics=pop_into(StoredStatistics, values), **values),
-    kind=one_of(["factors", "components"]),
+    lambda **values: Unrotated(statistics=fields.pop_into(StoredStatistics, values), **values),
+    kind=fields.one_of(["factors", "components"]),
     title=TEXT,
     loadings=MATRIX,
     variances=VECTOR,
@@ -132,18 +115,18 @@ _UNROTATED = record(
     heywood=_VARIABLES,
     dependent=_VARIABLES,
     smoothed=FLAG,
-    doubts=list_of(_NOTE).at("warnings"),
-    notes=list_of(_NOTE),
+    doubts=fields.list_of(_NOTE).at("warnings"),
+    notes=fields.list_of(_NOTE),
 )
 _ROTATION_OPTIONS = record(
     _core.RotationOptions,
-    criterion=member(_core.RotationMethod).at("method"),
+    criterion=fields.member(_core.RotationMethod).at("method"),
     parameter=NUMBER,
     orthogonal=FLAG,
     normalize=FLAG,
     starts=_STARTS,
     target=optional(MATRIX),
-    promax_variant=member(_core.PromaxVariant),
+    promax_variant=fields.member(_core.PromaxVariant),
     varimax_as_r=FLAG,
     sort_by_pattern=FLAG,
     seed=_SEED,
@@ -161,7 +144,7 @@ _ROTATED = record(
     settings=optional(_ROTATION_OPTIONS).at("options"),
 )
 
-SAVED_SOLUTION = SavedKind(
-    "solution",
-    parts(unrotated=_UNROTATED, rotated=_ROTATED, convention=optional(one_of(CONVENTIONS))),
-)
+_CONVENTION = optional(fields.one_of(CONVENTIONS))
+_PARTS = fields.parts(unrotated=_UNROTATED, rotated=_ROTATED, convention=_CONVENTION)
+
+SAVED_SOLUTION = SavedKind("solution", _PARTS)

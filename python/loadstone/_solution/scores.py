@@ -24,7 +24,3 @@ class ScoreBasis(NamedTuple):
     """BᵀRB."""
     scores: Floats | None
     """Z·B, if the fit was given rows."""
-
-    def mixing(self, rotation: Floats, phi: Floats) -> Floats:
-        """Return K for the loadings L = A·rotation, whose factors correlate as `phi`."""
-        return _core.score_mixing(self.method, self.with_loadings, self.covariance, rotation, phi)

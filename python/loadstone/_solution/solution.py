@@ -99,15 +99,14 @@ class Solution(Result, Transformer):
     @table
     def communalities(self) -> Series:
         """The variance of each variable that the factors explain."""
-        return series(
-            (self._unrotated.loadings**2).sum(axis=1), self._unrotated.labels, "communality"
-        )
+        values = (self._unrotated.loadings**2).sum(axis=1)
+        return series(values, self._unrotated.labels, "communality")
 
     @table
     def uniquenesses(self) -> Series:
-        """The variance that they leave."""
-        left = self._unrotated.variances - self.communalities.to_numpy()
-        return series(left, self._unrotated.labels, "uniqueness")
+        """The variance of each variable that the factors do not explain."""
+        values = self._unrotated.variances - self.communalities.to_numpy()
+        return series(values, self._unrotated.labels, "uniqueness")
 
     @table
     def complexity(self) -> Series:
@@ -120,7 +119,7 @@ class Solution(Result, Transformer):
     def score_adequacy(self) -> Series:
         """The squared multiple correlation of each factor with the variables, diag(SᵀR⁻¹S).
 
-        It is missing where a poor fit makes that pass 1, unless there is a convention.
+        It is missing where a poor fit makes that exceed 1, unless there is a convention.
         """
         mix = self._rotated.matrix @ self._rotated.factor_correlations
         values = np.diag(mix.T @ self._unrotated.determinacy @ mix)
@@ -133,9 +132,8 @@ class Solution(Result, Transformer):
         loadings = self._rotated.loadings
         explained = np.diag(self._rotated.factor_correlations @ (loadings.T @ loadings))
         share = explained / self._unrotated.variances.sum()
-        values = np.column_stack(
-            [explained, share, share.cumsum(), ratio(explained, explained.sum())]
-        )
+        of_retained = ratio(explained, explained.sum())
+        values = np.column_stack([explained, share, share.cumsum(), of_retained])
         names = pd.Index(["ss_loadings", "proportion", "cumulative", "proportion_of_retained"])
         return frame(values, self._factors, names)
 
@@ -199,10 +197,11 @@ class Solution(Result, Transformer):
         if matrix is None:
             if data is None or preprocessor is None:
                 raise InputError("this fit never formed a p × p matrix, so call residuals(data)")
-            matrix = preprocessor.cross_products(
-                data, self.n_obs, self._unrotated.recipe.row_weights
-            )
-            matrix *= self._unrotated.variances.sum() / matrix.trace()  # by the fit's divisor
+            weights = self._unrotated.recipe.row_weights
+            matrix = preprocessor.cross_products(data, self.n_obs, weights)
+            matrix *= (
+                self._unrotated.variances.sum() / matrix.trace()
+            )  # This divides as the fit did.
         return self.reproduced().rsub(matrix)
 
     def rotate(self, method: Method | None = "varimax", **options: Any) -> "Solution":
@@ -210,12 +209,9 @@ class Solution(Result, Transformer):
 
         The options are those of `loadstone.rotate`. `convention` is this solution's unless given.
         """
-        unrotated = self._unrotated
-        convention = options.pop("convention", self._convention)
-        loadings = unrotated.loadings
-        plan = plan_rotation(
-            method, options, loadings.shape, unrotated.labels, convention, unrotated.kind
-        )
+        unrotated, convention = self._unrotated, options.pop("convention", self._convention)
+        loadings, labels = unrotated.loadings, unrotated.labels
+        plan = plan_rotation(method, options, loadings.shape, labels, convention, unrotated.kind)
         rotated = rotate_loadings(loadings, plan if loadings.any() else None)
         warn_caller(rotated.warnings)
         return Solution(unrotated, rotated, convention)
@@ -265,14 +261,17 @@ class Solution(Result, Transformer):
     @property
     def _basis(self) -> ScoreBasis:
         if self._unrotated.basis is None:
-            raise NotAvailableError(
-                "there are no scores or weights: the fit was given score_method=None"
-            )
+            text = "there are no scores or weights: the fit was given score_method=None"
+            raise NotAvailableError(text)
         return self._unrotated.basis
 
     @cached_property
     def _mixing(self) -> Floats:
-        return self._basis.mixing(self._rotated.matrix, self._rotated.factor_correlations)
+        """K, which turns the basis B into this rotation's score weights B·K."""
+        basis, rotation, phi = self._basis, self._rotated.matrix, self._rotated.factor_correlations
+        return _core.score_mixing(
+            basis.method, basis.with_loadings, basis.covariance, rotation, phi
+        )
 
     @property
     def _statistics(self) -> FitStatistics:
@@ -287,9 +286,8 @@ class Solution(Result, Transformer):
         loadings = self._unrotated.loadings
         if self._unrotated.kind == "components":
             return component_row_model(loadings)
-        return _core.RowModel(
-            loadings, np.maximum(self.uniquenesses.to_numpy(), _core.LEAST_UNIQUENESS)
-        )
+        uniquenesses = np.maximum(self.uniquenesses.to_numpy(), _core.LEAST_UNIQUENESS)
+        return _core.RowModel(loadings, uniquenesses)
 
     def _require_matrices(self, copies: int) -> None:
         instead = "multiply some rows of structure by those of loadings"

@@ -14,6 +14,7 @@ NAMES = (
     "dof", "rmsr", "off_diagonal_fit", "empirical_chi_square", "empirical_p_value", "chi_square",
     "p_value", "tli", "cfi", "rmsea", "rmsea_low", "rmsea_high", "bic", "sabic", "ebic",
 )  # fmt: skip
+_NO_LIKELIHOOD = "χ², TLI, CFI, RMSEA and BIC do not exist: {}."
 
 
 class FitInputs(NamedTuple):
@@ -24,15 +25,15 @@ class FitInputs(NamedTuple):
     matrix: Floats | None = None
     pair_counts: Floats | None = None
     sums_of_squares: tuple[float, float] | None = None
-    """Without the matrix: of all the entries of R − AAᵀ, and of R."""
-    no_likelihood: str = ""
-    """Why χ² does not exist, if so."""
-    no_test: str = ""
-    """Why χ² cannot be tested, if so."""
+    """The sums of the squared entries of R − AAᵀ and of R, for a fit that never formed R."""
+    why_no_likelihood: str = ""
+    """The reason that χ² does not exist, if it does not."""
+    why_no_test: str = ""
+    """The reason that χ² has no p-value, if it has none."""
     null_moments: Callable[[], tuple[float, float] | None] | None = None
-    """Where F·m is not χ²: simulates the mean and variance of the discrepancy F."""
-    least_discrepancy: Callable[[], float] | None = None
-    """Where only the minimum of F·m is χ², and the loadings are not at it: finds that minimum."""
+    """This simulates the null mean and variance of the discrepancy F, where m·F is not χ²."""
+    ml_discrepancy: Callable[[], float] | None = None
+    """This finds the minimum of F, which the test needs if the extraction was not ML."""
 
 
 class FitStatistics(NamedTuple):
@@ -54,7 +55,7 @@ class LazyStatistics:
 
     @cached_property
     def corrected(self) -> FitStatistics:
-        """The statistics with only the tests that hold their level."""
+        """The statistics with only those tests whose type I error rate is right."""
         return fit_statistics(self._inputs, uncorrected=False)
 
     @cached_property
@@ -76,24 +77,24 @@ def degrees_of_freedom(p: int, k: int) -> int:
 
 
 def bartlett_multiplier(n: float, p: int, k: int = 0) -> float:
-    """Return the m for which m·F is nearest to χ²."""
+    """Return Bartlett's correction: the m for which m times the discrepancy F is nearest to χ²."""
     return n - 1 - (2 * p + 5) / 6 - 2 * k / 3
 
 
 def bartlett_bias(n: int, p: int, k: int = 0) -> float:
-    """Return about how many of its standard deviations m·F still runs high."""
+    """Approximate the upward bias that remains in m·F, in standard deviations."""
     return p**3 / (48 * bartlett_multiplier(n, p, k) ** 2)
 
 
 def chi_square_tail(statistic: float, dof: float) -> float:
-    """Return the p-value."""
-    from scipy.special import chdtrc  # a slow import, which most calls do not need
+    """Return the upper tail probability of χ²."""
+    from scipy.special import chdtrc  # This import is slow.
 
     return float(chdtrc(dof, max(statistic, 0)))
 
 
 def likelihood_p_value(discrepancy: float, n: int, p: int, k: int = 0) -> float:
-    """Test the least discrepancy of k factors, of complete normal data."""
+    """Return the p-value of the likelihood-ratio test of k factors, for complete normal data."""
     from scipy.special import polygamma
 
     dof, m = degrees_of_freedom(p, k), bartlett_multiplier(n, p, k)
@@ -101,10 +102,10 @@ def likelihood_p_value(discrepancy: float, n: int, p: int, k: int = 0) -> float:
         return chi_square_tail(m * discrepancy, dof)
     # With few rows for so many variables, take the exact moments of −ln|R|, a sum of logarithms of
     # beta variables, for the p − k dimensions that the factors leave.
-    whole, parts = (n - k - 1) / 2, (n - k - 1 - np.arange(1, p - k)) / 2
-    share = dof / degrees_of_freedom(p - k, 0)
-    mean = share * (polygamma(0, whole) - polygamma(0, parts)).sum()
-    variance = share * (polygamma(1, parts) - polygamma(1, whole)).sum()
+    a, b = (n - k - 1) / 2, (n - k - 1 - np.arange(1, p - k)) / 2
+    dof_ratio = dof / degrees_of_freedom(p - k, 0)
+    mean = dof_ratio * (polygamma(0, a) - polygamma(0, b)).sum()
+    variance = dof_ratio * (polygamma(1, b) - polygamma(1, a)).sum()
     return matched_tail(discrepancy, mean, variance)
 
 
@@ -114,28 +115,21 @@ def matched_tail(statistic: float, mean: float, variance: float) -> float:
 
 
 def fit_statistics(inputs: FitInputs, uncorrected: bool) -> FitStatistics:
-    """Compute them all. `uncorrected` leaves every test uncorrected, and withholds none."""
+    """Compute every statistic. `uncorrected` leaves each test uncorrected, and withholds none."""
     result = FitStatistics(dict.fromkeys(NAMES, np.nan), [])
     dof = result.values["dof"] = degrees_of_freedom(*inputs.loadings.shape)
     if inputs.matrix is not None:
         require_matrices(len(inputs.matrix), 4, "read the loadings, without the fit statistics")
     if inputs.matrix is None and inputs.sums_of_squares is None:
-        result.note(
-            "no_matrix", "There are no fit statistics: the fit never formed a correlation matrix."
-        )
+        text = "There are no fit statistics: the fit never formed a correlation matrix."
+        result.note("no_matrix", text)
         return result
     _add_residual_statistics(inputs, result, uncorrected)
     if inputs.n_obs is None:
-        result.note(
-            "no_n_obs",
-            "χ² and all that follows from it need the number of observations: give ",
-            Option("n_obs"),
-            ".",
-        )
-    elif inputs.no_likelihood or inputs.matrix is None:
-        result.note(
-            "no_likelihood", f"χ², TLI, CFI, RMSEA and BIC do not exist: {inputs.no_likelihood}."
-        )
+        text = "χ² and all that follows from it need the number of observations: give "
+        result.note("no_n_obs", text, Option("n_obs"), ".")
+    elif inputs.why_no_likelihood or inputs.matrix is None:
+        result.note("no_likelihood", _NO_LIKELIHOOD.format(inputs.why_no_likelihood))
     else:
         _add_likelihood_statistics(inputs, inputs.matrix, inputs.n_obs, result, uncorrected)
     if dof <= 0:
@@ -146,7 +140,7 @@ def fit_statistics(inputs: FitInputs, uncorrected: bool) -> FitStatistics:
 def _add_residual_statistics(inputs: FitInputs, result: FitStatistics, uncorrected: bool) -> None:
     a, counts, values = inputs.loadings, inputs.pair_counts, result.values
     p, dof = len(a), values["dof"]
-    n = inputs.n_obs if counts is None else counts.size / (1 / counts).sum()
+    n = inputs.n_obs if counts is None else counts.size / (1 / counts).sum()  # a harmonic mean
     if inputs.matrix is not None:
         weights = np.tri(p, k=-1) * (1 if counts is None else counts * (1 / counts).mean())
         residual = (weights * (inputs.matrix - a @ a.T) ** 2).sum()
@@ -156,9 +150,8 @@ def _add_residual_statistics(inputs: FitInputs, result: FitStatistics, uncorrect
         residual = max(inputs.sums_of_squares[0] - diagonal, 0) / 2
         observed = (inputs.sums_of_squares[1] - p) / 2
     if np.isnan(observed):
-        result.note(
-            "no_residuals", "There are no residual statistics past 10,000 rows and as many columns."
-        )
+        text = "There are no residual statistics past 10,000 rows and as many columns."
+        result.note("no_residuals", text)
         return
     if observed > 0:
         values["off_diagonal_fit"] = 1 - residual / observed
@@ -172,84 +165,77 @@ def _add_residual_statistics(inputs: FitInputs, result: FitStatistics, uncorrect
         if uncorrected:
             values["empirical_p_value"] = chi_square_tail(n * residual, dof)
         else:
-            result.note(
-                "no_empirical_test",
-                "The empirical χ² has no p-value: it does not follow a χ² distribution.",
-            )
+            text = "The empirical χ² has no p-value: it does not follow a χ² distribution."
+            result.note("no_empirical_test", text)
 
 
 def _add_likelihood_statistics(
     inputs: FitInputs, matrix: Floats, n: int, result: FitStatistics, uncorrected: bool
 ) -> None:
     (p, k), values = inputs.loadings.shape, result.values
-    dof, pairs, m = values["dof"], p * (p - 1) / 2, bartlett_multiplier(n, p, k)
+    dof, baseline_dof, m = values["dof"], p * (p - 1) / 2, bartlett_multiplier(n, p, k)
     discrepancy = _core.likelihood_discrepancy(matrix, inputs.loadings)
     if np.isnan(discrepancy) or m <= 0:
         why = "there are too few rows" if m <= 0 else "a matrix is not positive definite"
-        result.note("no_likelihood", f"χ², TLI, CFI, RMSEA and BIC do not exist: {why}.")
+        result.note("no_likelihood", _NO_LIKELIHOOD.format(why))
         return
     values["chi_square"] = m * discrepancy
     if dof <= 0:
         return
 
-    inflation, moments, no_test = 1.0, None, "" if uncorrected else inputs.no_test
+    scaling, moments, why_no_test = 1.0, None, "" if uncorrected else inputs.why_no_test
     if inputs.null_moments and not uncorrected:
         if moments := inputs.null_moments():
-            inflation = m * moments[0] / dof
-            result.note(
-                "scaled",
-                f"χ² is divided by {inflation:.3g}, as a simulation of the fitted model calls for.",
-            )
+            scaling = m * moments[0] / dof
+            text = f"χ² is divided by {scaling:.3g}, as a simulation of the fitted model calls for."
+            result.note("scaled", text)
         else:
-            no_test = "too many simulated samples of the fitted model could not be analysed"
-    chi_square = values["chi_square"] = m * discrepancy / inflation
-    null_discrepancy = -np.linalg.slogdet(matrix)[1] / inflation
-    null_excess = bartlett_multiplier(n, p) * null_discrepancy - pairs
-    per_pair = null_discrepancy / pairs
-    values["tli"] = (per_pair - chi_square / m / dof) / (per_pair - 1 / m)
-    if null_excess > 0:
-        values["cfi"] = 1 - max(chi_square - dof, 0) / null_excess
+            why_no_test = "too many simulated samples of the fitted model could not be analysed"
+    chi_square = values["chi_square"] = m * discrepancy / scaling
+    # TLI and CFI compare the fit with the baseline model, in which the variables are uncorrelated.
+    baseline_discrepancy = -np.linalg.slogdet(matrix)[1] / scaling
+    baseline_noncentrality = bartlett_multiplier(n, p) * baseline_discrepancy - baseline_dof
+    baseline_ratio = baseline_discrepancy / baseline_dof
+    values["tli"] = (baseline_ratio - chi_square / m / dof) / (baseline_ratio - 1 / m)
+    if baseline_noncentrality > 0:
+        values["cfi"] = 1 - max(chi_square - dof, 0) / baseline_noncentrality
     values["rmsea"] = np.sqrt(max(chi_square / (dof * n) - 1 / (n - 1), 0))
     values["bic"] = chi_square - dof * np.log(n)
     values["sabic"] = chi_square - dof * np.log((n + 2) / 24)
-    if no_test:
-        result.note(
-            "no_test", f"χ² is uncorrected, and has no p-value or RMSEA interval: {no_test}."
-        )
+    if why_no_test:
+        text = f"χ² is uncorrected, and has no p-value or RMSEA interval: {why_no_test}."
+        result.note("no_test", text)
         return
     if uncorrected:
         values["p_value"] = chi_square_tail(chi_square, dof)
     elif moments:
         values["p_value"] = matched_tail(discrepancy, *moments)
     else:
-        if inputs.least_discrepancy:
-            discrepancy = min(inputs.least_discrepancy(), discrepancy)
-            result.note(
-                "tests_ml", f"The p-value tests maximum likelihood's χ², {m * discrepancy:.2f}."
-            )
+        if inputs.ml_discrepancy:
+            discrepancy = min(inputs.ml_discrepancy(), discrepancy)
+            text = f"The p-value tests maximum likelihood's χ², {m * discrepancy:.2f}."
+            result.note("tests_ml", text)
         values["p_value"] = likelihood_p_value(discrepancy, n, p, k)
         if bartlett_bias(n, p, k) > 0.2:
-            result.note(
-                "few_rows",
-                "With so few rows χ² runs high. The p-value allows for that; "
-                "RMSEA cannot, and has no interval.",
-            )
+            text = "With so few rows χ² runs high. The p-value allows for that; "
+            result.note("few_rows", text + "RMSEA cannot, and has no interval.")
             return
-    # The interval inverts the test, whose χ² has the simulated variance.
-    matched = 2 * moments[0] ** 2 / moments[1] if moments else dof
-    for name, share in (("rmsea_low", 0.95), ("rmsea_high", 0.05)):
-        noncentrality = _noncentrality(chi_square * (matched / dof), matched, share)
-        values[name] = np.sqrt(noncentrality / ((n - 1) * matched))
-    if values["p_value"] >= 0.05:  # as it can be where it tests a lower χ² than this
+    # The interval inverts the test, and so takes the same (Satterthwaite) degrees of freedom.
+    test_dof = 2 * moments[0] ** 2 / moments[1] if moments else dof
+    for name, probability in (("rmsea_low", 0.95), ("rmsea_high", 0.05)):
+        noncentrality = _noncentrality(chi_square * (test_dof / dof), test_dof, probability)
+        values[name] = np.sqrt(noncentrality / ((n - 1) * test_dof))
+    if values["p_value"] >= 0.05:  # The p-value may test ML's lower χ², and the limit must agree.
         values["rmsea_low"] = 0.0
 
 
-def _noncentrality(statistic: float, dof: float, share: float) -> float:
-    """Find the δ at which this share of the noncentral χ² lies below the statistic, or 0."""
+def _noncentrality(statistic: float, dof: float, probability: float) -> float:
+    """Find the δ for which a noncentral χ² is below the statistic with this probability, or 0."""
     from scipy.special import chndtrinc, ndtri
 
-    if 1 - chi_square_tail(statistic, dof) <= share:
+    if 1 - chi_square_tail(statistic, dof) <= probability:
         return 0.0
-    if statistic > 1e7:  # the series is long, and χ² normal with variance 2·dof + 4·δ
-        return max(statistic - dof - float(ndtri(share) * np.sqrt(4.0 * statistic - 2 * dof)), 0)
-    return float(chndtrinc(statistic, dof, share))
+    if statistic > 1e7:  # The series is slow here, and χ² is normal with variance 2·dof + 4·δ.
+        sd = np.sqrt(4.0 * statistic - 2 * dof)
+        return max(statistic - dof - float(ndtri(probability) * sd), 0)
+    return float(chndtrinc(statistic, dof, probability))
