@@ -16,19 +16,15 @@ def by_variable(model: Model, values: Floats) -> pd.DataFrame:
 
 def by_row(model: Model, values: Floats) -> pd.DataFrame:
     """Label an array that has a row for each row of the fit."""
-    return frame(
-        model.on_all_rows(values), model.row_labels, numbered("PC", values.shape[1]), copy=False
-    )
+    components = numbered("PC", values.shape[1])
+    return frame(model.on_all_rows(values), model.row_labels, components, copy=False)
 
 
 def row_results(model: Model) -> tuple[Floats, Floats]:
     """Return the scores and the distances, or say why there are none."""
     if model.fit.scores is None or model.fit.distances is None:
-        why = (
-            "scores=False, or saved with rows=False"
-            if model.n_rows
-            else "a matrix, not rows of data"
-        )
+        if_rows, if_matrix = "scores=False, or saved with rows=False", "a matrix, not rows of data"
+        why = if_rows if model.n_rows else if_matrix
         raise NotAvailableError(f"there are no scores or results for rows: the fit was given {why}")
     return model.fit.scores, model.fit.distances[:, 0]
 
@@ -42,16 +38,14 @@ class VariableTables(Result):
     @table
     def coordinates(self) -> pd.DataFrame:
         """The loadings, divided by the roots of any column weights."""
-        model = self._model
-        return by_variable(
-            model, model.fit.eigenvectors * model.sd / model.sqrt_column_weights[:, np.newaxis]
-        )
+        model, sqrt_weights = self._model, self._model.sqrt_column_weights[:, np.newaxis]
+        return by_variable(model, model.fit.eigenvectors * model.sd / sqrt_weights)
 
     @table
     def correlations(self) -> pd.DataFrame:
         """Of each variable with each component's scores. A constant variable's are missing."""
-        spread = (self._model.fit.column_sd / self._model.sqrt_column_weights)[:, np.newaxis]
-        return by_variable(self._model, ratio(self.coordinates.to_numpy(), spread))
+        sd = (self._model.fit.column_sd / self._model.sqrt_column_weights)[:, np.newaxis]
+        return by_variable(self._model, ratio(self.coordinates.to_numpy(), sd))
 
     @table
     def cos2(self) -> pd.DataFrame:

@@ -1,4 +1,4 @@
-"""What each fitted row would get from a fit without it: for outliers' limits, and for shrinkage.
+"""Leave-one-out (jackknife) statistics, for the limits of outliers and the shrinkage of scores.
 
 A fitted row pulls the components towards itself, so its scores and T² are too large and its Q too
 small, the more so the more columns there are. A new row is like one that was left out. The fit
@@ -15,9 +15,9 @@ from loadstone._base import Floats, InputError
 from loadstone._base.tables import ratio
 from loadstone._pca.geometry import row_results
 from loadstone._pca.model import Model
-from loadstone._pca.outliers import statistics
+from loadstone._pca.outliers import compute_t2_and_q
 
-# Of more rows than this, a sample shows how leaving one out changes the statistics.
+# With more rows than this, the effect of leaving one out is estimated from a random sample.
 _MOST_REFITS = 3000
 
 
@@ -25,15 +25,17 @@ class Calibration(NamedTuple):
     """The T² and the Q of the fitted rows when each is left out, as order statistics."""
 
     ranks: Floats
-    """From 1 to n, rising. Of many rows only some are kept, and most of those near the top."""
+    """The ranks rise from 1 to n. For a large n only some are kept, mostly in the upper tail."""
     t2: Floats
     q: Floats
     shrinkage: Floats
-    """For each component, the spread of those rows' scores as a share of the fitted ones'."""
+    """Each component's standard deviation of left-out scores, over that of the fitted scores."""
 
     def limits(self, alpha: float) -> tuple[float, float]:
-        """Return the T² and the Q that a share alpha of new rows pass."""
-        return _limit(self.ranks, self.t2, alpha), _limit(self.ranks, self.q, alpha)
+        """Return the T² and the Q that a share alpha of new rows exceed."""
+        return _upper_quantile(self.ranks, self.t2, alpha), _upper_quantile(
+            self.ranks, self.q, alpha
+        )
 
 
 def calibrate(model: Model) -> Calibration:
@@ -43,68 +45,61 @@ def calibrate(model: Model) -> Calibration:
     rows = np.flatnonzero((weights > 0) & ~np.isnan(distances))
     if len(rows) < 4:
         raise InputError("this needs a fit of at least four complete rows")
-    fitted = statistics(model, scores[rows], distances[rows])
+    fitted_t2, fitted_q = compute_t2_and_q(model, scores[rows], distances[rows])
     sample = np.random.default_rng(0).permutation(len(rows))[:_MOST_REFITS]
-    chosen = rows[sample]
-    t2, q, shrinkage = _left_out(model, scores[chosen], fitted[1][sample], weights[chosen])
+    sampled = rows[sample]
+    t2, q, shrinkage = _leave_one_out(model, scores[sampled], fitted_q[sample], weights[sampled])
 
-    # Only the fitted rows had a part in the standard deviations, which inflates a new row's Q. Its
-    # spread grows further, and so does T² where the components are noise. The 4 is from simulation.
+    # The columns' standard deviations were estimated from the fitted rows, which inflates a new
+    # row's Q. The dispersion of Q grows further, and so does T² where the components are noise. The
+    # factor 4 comes from simulation.
     widening = 4 * max(model.fit.residual_inflation, 0)
-    noise = max(1 - t2.mean() / fitted[0][sample].mean(), 0)
+    noise_share = max(1 - t2.mean() / fitted_t2[sample].mean(), 0)
     q += widening * np.maximum(q - q.mean(), 0)
-    left_out = t2 * (1 + noise * widening), q * (1 + model.fit.residual_inflation)
+    t2 = _map_quantiles(t2 * (1 + noise_share * widening), fitted_t2, sample)
+    q = _map_quantiles(q * (1 + model.fit.residual_inflation), fitted_q, sample)
     from_top = np.union1d(np.arange(1, 1001), np.geomspace(1, len(rows), 3000).round().astype(int))
     ranks = len(rows) - from_top[from_top <= len(rows)][::-1]
-    t2, q = (_extended(a, b, sample)[ranks] for a, b in zip(left_out, fitted, strict=True))
-    return Calibration(
-        ranks + 1.0,
-        t2,
-        q,
-        np.pad(shrinkage, (0, scores.shape[1] - len(shrinkage)), constant_values=1),
-    )
+    shrinkage = np.pad(shrinkage, (0, scores.shape[1] - len(shrinkage)), constant_values=1)
+    return Calibration(ranks + 1.0, t2[ranks], q[ranks], shrinkage)
 
 
-def _extended(left_out: Floats, fitted: Floats, sample: NDArray[np.intp]) -> Floats:
-    """Give each of all the rows the correction that the sample has at the same quantile."""
+def _map_quantiles(left_out: Floats, fitted: Floats, sample: NDArray[np.intp]) -> Floats:
+    """Sort all the fitted values, and correct each as the sample was at the same quantile."""
     if len(sample) == len(fitted):
         return np.sort(left_out)
-    before, ordered = np.sort(fitted[sample]), np.sort(fitted)
-    return np.sort(ordered * np.interp(ordered, before, ratio(np.sort(left_out), before, 1)))
+    sampled, ordered = np.sort(fitted[sample]), np.sort(fitted)
+    return np.sort(ordered * np.interp(ordered, sampled, ratio(np.sort(left_out), sampled, 1)))
 
 
-def _left_out(
+def _leave_one_out(
     model: Model, scores: Floats, q: Floats, weights: Floats
 ) -> tuple[Floats, Floats, Floats]:
-    kept = model.fit.eigenvalues[model.fit.eigenvalues > 0]
-    rest = _eigenvalues_beyond(model, kept, q)
-    # Components that lie far from the first, and from the cut between kept and not, are pooled.
-    k = len(kept)
+    """Return each row's T² and Q in the fit without it, and each component's shrinkage."""
+    retained = model.fit.eigenvalues[model.fit.eigenvalues > 0]
+    discarded, k = _estimate_discarded_eigenvalues(model, retained, q), len(retained)
+    # To keep the eigenproblems small, components far from both the first and the k-th are pooled.
     starts = np.union1d(np.arange(min(k, 12)), k - _pool_starts(k)[1:])
-    inner, inner_values = _pooled(scores[:, :k] ** 2, kept, starts)
-    # Each row's residual is spread over the components beyond, as their variance is.
-    outer, outer_values = _pooled(rest[np.newaxis], rest, _pool_starts(len(rest)))
-    t = np.sqrt(np.hstack([inner, np.outer(q, outer / outer.sum())]))
-    values = np.hstack([inner_values, outer_values.repeat(len(t), axis=0)])
+    head_squares, head_eigenvalues = _pool(scores[:, :k] ** 2, retained, starts)
+    # Each row's Q is divided among the discarded components, in proportion to their variances.
+    tail_sums, tail_eigenvalues = _pool(discarded[None], discarded, _pool_starts(len(discarded)))
+    t = np.sqrt(np.hstack([head_squares, np.outer(q, tail_sums / tail_sums.sum())]))
+    eigenvalues = np.hstack([head_eigenvalues, tail_eigenvalues.repeat(len(t), axis=0)])
 
     n, w = model.n_obs, weights[:, np.newaxis]
     rho = n / np.maximum(n - w, 1e-9) if model.centering == "own" else np.ones_like(w)
     scatter = -(rho * w * t)[:, :, np.newaxis] * t[:, np.newaxis]
-    np.einsum("ijj->ij", scatter)[...] += values * (n - model.ddof)
+    np.einsum("ijj->ij", scatter)[...] += eigenvalues * (n - model.ddof)
     sums, axes = np.linalg.eigh(scatter)
     squares = (rho * np.einsum("ij,ijk->ik", t, axes)) ** 2
-    # A direction that only this row had is no component without it.
-    is_component = sums > 1e-9 * kept[-1] * (n - model.ddof)
-    is_component[:, : outer.shape[1]] = False
+    # A direction in which only this row varied is not a component of the fit without it.
+    is_component = sums > 1e-9 * retained[-1] * (n - model.ddof)
+    is_component[:, : tail_sums.shape[1]] = False
     variances = np.where(is_component, sums, np.inf) / np.maximum(n - w - model.ddof, 1e-9)
-    residual = np.where(is_component, 0, squares).sum(axis=1)
-    after = np.where(is_component, squares, 0)[:, ::-1][:, : len(starts)].sum(axis=0)
-    shrinkage = np.sqrt(np.where(after > 0, after / inner.sum(axis=0), 1))
-    return (
-        (squares / variances).sum(axis=1),
-        residual * (k < len(model.fit.column_sd)),
-        shrinkage.repeat(np.diff(starts, append=k)),
-    )
+    residual = np.where(is_component, 0, squares).sum(axis=1) * (k < len(model.fit.column_sd))
+    left_out_sums = np.where(is_component, squares, 0)[:, ::-1][:, : len(starts)].sum(axis=0)
+    shrinkage = np.sqrt(np.where(left_out_sums > 0, left_out_sums / head_squares.sum(axis=0), 1))
+    return (squares / variances).sum(axis=1), residual, shrinkage.repeat(np.diff(starts, append=k))
 
 
 def _pool_starts(count: int) -> NDArray[np.intp]:
@@ -113,34 +108,30 @@ def _pool_starts(count: int) -> NDArray[np.intp]:
     return starts[starts < count]
 
 
-def _pooled(
-    squares: Floats, eigenvalues: Floats, starts: NDArray[np.intp]
-) -> tuple[Floats, Floats]:
-    """Return each row's squared score and eigenvalue in each pool, which keep its T²."""
+def _pool(squares: Floats, eigenvalues: Floats, starts: NDArray[np.intp]) -> tuple[Floats, Floats]:
+    """Return each row's sum of squared scores in each pool, and an eigenvalue that preserves T²."""
     if len(starts) == 0:
         return squares, squares
-    squares = squares + 1e-30 * eigenvalues  # a row at the centre leaves the eigenvalues alone
+    squares = squares + 1e-30 * eigenvalues  # This avoids 0/0 for a row at the centre.
     sums = np.add.reduceat(squares, starts, axis=1)
     return sums, sums / np.add.reduceat(squares / eigenvalues, starts, axis=1)
 
 
-def _eigenvalues_beyond(model: Model, kept: Floats, q: Floats) -> Floats:
+def _estimate_discarded_eigenvalues(model: Model, retained: Floats, q: Floats) -> Floats:
     """Model the eigenvalues that were not computed, from their sum and their sum of squares.
 
-    They follow a beta distribution below the last one kept, as those of square noise do exactly.
+    They get a beta distribution below the last retained one. That is exact for noise with n = p.
     """
-    from scipy.special import betaincinv  # a slow import
+    from scipy.special import betaincinv  # This import is slow.
 
-    n, last = model.n_obs, kept[-1]
-    count = min(n - (model.centering == "own"), int(np.count_nonzero(model.fit.column_sd))) - len(
-        kept
-    )
-    total = (model.fit.total_variance - kept.sum()) / last
+    n, last = model.n_obs, retained[-1]
+    rank = min(n - (model.centering == "own"), int(np.count_nonzero(model.fit.column_sd)))
+    count, total = rank - len(retained), (model.fit.total_variance - retained.sum()) / last
     if count <= 0 or total <= 1e-13 * model.fit.total_variance / last:
         return np.empty(0)
     if 1e-300 < model.fit.sum_of_squares < np.inf:
-        squares = model.fit.sum_of_squares / last / last - ((kept / last) ** 2).sum()
-    else:  # a normal row's Q has variance 2·Σλ², and sampling spreads the eigenvalues further
+        squares = model.fit.sum_of_squares / last / last - ((retained / last) ** 2).sum()
+    else:  # A normal row's Q has variance 2·Σλ², and sampling disperses the eigenvalues further.
         squares = (q / last).var() / 2 + total**2 / n
     mean = min(total / count, 1 - 1e-9)
     dispersion = np.clip((squares / count - mean**2) / (mean * (1 - mean)), 1e-3 * mean, 0.9)
@@ -149,9 +140,9 @@ def _eigenvalues_beyond(model: Model, kept: Floats, q: Floats) -> Floats:
     return np.asarray(last * np.minimum(values * total / values.sum(), 1))
 
 
-def _limit(ranks: Floats, ordered: Floats, alpha: float) -> float:
+def _upper_quantile(ranks: Floats, ordered: Floats, alpha: float) -> float:
     n = ranks[-1]
-    if alpha * (n + 1) >= 1:  # a new value passes the i-th of n with chance 1 − i/(n + 1)
+    if alpha * (n + 1) >= 1:  # A new value exceeds the i-th of n with probability 1 − i/(n + 1).
         return float(np.interp((1 - alpha) * (n + 1), ranks, ordered))
     # Beyond the largest value, the tail is taken to be exponential, with a scale from the top m.
     m = int(np.clip(round(n**0.5), 3, 999))

@@ -17,13 +17,13 @@ def with_computed_rows(model: Model) -> Model:
         return model
     for_workers = model._replace(lazy=None, options=model.options._replace(threads=1))
     labels = numbered("PC", len(model.fit.eigenvalues) + 1)  # The last column is the distance.
-    project = partial(_project, for_workers.with_fit(matrix=None, pair_counts=None), labels)
+    project = partial(_project_block, for_workers.with_fit(matrix=None, pair_counts=None), labels)
     values, row_labels = model.lazy.compute(project, labels)
     values = values if model.fit.kept_rows is None else values[model.fit.kept_rows]
     model = model._replace(row_labels=row_labels)
     return model.with_fit(scores=values[:, :-1], distances=values[:, -1:])
 
 
-def _project(model: Model, labels: Labels, block: Any) -> Any:
+def _project_block(model: Model, labels: Labels, block: Any) -> Any:
     new = Preprocessor.required(model.preprocessor).read(block)
     return new.wrap(np.hstack(model.project(new.rows)), labels)

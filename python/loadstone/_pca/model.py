@@ -13,7 +13,7 @@ from loadstone._pca.supplement import Supplement
 from loadstone._solution.unrotated import Recipe
 
 Adjustment: TypeAlias = Literal["own", "given", "none"]
-"""Centres and scales are the data's own, are given by the caller, or are not applied."""
+"""Centres and scales are estimated from the data, are given by the caller, or are not applied."""
 
 
 class Model(NamedTuple):

@@ -7,22 +7,21 @@ from loadstone._base import Floats, InputError, Labels
 from loadstone._pca.model import Model
 
 
-def statistics(model: Model, scores: Floats, distances: Floats) -> tuple[Floats, Floats]:
-    """Return T² = Σ score²/λ, and Q, the squared distance that the components leave."""
+def compute_t2_and_q(model: Model, scores: Floats, distances: Floats) -> tuple[Floats, Floats]:
+    """Return T² = Σ score²/λ, and Q, the squared distance from the components' subspace."""
     if (distances > 1e150).any():
         raise InputError("a row lies too far from the centre for floating point")
-    real = model.fit.eigenvalues > 0
-    squares = scores[:, real] ** 2
+    positive = model.fit.eigenvalues > 0
+    squares = scores[:, positive] ** 2
     q = distances**2 - squares.sum(axis=1)
-    is_rounding = (q <= 1e-13 * distances**2) | (real.sum() == len(model.fit.column_sd))
-    return squares @ (1 / model.fit.eigenvalues[real]), np.where(is_rounding, 0 * q, q)
+    is_rounding = (q <= 1e-13 * distances**2) | (positive.sum() == len(model.fit.column_sd))
+    return squares @ (1 / model.fit.eigenvalues[positive]), np.where(is_rounding, 0 * q, q)
 
 
-def verdicts(
-    found: tuple[Floats, Floats], limits: tuple[float, float], index: Labels | None
+def flag_outliers(
+    t2: Floats, q: Floats, t2_limit: float, q_limit: float, index: Labels | None
 ) -> pd.DataFrame:
-    """Set T² and Q beside their limits."""
-    (t2, q), (t2_limit, q_limit) = found, limits
+    """Compare T² and Q with their limits."""
     columns = {
         "t2": t2,
         "q": q,

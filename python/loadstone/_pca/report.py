@@ -1,6 +1,7 @@
 """The report of a PCA: its title, settings, warnings, notes and tables."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -25,7 +26,7 @@ _SCALING = {
 }
 
 # With more rows, the tables that follow from the scores would take most of a workbook's time and
-# size, and are not worth building for the few rows that an HTML report shows.
+# size, and would be wasted on the few rows that an HTML report shows.
 _MOST_ROWS_FOR_DETAIL = 10_000
 
 
@@ -78,22 +79,22 @@ def pca_notes(model: Model) -> list[Message]:
 
 
 def _remarks(model: Model) -> Iterator[tuple[str, str]]:
-    fit, weights, extra = model.fit, model.row_weights, model.supplement
+    fit, weights, supplement = model.fit, model.row_weights, model.supplement
     if fit.kept_rows is not None:
         count = model.n_rows - len(fit.kept_rows)
-        fate = "without scores" if model.missing is Missing.pairwise else "left out"
-        yield "incomplete_rows", f"Incomplete rows {fate}: {count:,} of {model.n_rows:,}."
+        treatment = "without scores" if model.missing is Missing.pairwise else "left out"
+        yield "incomplete_rows", f"Incomplete rows {treatment}: {count:,} of {model.n_rows:,}."
     if weights is not None:
         kish = weights.sum() ** 2 / (weights**2).sum()
         yield "row_weights", f"The rows are weighted; Kish's effective number is {kish:,.1f}."
     if model.options.preparation.column_weights is not None:
         yield "column_weights", "The columns are weighted."
-    for noun, placed in (("row", extra.rows), ("variable", extra.variables)):
-        if placed:
-            names = listing(placed.labels.tolist(), noun)
+    for noun, projection in (("row", supplement.rows), ("variable", supplement.variables)):
+        if projection:
+            names = listing(projection.labels.tolist(), noun)
             yield f"supplementary_{noun}s", f"Supplementary: {names}."
-    if extra.categories:
-        names = listing(extra.categories.membership.columns.tolist())
+    if supplement.categories:
+        names = listing(supplement.categories.membership.columns.tolist())
         yield "supplementary_categories", f"Supplementary categories: {names}."
     if (rounds := fit.imputation.rounds) and fit.imputation.converged:
         yield "imputed", f"Missing cells were imputed; that converged in {rounds} rounds."
@@ -105,10 +106,10 @@ def _is_indefinite(model: Model) -> bool:
     """Look for what only a negative eigenvalue can cause, whether or not it is among those kept."""
     values, vectors = model.fit.eigenvalues, model.fit.eigenvectors
     # Rounding its entries leaves a singular matrix with eigenvalues just below zero.
-    rounding = 1e-9 * values[0]
+    tolerance = 1e-9 * values[0]
     # This avoids BLAS, whose threads would then spin in the way of the next fit.
     explained = np.einsum("ij,ij,j->i", vectors, vectors, values)
-    return bool(values[-1] < -rounding or (explained > model.fit.column_sd**2 + rounding).any())
+    return bool(values[-1] < -tolerance or (explained > model.fit.column_sd**2 + tolerance).any())
 
 
 def _settings(model: Model) -> Settings:
@@ -130,8 +131,7 @@ def _settings(model: Model) -> Settings:
 
 
 def _tables(result: Any, model: Model) -> Iterator[Table]:
-    def table(name: str, attribute: str, caption: str) -> Table:
-        return Table.of(result, name, attribute, caption)
+    table = partial(Table.of, result)
 
     yield table("Loadings", "loadings", "Eigenvectors × √eigenvalue.")
     yield table("Variance", "variance", "Proportions are of the total variance.")

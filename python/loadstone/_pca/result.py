@@ -23,7 +23,7 @@ from loadstone._pca.geometry import RowTables, VariableTables, by_variable
 from loadstone._pca.jackknife import Calibration, calibrate
 from loadstone._pca.lazy import with_computed_rows
 from loadstone._pca.model import Model
-from loadstone._pca.outliers import statistics, verdicts
+from loadstone._pca.outliers import compute_t2_and_q, flag_outliers
 from loadstone._pca.report import pca_report
 from loadstone._pca.rotation import unrotated_components
 from loadstone._pca.schema import SAVED_PCA
@@ -95,9 +95,8 @@ class PCAResult(Result, Transformer):
         model = self._model
         if not model.n_obs:
             raise NotAvailableError("singular values need the number of observations: give n_obs")
-        return series(
-            model.sd * np.sqrt(model.n_obs - model.ddof), self._components, "singular_value"
-        )
+        values = model.sd * np.sqrt(model.n_obs - model.ddof)
+        return series(values, self._components, "singular_value")
 
     @table
     def mean(self) -> Series:
@@ -159,7 +158,7 @@ class PCAResult(Result, Transformer):
 
     @cached_property
     def supplementary(self) -> Supplementary:
-        """The `rows`, `variables` and `categories` that were placed without a part in the fit."""
+        """The `rows`, `variables` and `categories` that were projected, with no part in the fit."""
         return Supplementary(self._model.supplement)
 
     def describe_dimension(
@@ -194,7 +193,7 @@ class PCAResult(Result, Transformer):
     ) -> pd.DataFrame:
         """Measure how far new rows lie along the components (T²) and off them (Q).
 
-        The limits depend on the fit alone. Each is passed by a share `alpha` of new rows that come
+        The limits depend on the fit alone. Each is exceeded by a share `alpha` of new rows drawn
         from the same population as the fitted ones, whatever its distribution.
 
         Parameters
@@ -213,7 +212,8 @@ class PCAResult(Result, Transformer):
         alpha, preprocessor = probability("alpha", alpha), self._scoring(missing).preprocessor
         limits, rows = self._calibration.limits(alpha), preprocessor.read(new).rows
         scores, distances = self._model.project(rows, preprocessor, SUGGEST_SCORING_RULE)
-        return verdicts(statistics(self._model, scores, distances[:, 0]), limits, rows.row_labels)
+        t2, q = compute_t2_and_q(self._model, scores, distances[:, 0])
+        return flag_outliers(t2, q, *limits, rows.row_labels)
 
     @overload
     def inverse_transform(self, scores: pd.DataFrame) -> pd.DataFrame: ...
@@ -243,28 +243,22 @@ class PCAResult(Result, Transformer):
         require_memory(size, f"rebuilding {rows.n_rows:,} rows", "pass fewer at a time")
         values = with_ones(rows.panels, np.float64)
         if np.isinf(values).any():
-            infinite = np.flatnonzero(np.isinf(values).any(axis=0)).tolist()
-            raise InputError(
-                f"the scores are infinite in {name_columns(infinite, self._components)}"
-            )
+            columns = name_columns(np.flatnonzero(np.isinf(values).any(axis=0)), self._components)
+            raise InputError(f"the scores are infinite in {columns}")
         try:
             with np.errstate(over="raise"):
-                rebuilt = values @ self._rebuilding
+                rebuilt = values @ self._reconstruction_matrix
         except FloatingPointError:
             raise InputError("the scores are too large for floating point") from None
         labels = model.column_labels
         return new.wrap(rebuilt, pd.RangeIndex(len(model.fit.scale)) if labels is None else labels)
 
     @cached_property
-    def _rebuilding(self) -> Floats:
-        """What scores and a column of ones are multiplied by, to give rows."""
-        model = self._model
-        return np.vstack(
-            [
-                model.fit.eigenvectors.T * (model.fit.scale / model.sqrt_column_weights),
-                model.fit.standardization.center,
-            ]
-        )
+    def _reconstruction_matrix(self) -> Floats:
+        """Scores beside a column of ones, times this matrix, are rows in the data's units."""
+        fit = self._model.fit
+        axes = fit.eigenvectors.T * (fit.scale / self._model.sqrt_column_weights)
+        return np.vstack([axes, fit.standardization.center])
 
     def rotate(
         self, method: Method | None = "varimax", *, convention: Convention = None, **options: Any
@@ -300,7 +294,7 @@ class PCAResult(Result, Transformer):
         return pca_report(self, self._model)
 
     def _saved_parts(self, rows: bool) -> tuple[Any, ...]:
-        # Without its rows, a fit needs what they say of outliers and shrinkage.
+        # Without its scores, a loaded fit could not compute outlier limits or shrinkage itself.
         calibration = None
         if not rows or self._computed.fit.scores is None:
             with suppress(InputError):

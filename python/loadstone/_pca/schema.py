@@ -8,43 +8,27 @@ from typing import Any
 import numpy as np
 
 from loadstone import _core
-from loadstone._archive.fields import (
-    FLAG,
-    NUMBER,
-    TEXT,
-    WHOLE,
-    Field,
-    count,
-    floats,
-    member,
-    of_rows,
-    one_of,
-    optional,
-    parts,
-    pop_into,
-    positions,
-    record,
-    selection,
-)  # fmt: skip
+from loadstone._archive import fields
+from loadstone._archive.fields import FLAG, NUMBER, TEXT, WHOLE, floats, of_rows, optional, record
 from loadstone._archive.labels import MEMBERSHIP, labels
 from loadstone._archive.saving import MATRIX, MISSING_RULE, VECTOR, SavedKind
 from loadstone._pca.effective_dof import EffectiveDof
 from loadstone._pca.jackknife import Calibration
 from loadstone._pca.model import Model
-from loadstone._pca.supplement import Categories, Placed, Supplement
+from loadstone._pca.supplement import Categories, Projection, Supplement
 from loadstone._solution.schema import CATEGORY_TYPES, CORRELATION_METHOD, PCA_OPTIONS
 
 
-def _placed(size: str) -> Field:
-    return record(Placed, labels=labels(size), coordinates=floats(size, "k"), lengths=floats(size))
+def _projection(n: str) -> fields.Field:
+    return record(Projection, labels=labels(n), coordinates=floats(n, "k"), lengths=floats(n))
 
 
 _CATEGORIES = record(
     Categories,
-    centers=_placed("categories"),
+    centers=_projection("categories"),
     shares=floats("categories"),
     membership=MEMBERSHIP,
-    owners=positions("groupings", "categories"),
+    owners=fields.positions("groupings", "categories").at("variable_codes"),
     variances=floats("k"),
     n_obs=WHOLE,
 )
@@ -58,8 +42,8 @@ _EFFECTIVE_DOF = record(
 )
 _SUPPLEMENT = record(
     Supplement,
-    rows=of_rows(_placed("rows")),
-    variables=optional(_placed("variables")),
+    rows=of_rows(_projection("rows")),
+    variables=optional(_projection("variables")),
     variable_counts=optional(floats("variables")),
     categories=optional(_CATEGORIES),
     worth=optional(_EFFECTIVE_DOF).at("effective_dof"),
@@ -69,16 +53,15 @@ _SUPPLEMENT = record(
 
 def _build_model(centering: str, scaling: str, options: _core.PcaOptions, **values: Any) -> Model:
     """Assemble a model. The file's `centering` and `scaling` only repeat what its options say."""
-    preparation = options.preparation._replace(
-        ddof=values.pop("ddof"), missing=values.pop("missing")
-    )
+    ddof, missing = values.pop("ddof"), values.pop("missing")
+    preparation = options.preparation._replace(ddof=ddof, missing=missing)
     options = options._replace(preparation=preparation, correlation=values.pop("correlation"))
     weights = preparation.column_weights
     values["multiplier"] = (1 if weights is None else np.sqrt(weights)) / values["scale"]
-    values["standardization"] = pop_into(_core.Standardization, values)
+    values["standardization"] = fields.pop_into(_core.Standardization, values)
     # The last two fields serve only to put the analysed matrix in words, which the file has.
     values |= {"from_correlations": False, "has_missing": False}
-    model = Model(pop_into(_core.Pca, values), options, **values)
+    model = Model(fields.pop_into(_core.Pca, values), options, **values)
     scores = model.fit.scores
     if scores is not None and model.fit.kept_rows is None and len(scores) != model.n_rows:
         raise ValueError("its sizes disagree")
@@ -91,9 +74,9 @@ def _build_calibration(**values: Any) -> Calibration:
     return Calibration(**values)
 
 
-_POSITIONS = positions("p", into=lambda values: values if len(values) else None)
+_POSITIONS = fields.positions("p", into=lambda values: values if len(values) else None)
 _IMPUTATION = record(_core.Imputation, rounds=WHOLE, converged=FLAG, noise=NUMBER)
-_ADJUSTMENT = one_of(["own", "given", "none"])
+_ADJUSTMENT = fields.one_of(["own", "given", "none"])
 
 _MODEL = record(
     _build_model,
@@ -107,12 +90,12 @@ _MODEL = record(
     spread=VECTOR.at("fit.column_sd"),
     constant_columns=_POSITIONS.at("fit.constant_columns"),
     n_obs=WHOLE.at("fit.rows_used"),
-    n_rows=count("n"),
-    kept_rows=of_rows(selection("n", "s")).at("fit.kept_rows"),
+    n_rows=fields.count("n"),
+    kept_rows=of_rows(fields.selection("n", "s")).at("fit.kept_rows"),
     scores=of_rows(floats("s", "k")).at("fit.scores"),
     distances=of_rows(floats("s", "one")).at("fit.distances"),
     weights=of_rows(floats("s")).at("row_weights"),
-    solver=member(_core.Solver).at("fit.solver"),
+    solver=fields.member(_core.Solver).at("fit.solver"),
     matrix=optional(floats("p", "p")).at("fit.matrix"),
     pair_counts=optional(floats("p", "p")).at("fit.pair_counts"),
     sum_of_squares=NUMBER.at("fit.sum_of_squares"),
@@ -137,4 +120,4 @@ _CALIBRATION = record(
     _build_calibration, ranks=_RANKED, t2=_RANKED, q=_RANKED, shrinkage=floats("k")
 )
 
-SAVED_PCA = SavedKind("pca", parts(model=_MODEL, calibration=optional(_CALIBRATION)))
+SAVED_PCA = SavedKind("pca", fields.parts(model=_MODEL, calibration=optional(_CALIBRATION)))

@@ -11,20 +11,20 @@ from loadstone._base.tables import ratio
 from loadstone._pca.effective_dof import EffectiveDof
 
 
-class Placed(NamedTuple):
-    """Supplementary rows, variables or categories."""
+class Projection(NamedTuple):
+    """Supplementary rows, variables or categories, projected onto the components."""
 
     labels: Labels
     coordinates: Floats
     lengths: Floats
-    """In the space of all the components: a distance, or a variable's standard deviation."""
+    """The norms before projection: a distance, or a variable's standard deviation."""
 
     @property
     def cosines(self) -> Floats:
-        """With each component. They are missing for a length of zero."""
+        """The cosines of the angles with the components. They are missing for a length of zero."""
         return ratio(self.coordinates, self.lengths[:, np.newaxis])
 
-    def flipped(self, signs: Floats) -> "Placed":
+    def flipped(self, signs: Floats) -> "Projection":
         """Reflect the components whose sign is −1."""
         return self._replace(coordinates=self.coordinates * signs)
 
@@ -32,27 +32,27 @@ class Placed(NamedTuple):
 class Categories(NamedTuple):
     """The categories of all the supplementary categorical variables, one after another."""
 
-    centers: Placed
+    centers: Projection
     shares: Floats
-    """Of the rows' weight."""
-    owners: NDArray[np.intp]
-    """The number of each one's variable."""
+    """Each category's share of the total row weight."""
+    variable_codes: NDArray[np.intp]
+    """The position of each category's variable among the columns of `membership`."""
     variances: Floats
-    """Of the scores, divided by n."""
+    """The weighted variances of the scores, with divisor n."""
     n_obs: int
     membership: pd.DataFrame
 
     @property
     def correlations(self) -> Floats:
-        """Of each category's indicator with each component."""
+        """The correlation of each category's indicator with each component."""
         shares = self.shares[:, np.newaxis]
         return ratio(self._deviations * np.sqrt(shares), np.sqrt((1 - shares) * self.variances))
 
     @property
     def eta2(self) -> Floats:
-        """The variance between each variable's categories, as a share."""
+        """The share of each component's variance that lies between each variable's categories."""
         between = self.shares[:, np.newaxis] * self._deviations**2
-        starts = np.flatnonzero(np.diff(self.owners, prepend=-1))
+        starts = np.flatnonzero(np.diff(self.variable_codes, prepend=-1))
         return ratio(np.add.reduceat(between, starts), self.variances)
 
     @property
@@ -62,23 +62,21 @@ class Categories(NamedTuple):
 
 
 class Supplement(NamedTuple):
-    """What was placed on the components without a part in them."""
+    """The supplementary data of a fit, projected onto its components."""
 
-    rows: Placed | None = None
-    variables: Placed | None = None
+    rows: Projection | None = None
+    variables: Projection | None = None
     variable_counts: Floats | None = None
     """The number of rows behind each variable's correlations."""
     categories: Categories | None = None
     effective_dof: EffectiveDof | None = None
-    """If the rows' weights differ."""
+    """This is present only if the row weights differ."""
     observed_r2: Floats | None = None
-    """The variables' squared Pearson correlations over their own rows, where others placed them."""
+    """For tests: Pearson's r² over observed values, if `variables` used imputed data or other r."""
 
     def flipped(self, signs: Floats) -> "Supplement":
         """Reflect the components whose sign is −1."""
-        rows, variables, found = self.rows, self.variables, self.categories
-        return self._replace(
-            rows=rows and rows.flipped(signs),
-            variables=variables and variables.flipped(signs),
-            categories=found and found._replace(centers=found.centers.flipped(signs)),
-        )
+        rows, variables, categories = self.rows, self.variables, self.categories
+        rows, variables = rows and rows.flipped(signs), variables and variables.flipped(signs)
+        categories = categories and categories._replace(centers=categories.centers.flipped(signs))
+        return self._replace(rows=rows, variables=variables, categories=categories)

@@ -8,66 +8,63 @@ import pandas as pd
 
 from loadstone._base import Floats, NotAvailableError, Series
 from loadstone._base.tables import frame, numbered, series, table
-from loadstone._pca.supplement import Categories, Placed, Supplement
+from loadstone._pca.supplement import Categories, Projection, Supplement
 from loadstone._report import Report, Result, Table
 
 
-class _PlacedTables(Result):
+class _ProjectionTables(Result):
     _title: ClassVar[str]
-    _shown: ClassVar[tuple[str, ...]]
+    _table_names: ClassVar[tuple[str, ...]]
 
-    def __init__(self, placed: Placed) -> None:
-        self._placed = placed
+    def __init__(self, projection: Projection) -> None:
+        self._projection = projection
 
     @table
     def coordinates(self) -> pd.DataFrame:
-        """On the components."""
-        return self._labelled(self._placed.coordinates)
+        """The coordinates on the components."""
+        return self._labelled(self._projection.coordinates)
 
     @table
     def cos2(self) -> pd.DataFrame:
         """The share of each one's squared length that lies on each component."""
-        return self._labelled(self._placed.cosines**2)
+        return self._labelled(self._projection.cosines**2)
 
     def _report(self) -> Report:
-        return Report(
-            self._title, [Table.of(self, name.capitalize(), name) for name in self._shown]
-        )
+        tables = [Table.of(self, name.capitalize(), name) for name in self._table_names]
+        return Report(self._title, tables)
 
     def _labelled(self, values: Floats) -> pd.DataFrame:
-        return frame(values, self._placed.labels, numbered("PC", values.shape[1]))
+        return frame(values, self._projection.labels, numbered("PC", values.shape[1]))
 
 
-class SupplementaryVariables(_PlacedTables):
+class SupplementaryVariables(_ProjectionTables):
     """Numeric columns that had no part in the fit."""
 
-    _title, _shown = "Supplementary variables", ("coordinates", "correlations", "cos2")
+    _title, _table_names = "Supplementary variables", ("coordinates", "correlations", "cos2")
 
     @table
     def correlations(self) -> pd.DataFrame:
         """Of each variable with each component's scores."""
-        return self._labelled(self._placed.cosines)
+        return self._labelled(self._projection.cosines)
 
 
-class SupplementaryRows(_PlacedTables):
+class SupplementaryRows(_ProjectionTables):
     """Rows that had no part in the fit."""
 
     _title = "Supplementary rows"
-    _shown: ClassVar[tuple[str, ...]] = "coordinates", "cos2", "distance"
+    _table_names: ClassVar[tuple[str, ...]] = "coordinates", "cos2", "distance"
 
     @table
     def distance(self) -> Series:
         """From the centre, over all variables as they were analysed."""
-        return series(self._placed.lengths, self._placed.labels, "distance")
+        return series(self._projection.lengths, self._projection.labels, "distance")
 
 
 class SupplementaryCategories(SupplementaryRows):
     """The centres of groups of rows, labelled by variable and category."""
 
-    _title, _shown = (
-        "Supplementary categories",
-        ("coordinates", "cos2", "v_test", "eta2", "distance"),
-    )
+    _title = "Supplementary categories"
+    _table_names = "coordinates", "cos2", "v_test", "eta2", "distance"
 
     def __init__(self, categories: Categories) -> None:
         super().__init__(categories.centers)
@@ -76,8 +73,7 @@ class SupplementaryCategories(SupplementaryRows):
     @table
     def v_test(self) -> pd.DataFrame:
         """FactoMineR's: with equal weights, each centre's coordinate in its standard errors."""
-        found = self._categories
-        return self._labelled(found.correlations * np.sqrt(found.n_obs - 1))
+        return self._labelled(self._categories.correlations * np.sqrt(self._categories.n_obs - 1))
 
     @table
     def eta2(self) -> pd.DataFrame:
@@ -92,7 +88,7 @@ class SupplementaryCategories(SupplementaryRows):
 
 
 class Supplementary(Result):
-    """What was placed on the components: `rows`, `variables` and `categories`."""
+    """What was projected onto the components: `rows`, `variables` and `categories`."""
 
     def __init__(self, supplement: Supplement) -> None:
         self._supplement = supplement
@@ -115,9 +111,8 @@ class Supplementary(Result):
     def categories(self) -> SupplementaryCategories:
         """Their `coordinates`, `cos2`, `distance`, `v_test`, `eta2` and `membership`."""
         if self._supplement.categories is None:
-            raise NotAvailableError(
-                "the fit was given no supplementary_columns of text or of dtype category"
-            )
+            text = "the fit was given no supplementary_columns of text or of dtype category"
+            raise NotAvailableError(text)
         return SupplementaryCategories(self._supplement.categories)
 
     def _tables(self) -> list[Table]:
@@ -126,7 +121,7 @@ class Supplementary(Result):
             Table.of(part, f"{prefix} {name}", name, f"Of the supplementary {kind}.")
             for kind, prefix in prefixes.items()
             if (part := getattr(self, kind, None))
-            for name in part._shown
+            for name in part._table_names
         ]
 
     def _report(self) -> Report:

@@ -1,38 +1,31 @@
-"""Places the centres of supplementary categories on the components."""
-
-from typing import Any
+"""Projects the centres of supplementary categories onto the components."""
 
 import numpy as np
 import pandas as pd
 
 from loadstone import _core
 from loadstone._base import Floats, InputError, Series, call_core, require_memory
+from loadstone._base.types import Categorical
 from loadstone._data import Preprocessor
 from loadstone._pca.model import Model
 from loadstone._pca.roles import Roles
-from loadstone._pca.supplement import Categories, Placed
+from loadstone._pca.supplement import Categories, Projection
 
 _MISSING_CATEGORY = "(missing)"
 
 
-def place_categories(
-    model: Model,
-    roles: Roles,
-    groupings: "list[pd.Categorical[Any]]",
-    scores: Floats,
-    weights: Floats,
+def project_categories(
+    model: Model, roles: Roles, groupings: list[Categorical], scores: Floats, weights: Floats
 ) -> Categories:
-    """Find each category's centre, among all the variables and so on the components."""
+    """Project each category's centre: the weighted mean of its standardised rows."""
     rows, groups = roles.active, roles.groups
     assert groups is not None
     count = sum(len(levels.categories) for levels in groupings)
-    require_memory(
-        24.0 * count * rows.n_columns,
-        f"the centres of {count:,} categories in {rows.n_columns:,} columns",
-        "leave out the supplementary columns that name single rows",
-    )
+    request = f"the centres of {count:,} categories in {rows.n_columns:,} columns"
+    remedy = "leave out the supplementary columns that name single rows"
+    require_memory(24.0 * count * rows.n_columns, request, remedy)
     scorer = Preprocessor.required(model.preprocessor).scorer(model.fit.eigenvectors)
-    labels, centers, masses, columns = [], [], [], []
+    labels, centers, shares, columns = [], [], [], []
     for name, levels in zip(groups.columns, groupings, strict=True):
         columns.append(levels[~roles.is_supplementary])
         mass = np.bincount(levels.codes, weights, len(levels.categories))
@@ -40,9 +33,9 @@ def place_categories(
         sums = call_core(scorer.group_sums, rows, model.missing, codes, weights, len(mass), threads)
         labels += [(name, level) for level in levels.categories[mass > 0]]
         centers.append(sums.T[mass > 0] / mass[mass > 0, np.newaxis])
-        masses.append(mass[mass > 0] / mass.sum())
+        shares.append(mass[mass > 0] / mass.sum())
     center = np.vstack(centers)
-    placed = Placed(
+    projection = Projection(
         pd.MultiIndex.from_tuples(labels, names=["variable", "category"]),
         _core.product(center, model.fit.eigenvectors) * (model.fit.eigenvalues > 0),
         model.distances_from(np.einsum("ij,ij->i", center, center)),
@@ -50,17 +43,17 @@ def place_categories(
     membership = pd.DataFrame(dict(enumerate(columns)), groups.index[~roles.is_supplementary])
     deviations = scores - np.average(scores, 0, weights)
     return Categories(
-        placed,
-        np.concatenate(masses),
-        np.repeat(np.arange(len(masses)), list(map(len, masses))),
+        projection,
+        np.concatenate(shares),
+        np.repeat(np.arange(len(shares)), list(map(len, shares))),
         np.average(deviations**2, 0, weights),
         int(np.count_nonzero(weights)),
         membership.set_axis(groups.columns, axis=1),
     )
 
 
-def as_categories(column: Series) -> "pd.Categorical[Any]":
-    """Code a column. Its missing cells make a category of their own."""
+def as_categories(column: Series) -> Categorical:
+    """Make a column categorical. Its missing values form a category of their own."""
     try:
         levels = pd.Categorical(column).copy()
     except TypeError as error:
