@@ -2,17 +2,16 @@
 // numbers, and then replaces the entries that need more.
 #include "loadstone/correlation.hpp"
 
+#include <functional>
 #include <numeric>
-#include <string>
 
 #include "correlation/normal.hpp"
 #include "correlation/pearson.hpp"
 #include "correlation/polychoric.hpp"
 #include "correlation/spearman.hpp"
-#include "data/column_summary.hpp"
+#include "data/checks.hpp"
 #include "data/memory.hpp"
 #include "linalg/blas_threads.hpp"
-#include "loadstone/errors.hpp"
 
 namespace loadstone {
 namespace {
@@ -68,11 +67,12 @@ void latent(Matrix<double>& columns, const std::vector<Levels>& levels, bool mix
             Correlation& result) {
   const Index p = columns.cols(), most_levels = mixed ? 12 : 20;
   const auto ordinal = [&](Index j) { return is_ordinal(levels[j], most_levels); };
-  if (auto bad = indices_where(p, [&](Index j) { return !ordinal(j); }); !mixed && !bad.empty())
-    throw InputError(
-        "polychoric correlations need ordinal items of at most " + std::to_string(most_levels) +
-            " levels (the method \"mixed\" takes both kinds), but the values are continuous",
-        std::move(bad));
+  if (!mixed)
+    refuse_columns(
+        p,
+        message("polychoric correlations need ordinal items of at most ", most_levels,
+                " levels (the method \"mixed\" takes both kinds), but the values are continuous"),
+        std::not_fn(ordinal));
   std::vector<Vector>& thresholds = result.thresholds;
   thresholds.resize(p);
   Vector factors(p, 1.0);

@@ -2,7 +2,6 @@
 
 #include <cmath>
 
-#include "loadstone/errors.hpp"
 #include "parallel/parallel_for.hpp"
 
 namespace loadstone {

@@ -2,9 +2,24 @@
 #pragma once
 
 #include "loadstone/cells.hpp"
-#include "loadstone/matrix.hpp"
+#include "loadstone/errors.hpp"
 
 namespace loadstone {
+
+template <class Test>
+std::vector<Index> indices_where(Index count, Test test) {
+  std::vector<Index> indices;
+  for (Index j = 0; j < count; ++j)
+    if (test(j)) indices.push_back(j);
+  return indices;
+}
+
+/// Throws if any of the p columns fails, and lists those columns in the error.
+void refuse_columns(Index p, const std::string& complaint, auto fails,
+                    InputError::Cause cause = InputError::Cause::other) {
+  if (auto columns = indices_where(p, fails); !columns.empty())
+    throw InputError(complaint, std::move(columns), cause);
+}
 
 /// No size is negative, and there are cells unless one is zero.
 void check_shape(const Panel& view);

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <limits>
 
+#include "data/checks.hpp"
 #include "data/scan.hpp"
 #include "data/storage_passes.hpp"
 #include "data/tallies.hpp"
@@ -138,14 +139,11 @@ std::vector<ColumnSummary> summarize_columns(const Source& source, int threads,
 
 void check_cell_values(const std::vector<ColumnSummary>& columns, Index rows, Missing rule) {
   const Index p = std::ssize(columns);
-  if (auto offending = indices_where(p, [&](Index j) { return columns[j].mean == infinity; });
-      !offending.empty())
-    throw InputError("the data has infinite values", std::move(offending));
-  if (rule != Missing::error) return;
-  if (auto offending = indices_where(p, [&](Index j) { return columns[j].observed < rows; });
-      !offending.empty())
-    throw InputError("the data has missing cells", std::move(offending),
-                     InputError::Cause::missing_cells);
+  refuse_columns(p, "the data has infinite values",
+                 [&](Index j) { return columns[j].mean == infinity; });
+  const auto incomplete = [&](Index j) { return columns[j].observed < rows; };
+  if (rule == Missing::error)
+    refuse_columns(p, "the data has missing cells", incomplete, InputError::Cause::missing_cells);
 }
 
 }  // namespace loadstone

@@ -25,12 +25,4 @@ std::vector<ColumnSummary> summarize_columns(const Source& source, int threads,
 /// Throws InputError, with the columns, for an infinity or a missing cell that the rule forbids.
 void check_cell_values(const std::vector<ColumnSummary>& columns, Index rows, Missing rule);
 
-template <class Test>
-std::vector<Index> indices_where(Index count, Test test) {
-  std::vector<Index> indices;
-  for (Index j = 0; j < count; ++j)
-    if (test(j)) indices.push_back(j);
-  return indices;
-}
-
 }  // namespace loadstone

@@ -1,11 +1,9 @@
-#include <algorithm>
-
+#include "data/message.hpp"
 #include "factor/extraction.hpp"
 #include "linalg/multiply.hpp"
 #include "linalg/orthonormalize.hpp"
 #include "linalg/small.hpp"
-#include "loadstone/errors.hpp"
-#include "rotation/arrange.hpp"
+#include "rotation/rotate.hpp"
 
 namespace loadstone {
 namespace {
@@ -32,8 +30,8 @@ Vector uniquenesses_of(const Matrix<double>& loadings) {
 
 void require_factors(Index factors, Index most, const std::string& limits) {
   if (factors < 1 || factors > most)
-    throw InputError(std::to_string(factors) + " factors were asked for, but " + limits +
-                     " allow at most " + std::to_string(most));
+    throw InputError(
+        message(factors, " factors were asked for, but ", limits, " allow at most ", most));
 }
 
 void extract(ReducedSpectrum& spectrum, Vector start, const FactorOptions& options,

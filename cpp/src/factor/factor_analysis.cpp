@@ -1,6 +1,5 @@
 // Factor analysis of a matrix, and of rows without one.
 #include <cmath>
-#include <string>
 
 #include "data/checks.hpp"
 #include "data/memory.hpp"
@@ -12,7 +11,6 @@
 #include "linalg/matrix_operator.hpp"
 #include "linalg/orthonormalize.hpp"
 #include "linalg/small.hpp"
-#include "loadstone/errors.hpp"
 #include "loadstone/factor.hpp"
 #include "passes/gram.hpp"
 #include "passes/prepared_data.hpp"
@@ -36,7 +34,7 @@ Factors factor_analysis(View<const double> r, const FactorOptions& options) {
   check_shape(r);
   require_matrices(p, 2);
   check_correlations(r);
-  require_factors(options.factors, p - 1, std::to_string(p) + " variables");
+  require_factors(options.factors, p - 1, message(p, " variables"));
   const SerialBlas serial;
   Matrix<double> packed;
   if (r.order() == Order::row_major) r = r.transposed();
@@ -68,7 +66,7 @@ Factors factor_analysis(const Source& source, Missing missing, const FactorOptio
   data.refuse_pairwise(missing);
   const Index n = data.source->rows(), p = source.cols();
   require_factors(options.factors, std::min(p - 1, n - 2),
-                  std::to_string(n) + " rows and " + std::to_string(p) + " variables");
+                  message(n, " rows and ", p, " variables"));
 
   Factors result;
   CorrelationOperator op(data, options.threads);

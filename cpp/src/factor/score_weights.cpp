@@ -2,12 +2,11 @@
 
 #include <cmath>
 
-#include "data/column_summary.hpp"
+#include "data/checks.hpp"
 #include "linalg/blas_threads.hpp"
 #include "linalg/eigenvalues.hpp"
 #include "linalg/multiply.hpp"
 #include "linalg/small.hpp"
-#include "loadstone/errors.hpp"
 #include "loadstone/scorer.hpp"
 
 namespace loadstone {
@@ -44,11 +43,10 @@ Matrix<double> model_implied_solution(View<const double> loadings, const Vector&
 
 /// Returns Ψ⁻¹A, the basis of Bartlett's and of Anderson and Rubin's scores.
 Matrix<double> bartlett_basis(View<const double> loadings, const Vector& psi) {
-  if (auto bad = indices_where(loadings.rows, [&](Index i) { return psi[i] <= 0; }); !bad.empty())
-    throw InputError(
-        "Bartlett and Anderson-Rubin scores need positive uniquenesses (take regression scores, or "
-        "fewer factors), and there is a Heywood case",
-        std::move(bad));
+  refuse_columns(loadings.rows,
+                 "Bartlett and Anderson-Rubin scores need positive uniquenesses (take regression "
+                 "scores, or fewer factors), and there is a Heywood case",
+                 [&](Index i) { return psi[i] <= 0; });
   return over_uniquenesses(loadings, psi, 0);
 }
 

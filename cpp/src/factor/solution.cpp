@@ -31,8 +31,7 @@ Solution rotate_factors(Factors factors, Index observations, const SolutionOptio
 Solution fit_matrix(View<const double>& r, Index observations, const SolutionOptions& options) {
   if (observations < 0) throw InputError("the number of observations is negative");
   if (observations > 0)
-    require_factors(options.extraction.factors, observations - 2,
-                    std::to_string(observations) + " rows");
+    require_factors(options.extraction.factors, observations - 2, message(observations, " rows"));
   Solution fit = rotate_factors(factor_analysis(r, options.extraction), observations, options);
   if (fit.unrotated.smoothed.rows() > 0) r = fit.unrotated.smoothed.view();
   return fit;

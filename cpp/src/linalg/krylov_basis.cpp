@@ -1,7 +1,5 @@
 #include "linalg/krylov_basis.hpp"
 
-#include <cmath>
-
 #include "linalg/eigenvalues.hpp"
 #include "linalg/multiply.hpp"
 #include "linalg/orthonormalize.hpp"

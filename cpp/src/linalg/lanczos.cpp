@@ -1,7 +1,6 @@
 #include "linalg/lanczos.hpp"
 
 #include <cmath>
-#include <numeric>
 
 #include "linalg/krylov_basis.hpp"
 #include "linalg/symmetric_eigen.hpp"

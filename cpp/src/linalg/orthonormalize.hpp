@@ -13,4 +13,8 @@ Vector orthonormalize(View<double> a);
 /// Does the same, where the columns before `first` are orthonormal already.
 void orthonormalize_from(Index first, View<double> a, int threads);
 
+/// Returns for each column the ±1 that makes its sum positive. Where the sum is zero to within
+/// rounding, the sign makes the last entry that is not negligible positive instead.
+Vector conventional_signs(View<const double> columns);
+
 }  // namespace loadstone

@@ -3,7 +3,6 @@
 // The standard library's distributions are several times slower, and differ between vendors.
 #pragma once
 
-#include <bit>
 #include <cstdint>
 #include <span>
 

@@ -1,4 +1,4 @@
-#include "linalg/signs.hpp"
+#include "linalg/orthonormalize.hpp"
 
 #include <cmath>
 

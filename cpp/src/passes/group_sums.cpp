@@ -1,5 +1,3 @@
-#include "passes/group_sums.hpp"
-
 #include "data/scan.hpp"
 #include "parallel/parallel_for.hpp"
 #include "passes/projection.hpp"

@@ -1,29 +1,23 @@
 #include "passes/prepared_data.hpp"
 
 #include <cmath>
-#include <string>
 
 #include "data/checks.hpp"
 #include "data/chosen_rows.hpp"
 #include "data/column_summary.hpp"
+#include "data/message.hpp"
 #include "data/storage_passes.hpp"
-#include "loadstone/errors.hpp"
 #include "passes/projection.hpp"
 
 namespace loadstone {
 namespace {
 
-template <class Test>
-void refuse_columns(Index p, const char* message, Test is_bad) {
-  if (auto bad = indices_where(p, is_bad); !bad.empty()) throw InputError(message, std::move(bad));
-}
-
 void require_rows(Index rows, double ddof) {
   if (rows == 0) throw InputError("the data has no rows");
   if (rows == 1) throw InputError("the data has only one row, and at least two are needed");
   if (!(ddof >= 0 && ddof < rows))
-    throw InputError::about_option(
-        "ddof", "must be at least 0 and less than the " + std::to_string(rows) + " rows");
+    throw InputError::about_option("ddof",
+                                   message("must be at least 0 and less than the ", rows, " rows"));
 }
 
 void check_row_weights(const Vector& weights, Index n) {
@@ -108,8 +102,8 @@ void check_adjustments(const Preparation& how, Index p) {
   for (const auto& [name, given] :
        {std::pair{"center", &center}, {"scale", &scale}, {"column_weights", &weight}}) {
     if (!given->empty() && std::ssize(*given) != p)
-      throw InputError(std::string(name) + " needs one value for each of the " + std::to_string(p) +
-                       " columns, and has " + std::to_string(given->size()));
+      throw InputError(message(name, " needs one value for each of the ", p, " columns, and has ",
+                               std::ssize(*given)));
   }
   refuse_columns(std::ssize(weight), "column_weights must be positive and finite, and are not",
                  [&](Index j) { return !(std::isnormal(weight[j]) && weight[j] > 0); });

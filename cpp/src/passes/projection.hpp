@@ -1,5 +1,7 @@
-// The coordinates Aᵀ·V of a cloud's points on some axes.
+// These passes multiply a cloud by a thin matrix, as for its points' coordinates Aᵀ·V on some axes.
 #pragma once
+
+#include <span>
 
 #include "data/cloud.hpp"
 
@@ -26,5 +28,9 @@ Matrix<double> coordinates(const Cloud& cloud, View<const double> axes, int thre
                            double* row_squares = nullptr, Order order = Order::column_major);
 
 double projection_cost(const Cloud& cloud, Index axes);
+
+/// Adds weights[i] times row i of a cloud of rows to column groups[i] of the p × g result.
+Matrix<double> group_sums(const Cloud& cloud, std::span<const Index> groups,
+                          std::span<const double> weights, Index count, int threads);
 
 }  // namespace loadstone

@@ -1,12 +1,10 @@
 #include "pca/components.hpp"
 
 #include <cmath>
-#include <string>
 
+#include "data/message.hpp"
 #include "linalg/orthonormalize.hpp"
-#include "linalg/signs.hpp"
 #include "linalg/small.hpp"
-#include "loadstone/errors.hpp"
 
 namespace loadstone {
 
@@ -19,9 +17,9 @@ Request make_request(const PcaOptions& options, const Pca& fit, Index p, Index a
   if (options.components < 0 || !(options.variance_share >= 0 && options.variance_share < 1))
     throw InputError("ask for a positive number of components, or a share between 0 and 1");
   if (options.components > available) {
-    const std::string rows = fit.rows_used > 0 ? std::to_string(fit.rows_used) + " rows and " : "";
-    throw InputError(std::to_string(options.components) + " components were asked for, but " +
-                     rows + std::to_string(p) + " columns have only " + std::to_string(available));
+    const std::string rows = fit.rows_used > 0 ? message(fit.rows_used, " rows and ") : "";
+    throw InputError(message(options.components, " components were asked for, but ", rows, p,
+                             " columns have only ", available));
   }
   return {.count = options.components > 0 ? options.components : available,
           .target_sum = options.variance_share * fit.total_variance * per_variance,

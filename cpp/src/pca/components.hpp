@@ -1,4 +1,4 @@
-// Steps that a PCA of rows and a PCA of a matrix share.
+// These are the steps from which the drivers of a PCA are built.
 #pragma once
 
 #include "loadstone/pca.hpp"
@@ -22,5 +22,8 @@ Vector finalize_eigenvectors(Pca& fit, Index rank);
 
 /// Fits rows whose correlation matrix must be computed first. Throws InputError.
 Pca pca_of_correlations(PreparedData data, const PcaOptions& options);
+
+/// Tries the route that `solver` names, or the cheapest, and then others to meet the tolerance.
+Decomposition decompose(const PreparedData& data, const Request& request, Solver solver);
 
 }  // namespace loadstone

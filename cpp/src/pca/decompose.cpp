@@ -1,4 +1,4 @@
-#include "pca/decompose.hpp"
+#include "pca/components.hpp"
 
 #include <numeric>
 

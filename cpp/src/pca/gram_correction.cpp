@@ -1,7 +1,5 @@
 #include "pca/gram_correction.hpp"
 
-#include <cmath>
-
 #include "linalg/multiply.hpp"
 #include "linalg/orthonormalize.hpp"
 #include "linalg/random.hpp"

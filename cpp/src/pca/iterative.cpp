@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "data/imputed_source.hpp"
+#include "data/message.hpp"
 #include "linalg/lapack.hpp"
 #include "linalg/multiply.hpp"
 #include "linalg/orthonormalize.hpp"
@@ -110,8 +111,8 @@ Pca iterative_pca(const Source& source, const PcaOptions& user_options) {
   const PreparedData initial = prepare(source, options.preparation, options.threads);
   const Index n = initial.source->rows(), p = source.cols(), k = options.components;
   if (k < 1 || k >= std::min(n - 1, p))
-    throw InputError("iterative imputation needs a number of components, from 1 to " +
-                     std::to_string(std::min(n - 1, p) - 1));
+    throw InputError(message("iterative imputation needs a number of components, from 1 to ",
+                             std::min(n - 1, p) - 1));
   options.preparation.row_weights = initial.weights;
   const bool varies = std::ssize(initial.constant_columns) < p;
   const Imputation result =

@@ -14,30 +14,26 @@
 #include "passes/prepared_data.hpp"
 #include "passes/projection.hpp"
 #include "pca/components.hpp"
-#include "pca/decompose.hpp"
 #include "pca/iterative.hpp"
 #include "pca/residual_inflation.hpp"
 
 namespace loadstone {
 namespace {
 
-/// The variance that rounding its raw cells can give column j of the cloud.
-double rounding_variance(const PreparedData& data, double epsilon, Index j) {
-  if (data.column_sd[j] == 0) return 0;
-  const Standardization& z = data.standardization;
-  const double error =
-      2 * epsilon * (std::abs(z.center[j]) * z.multiplier[j] + data.column_sd[j]) / data.unit;
-  return error * error;
-}
-
-/// The sum over the columns of weight(j) times that variance.
+/// Returns Σ weight(j)·e_j², where e_j bounds the error that rounding the raw values causes in
+/// column j of the cloud.
 template <class Weight>
 double rounding_variance(const PreparedData& data, Weight weight) {
   const double epsilon = data.source->single_precision() ? std::numeric_limits<float>::epsilon()
                                                          : std::numeric_limits<double>::epsilon();
+  const Standardization& z = data.standardization;
   double sum = 0;
-  for (Index j = 0; j < std::ssize(data.column_sd); ++j)
-    sum += weight(j) * rounding_variance(data, epsilon, j);
+  for (Index j = 0; j < std::ssize(data.column_sd); ++j) {
+    if (data.column_sd[j] == 0) continue;
+    const double error =
+        2 * epsilon * (std::abs(z.center[j]) * z.multiplier[j] + data.column_sd[j]) / data.unit;
+    sum += weight(j) * (error * error);
+  }
   return sum;
 }
 

@@ -1,15 +1,13 @@
 #include "loadstone/scorer.hpp"
 
 #include <cmath>
-#include <string>
 
 #include "data/checks.hpp"
 #include "data/column_summary.hpp"
+#include "data/message.hpp"
 #include "linalg/blas_threads.hpp"
 #include "linalg/multiply.hpp"
-#include "loadstone/errors.hpp"
 #include "parallel/parallel_for.hpp"
-#include "passes/group_sums.hpp"
 #include "passes/projection.hpp"
 #include "pca/completion.hpp"
 
@@ -18,8 +16,8 @@ namespace {
 
 void require_width(Index cols, Index fitted) {
   if (cols != fitted)
-    throw InputError("the model was fitted to " + std::to_string(fitted) +
-                     " columns, and the new data has " + std::to_string(cols));
+    throw InputError(
+        message("the model was fitted to ", fitted, " columns, and the new data has ", cols));
 }
 
 template <class T>

@@ -8,7 +8,6 @@
 #include "resampling/engine.hpp"
 #include "resampling/null_matrix.hpp"
 #include "resampling/one_factor.hpp"
-#include "resampling/wide_factor.hpp"
 
 namespace loadstone {
 namespace {
@@ -78,16 +77,15 @@ Matrix<double> null_eigenvalues(const Design& design, const NullOptions& options
                                 const Draws& draws) {
   check(design, options.permute);
   const NullPlan plan(design, options);
-  const Index order = plan.way == NullPlan::Way::wide_columns ? design.rows : design.cols;
   const bool wide_factors = plan.factors && plan.way == NullPlan::Way::wide_columns;
-  require_ranks(options.ranks, order - wide_factors);
+  require_ranks(options.ranks, plan.order() - wide_factors);
   Matrix<double> found(options.ranks, std::max<Index>(draws.count, 0));
 
   if (wide_factors) {
     simulate_wide_factors(plan, draws, found.view());
     return found;
   }
-  lapack::require_decomposable(order);
+  lapack::require_decomposable(plan.order());
   // float32 is ample for correlations. Beside one large variance, it would lose what the others
   // add.
   const auto [least, most] = std::minmax_element(plan.column_sd.begin(), plan.column_sd.end());

@@ -47,15 +47,14 @@ NullPlan::NullPlan(const Design& given, const NullOptions& options)
 }
 
 double NullPlan::cost() const {
-  const double n = design.rows, p = design.cols, order = way == Way::wide_columns ? n : p;
+  const double n = design.rows, p = design.cols, order = this->order();
   const double drawing = way == Way::wishart ? p * p * (p / 2 + 100) : n * p * (order / 2 + 200);
   return drawing + (3 * order + 1500) * order * order;
 }
 
 template <class T>
 NullMatrix<T>::NullMatrix(const NullPlan& plan) : plan_(plan) {
-  const Index order = plan.way == NullPlan::Way::wide_columns ? plan.design.rows : plan.design.cols;
-  matrix_.reshape(order, order);
+  matrix_.reshape(plan.order(), plan.order());
   if (plan.way == NullPlan::Way::general) table_.emplace(plan.design);
 }
 

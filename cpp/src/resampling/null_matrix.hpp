@@ -17,6 +17,8 @@ class NullPlan {
 
   NullPlan(const Design& design, const NullOptions& options);
 
+  Index order() const { return way == Way::wide_columns ? design.rows : design.cols; }
+
   /// Of one draw, as for `workers_for`.
   double cost() const;
 

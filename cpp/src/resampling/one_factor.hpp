@@ -1,6 +1,8 @@
 // The diagonal that parallel analysis of factors puts on a correlation matrix.
 #pragma once
 
+#include <optional>
+
 #include "loadstone/matrix.hpp"
 
 namespace loadstone {
@@ -13,5 +15,15 @@ namespace loadstone {
 /// reason for a second minres.
 template <class T>
 void put_one_factor_communalities(View<T> correlations);
+
+/// The `ranks` largest eigenvalues of ZᵀZ − I + H, where H has one minres factor's communalities on
+/// its diagonal. Z's columns are centred and of length 1, and `gram` is the lower triangle of Z·Zᵀ.
+///
+/// Noise gives communalities of about λ/p, which hardly turn the leading eigenvectors V of ZᵀZ. So
+/// the factor is fitted within their span, where the matrix is Λ − I + VᵀHV. That leaves a relative
+/// error of some 10/p². Nothing is returned if a few variables make up a vector, so that it is
+/// more.
+std::optional<Vector> wide_factor_eigenvalues(View<const float> z, View<const float> gram,
+                                              Index ranks);
 
 }  // namespace loadstone

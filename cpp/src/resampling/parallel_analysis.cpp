@@ -3,15 +3,15 @@
 // threads.
 #include "loadstone/parallel_analysis.hpp"
 
+#include <array>
 #include <cmath>
+#include <numeric>
 
 #include "correlation/levels.hpp"
 #include "data/checks.hpp"
-#include "data/column_summary.hpp"
 #include "data/memory.hpp"
 #include "linalg/blas_threads.hpp"
 #include "passes/prepared_data.hpp"
-#include "resampling/verdict.hpp"
 
 namespace loadstone {
 namespace {
@@ -41,6 +41,46 @@ ParallelOptions checked(ParallelOptions options, const Design& design, bool has_
     draws.threads = static_cast<int>(std::clamp((memory_limit() / 2 - shared) / per_thread, 1.0,
                                                 1.0 * thread_limit(draws.threads)));
   return options;
+}
+
+/// Quantiles at ascending levels, interpolated between order statistics (R's type 7).
+std::array<double, 3> quantiles(Vector& values, const std::array<double, 3>& levels) {
+  std::array<double, 3> found;
+  auto unsorted = values.begin();
+  for (std::size_t i = 0; i < levels.size(); ++i) {
+    const double position = std::clamp(levels[i], 0.0, 1.0) * (values.size() - 1);
+    const auto below = values.begin() + static_cast<Index>(position);
+    std::nth_element(std::exchange(unsorted, below), below, values.end());
+    const double above =
+        below + 1 == values.end() ? *below : *std::min_element(below + 1, values.end());
+    found[i] = std::lerp(*below, above, position - std::floor(position));
+  }
+  return found;
+}
+
+/// `simulated` has a row for each rank, and a column for each draw. An eigenvalue that exceeds its
+/// threshold by less than the share `rounding` counts as tied with it, and is not retained.
+ParallelAnalysis verdict(Vector observed, View<const double> simulated, double quantile,
+                         double rounding) {
+  // The verdict's limits: the draws' quantile has a standard error of √(q·(1 − q)/draws).
+  const double error = 2 * std::sqrt(quantile * (1 - quantile) / simulated.cols);
+  ParallelAnalysis found;
+  Vector draws(simulated.cols);
+  for (Index rank = 0; rank < simulated.rows; ++rank) {
+    for (Index draw = 0; draw < simulated.cols; ++draw) draws[draw] = simulated(rank, draw);
+    found.means.push_back(std::reduce(draws.begin(), draws.end()) / simulated.cols);
+    const auto [low, middle, high] =
+        quantiles(draws, {quantile - error, quantile, quantile + error});
+    found.thresholds.push_back(middle);
+    const auto extend = [&](Index& run, double threshold) {
+      if (run == rank && observed[rank] > threshold + rounding * std::abs(threshold)) ++run;
+    };
+    extend(found.retained, middle);
+    extend(found.least_plausible, high);
+    extend(found.most_plausible, low);
+  }
+  found.observed = std::move(observed);
+  return found;
 }
 
 Index ranks_of(const Design& design) { return std::min(design.rows - 1, design.cols); }

@@ -1,4 +1,4 @@
-#include "resampling/wide_factor.hpp"
+#include "resampling/one_factor.hpp"
 
 #include <cmath>
 

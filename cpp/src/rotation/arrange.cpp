@@ -1,9 +1,9 @@
-#include "rotation/arrange.hpp"
+#include "rotation/rotate.hpp"
 
 #include <numeric>
 
 #include "linalg/multiply.hpp"
-#include "linalg/signs.hpp"
+#include "linalg/orthonormalize.hpp"
 
 namespace loadstone {
 

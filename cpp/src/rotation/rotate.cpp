@@ -3,7 +3,6 @@
 
 #include <atomic>
 #include <cmath>
-#include <string>
 
 #include "data/checks.hpp"
 #include "data/memory.hpp"
@@ -12,9 +11,7 @@
 #include "linalg/orthonormalize.hpp"
 #include "linalg/random.hpp"
 #include "linalg/small.hpp"
-#include "loadstone/errors.hpp"
 #include "parallel/parallel_for.hpp"
-#include "rotation/arrange.hpp"
 #include "rotation/classic.hpp"
 
 namespace loadstone {
@@ -33,8 +30,7 @@ void check_parameter(RotationMethod method, double value) {
 void check_target(View<const double> target, Index p, Index k) {
   check_shape(target);
   if (target.rows != p || target.cols != k)
-    throw InputError("the target must have the loadings' shape, " + std::to_string(p) + " × " +
-                     std::to_string(k));
+    throw InputError(message("the target must have the loadings' shape, ", p, " × ", k));
   bool some_fixed = false, some_infinite = false;
   for (Index j = 0; j < k; ++j)
     for (Index i = 0; i < p; ++i)
@@ -107,9 +103,8 @@ LocalOptimum best_of_starts(View<const double> a, const Criterion& criterion, bo
         best = std::move(other);
     }
   });
-  starts_at_best = static_cast<int>(std::count_if(values.begin(), values.end(), [&](double value) {
-    return std::abs(value - best.value) <= margin;
-  }));
+  starts_at_best = static_cast<int>(std::ranges::count_if(
+      values, [&](double value) { return std::abs(value - best.value) <= margin; }));
   return best;
 }
 

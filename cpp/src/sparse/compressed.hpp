@@ -3,7 +3,6 @@
 
 #include <cmath>
 #include <cstdint>
-#include <span>
 
 #include "kernels/kernels.hpp"
 #include "loadstone/sparse.hpp"
