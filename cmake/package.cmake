@@ -28,6 +28,7 @@ if(LOADSTONE_TESTS)
   find_package(doctest REQUIRED)
   file(GLOB test_sources CONFIGURE_DEPENDS cpp/tests/*.cpp)
   add_executable(core_tests ${test_sources})
+  target_include_directories(core_tests PRIVATE cpp/src)
   target_link_libraries(core_tests PRIVATE loadstone doctest::doctest PkgConfig::loadstone_libzip
                                            ${CMAKE_DL_LIBS})
   # One unit, which parses doctest and the library's headers once.

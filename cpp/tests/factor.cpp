@@ -1,4 +1,5 @@
 // Correlations, extraction, rotation and factor scores.
+#include "factor/score_weights.hpp"
 #include "support.hpp"
 
 namespace {
@@ -154,4 +155,21 @@ TEST_CASE("factor analysis and rotation refuse bad shapes and options") {
                                     {.starts = 0}})
     CHECK_THROWS_AS(rotate(l.view(), bad), InputError);
   CHECK_THROWS_AS(rotate(l.view().transposed()), InputError);
+}
+
+TEST_CASE("the basis scores times the mixing matrix are the rotated scores") {
+  const Table x = cluster_rows(normal_table(200, 10), 0.3);
+  for (ScoreMethod method : score_methods) {
+    SolutionOptions options;
+    options.extraction.factors = 2;
+    options.scores = method;
+    const Table expected = fa(source(x), options).scores;
+    options.row_scores = RowScores::basis;
+    const Solution fit = fa(source(x), options);
+    const Table mixing =
+        score_mixing(method, fit.basis.with_loadings.view(), fit.basis.covariance.view(),
+                     fit.rotated.matrix.view(), fit.rotated.factor_correlations.view());
+    CHECK(fit.scores.rows() == 0);
+    CHECK(gap(product(fit.basis.scores.view(), mixing.view()), expected) < 1e-12);
+  }
 }

@@ -1,4 +1,5 @@
 // Every route and every kind of storage, weights, and missing cells.
+#include "data/memory.hpp"
 #include "support.hpp"
 
 namespace {
@@ -226,16 +227,16 @@ TEST_CASE("a PCA refuses bad shapes and options") {
        {Cellview{}, Cellview{nullptr, 3, 2}, Cellview{&x(0, 0), -1, 2}, Cellview{&x(0, 0), 2, -1},
         x.view().row_block({0, 0}), x.view().row_block({0, 1})})
     CHECK_THROWS_AS(pca(dense_source(bad)), InputError);
-  for (const PcaOptions& bad :
-       std::vector<PcaOptions>{{.components = -1},
-                               {.components = 5},
-                               {.variance_share = NAN},
-                               {.preparation = {.ddof = 10}},
-                               {.preparation = {.center = {true, {1, 2}}}},
-                               {.preparation = {.row_weights = {1}}},
-                               {.preparation = {.row_weights = Vector(10)}},
-                               {.preparation = {.column_weights = {1, 1, 0, 1}}}})
-    CHECK_THROWS_AS(pca(source(x), bad), InputError);
+  std::vector<PcaOptions> bad_options(8);
+  bad_options[0].components = -1;
+  bad_options[1].components = 5;
+  bad_options[2].variance_share = NAN;
+  bad_options[3].preparation.ddof = 10;
+  bad_options[4].preparation.center.values = {1, 2};
+  bad_options[5].preparation.row_weights = {1};
+  bad_options[6].preparation.row_weights = Vector(10);
+  bad_options[7].preparation.column_weights = {1, 1, 0, 1};
+  for (const PcaOptions& bad : bad_options) CHECK_THROWS_AS(pca(source(x), bad), InputError);
   CHECK_THROWS_AS(pca_of_matrix(x.view(), 10), InputError);
   const Vector lopsided{1, 0.5, 0, 1};
   CHECK_THROWS_AS(pca_of_matrix(row_major(lopsided, 2, 2), 10), InputError);
@@ -243,4 +244,42 @@ TEST_CASE("a PCA refuses bad shapes and options") {
   Sparse<std::int32_t> sparse(x, Order::row_major);
   sparse.indices.back() = 4;
   CHECK_THROWS_AS(sparse_source(sparse.view), InputError);
+}
+
+TEST_CASE("pairwise deletion and Spearman's correlations give the PCA of the correlation matrix") {
+  Table x = cluster_rows(normal_table(80, 8), 0.3);
+  for (Index i = 0; i < 80; i += 7) x(i, i % 6) = NAN;
+  for (auto method : {CorrelationMethod::pearson, CorrelationMethod::spearman}) {
+    PcaOptions options;
+    options.components = 3;
+    const Table r = correlation(source(x), method, Missing::pairwise).matrix;
+    const Pca expected = pca_of_matrix(r.view(), 80, options);
+    options.preparation.missing = Missing::pairwise;
+    options.correlation = method;
+    const Pca fit = pca(source(x), options);
+    CHECK(fit.total_variance == near(6));  // This is the trace of a correlation matrix.
+    CHECK(gap(fit.eigenvectors, expected.eigenvectors) < 1e-9);
+    for (Index j = 0; j < 3; ++j) CHECK(fit.eigenvalues[j] == near(expected.eigenvalues[j]));
+  }
+}
+
+TEST_CASE("a request past the memory limit is refused") {
+  const Table x = normal_table(3, 6000);  // Its covariance matrix takes 8·6000² = 2.88e8 bytes.
+  const auto previous = std::exchange(memory_limit, [] { return 1e8; });
+  CHECK_THROWS_WITH_AS(covariance(source(x)),
+                       "the matrix of 6,000 variables would need 0.3 GB of memory, and there are "
+                       "0.1 GB; select fewer variables, or fit a few components to the rows",
+                       InputError);
+  CHECK_NOTHROW(pca(source(x), unscaled(1)));
+  memory_limit = previous;
+}
+
+TEST_CASE("a missing-value code is matched as float16 stores it") {
+  // These are 1, 2, 6 and 10000, which is the nearest float16 to 9999.
+  const std::uint16_t bits[] = {0x3C00, 0x4000, 0x4600, 0x70E2};
+  const Panel column({bits, CellType::float16}, 4, 1, 1, 4);
+  const Covariance moments = covariance(dense_source(column, 9999), 1, Missing::listwise);
+  CHECK(moments.rows_used == 3);
+  CHECK(moments.means[0] == near(3));
+  CHECK(moments.matrix(0, 0) == near(7));
 }
