@@ -1,4 +1,4 @@
-// Raw cells, of any of the types that data is stored in.
+// These types describe raw data, in any of the numeric types that it can be stored in.
 #pragma once
 
 #include <bit>
@@ -35,7 +35,7 @@ constexpr CellType cell_type_of() {
   return static_cast<CellType>((std::is_signed_v<T> ? 0 : 4) + std::countr_zero(sizeof(T)));
 }
 
-/// Somebody else's array of cells.
+/// This is a non-owning view of an array whose element type is known only at run time.
 struct CellArray {
   const void* data = nullptr;
   CellType type = CellType::float64;
@@ -43,7 +43,7 @@ struct CellArray {
   const void* at(Index i) const { return static_cast<const std::byte*>(data) + i * size_of(type); }
 };
 
-/// Somebody else's matrix of cells. Strides count cells, not bytes.
+/// This is a non-owning view of a matrix of any element type. Strides count cells, not bytes.
 struct Panel {
   CellArray cells;
   Index rows = 0, cols = 0, row_stride = 1, col_stride = 0;

@@ -13,7 +13,7 @@ enum class CorrelationMethod {
   pearson,
   spearman,
   polychoric,  ///< tetrachoric for two binary items
-  mixed,       ///< polychoric, polyserial or Pearson's, as each pair's kinds need
+  mixed,       ///< polychoric, polyserial or Pearson's, by the types of each pair
 };
 
 /// Says whether the method estimates the correlations of normal variables behind ordinal items.
@@ -24,13 +24,13 @@ constexpr bool is_latent(CorrelationMethod method) {
 struct Correlation {
   Matrix<double> matrix;
   Index rows_used = 0;
-  Matrix<double> pair_counts;       ///< empty if every pair has all the rows used
-  std::vector<Vector> thresholds;   ///< of each ordinal item; empty for other variables
-  Standardization standardization;  ///< by each column's observed cells
+  Matrix<double> pair_counts;       ///< each pair's sample size; empty if all equal `rows_used`
+  std::vector<Vector> thresholds;   ///< each ordinal item's thresholds; empty for other variables
+  Standardization standardization;  ///< computed from each column's observed values
   bool has_missing = false;         ///< whether missing values were deleted pairwise, or imputed
 };
 
-/// Throws InputError.
+/// Computes the correlation matrix of the columns. Throws InputError.
 Correlation correlation(const Source& data, CorrelationMethod method = CorrelationMethod::pearson,
                         Missing missing = Missing::pairwise, int threads = 0);
 

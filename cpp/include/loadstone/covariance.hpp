@@ -10,11 +10,11 @@ namespace loadstone {
 struct Covariance {
   Matrix<double> matrix;
   Vector means;
-  Vector mean_remainders;  ///< the exact means less `means`
+  Vector mean_remainders;  ///< the exact means minus `means`
   Index rows_used = 0;
 };
 
-/// Divides by n − ddof. Throws InputError.
+/// Computes the covariance matrix of the columns, with the divisor n − ddof. Throws InputError.
 Covariance covariance(const Source& data, double ddof = 1, Missing missing = Missing::error,
                       int threads = 0);
 

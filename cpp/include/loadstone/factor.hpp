@@ -12,10 +12,10 @@ namespace loadstone {
 
 enum class Extraction { minres, maximum_likelihood, principal_axis };
 
-/// Whose stopping rule principal axis takes. Without one it runs to convergence.
+/// This names the program whose stopping rule principal axis uses; `none` runs to convergence.
 enum class Convention { none, r, spss };
 
-/// The least share of its variance that a variable keeps to itself, as in R.
+/// This is the default lower bound on a uniqueness, as in R.
 inline constexpr double least_uniqueness = 0.005;
 
 struct FactorOptions {
@@ -32,27 +32,27 @@ struct Factors {
   bool converged = false;
   std::vector<Index> heywood;  ///< variables whose uniqueness is on its lower bound, or negative
 
-  // From a matrix.
-  Matrix<double> smoothed;       ///< what was analysed in place of an indefinite matrix
-  std::vector<Index> dependent;  ///< the variables that make it singular
+  // Only the fit of a matrix sets these fields.
+  Matrix<double> smoothed;       ///< the positive definite stand-in for an indefinite R
+  std::vector<Index> dependent;  ///< the linearly dependent variables, if R is singular
   Matrix<double> solved;         ///< R⁻¹·A, if R is positive definite
 
-  // From rows.
+  // Only the fit of rows sets these fields.
   Standardization standardization;
   Index rows_used = 0;
   Matrix<double> multiplied;  ///< R·A
-  double sum_of_squares = 0;  ///< of all of R's entries
+  double sum_of_squares = 0;  ///< Σ r_ij², over all of R
 };
 
-/// From a correlation matrix, with both its triangles. Throws InputError.
+/// Extracts factors from a correlation matrix, which needs both triangles. Throws InputError.
 Factors factor_analysis(View<const double> correlations, const FactorOptions& options = {});
 
-/// From rows, by Pearson's correlations, with nothing p × p: for more variables than rows.
-/// Throws InputError.
+/// Extracts factors from the rows' Pearson correlations without forming a p × p matrix, which suits
+/// data with more variables than observations. Throws InputError.
 Factors factor_analysis(const Source& data, Missing missing, const FactorOptions& options = {});
 
-/// F = tr(Σ⁻¹R) − ln|Σ⁻¹R| − p, where Σ is A·Aᵀ with ones on its diagonal. NaN unless Σ and R are
-/// positive definite.
+/// Returns F = tr(Σ⁻¹R) − ln|Σ⁻¹R| − p, where Σ is A·Aᵀ with ones on its diagonal. The result is
+/// NaN unless Σ and R are positive definite.
 double likelihood_discrepancy(View<const double> correlations, View<const double> loadings);
 
 }  // namespace loadstone

@@ -1,12 +1,12 @@
-// The whole library. It needs no set-up.
+// This header includes the whole library, which needs no set-up.
 //
 // Errors: bad data, shapes and options throw InputError, and a bad saved model its subclass
-// ModelError. Memory that runs out throws std::bad_alloc, and a failure in LAPACK
+// ModelError. Running out of memory throws std::bad_alloc, and a failure in LAPACK
 // std::runtime_error. An iteration that does not converge is no error: its result says so.
 //
 // Threads: any number may call at once, and share sources, results, scorers and models. An option
-// `threads` caps those that one call starts, with 0 for the CPUs that this process may use. None
-// outlives the call. While any call runs, BLAS's process-wide thread limit is held at one.
+// `threads` caps the threads that one call starts, with 0 for the CPUs that this process may use.
+// None outlives the call. While any call runs, BLAS's process-wide thread limit is held at one.
 //
 // Views and sources borrow their cells, which must outlive them. Results own theirs.
 #pragma once

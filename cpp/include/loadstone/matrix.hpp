@@ -13,7 +13,7 @@ namespace loadstone {
 using Index = std::ptrdiff_t;
 using Vector = std::vector<double>;
 
-/// The indices from `begin` up to, not including, `end`.
+/// A range holds the indices from `begin` up to, but not including, `end`.
 struct Range {
   Index begin = 0;
   Index end = 0;
@@ -21,10 +21,10 @@ struct Range {
   Index size() const { return end - begin; }
 };
 
-/// Which cells lie side by side in memory: those of a column, or those of a row.
+/// The order says whether the cells of a column, or those of a row, are contiguous in memory.
 enum class Order { column_major, row_major };
 
-/// Somebody else's memory, seen as a matrix. Strides count cells, not bytes.
+/// A view is a matrix that does not own its memory. Strides count cells, not bytes.
 template <class T>
 struct View {
   T* data = nullptr;
@@ -51,7 +51,7 @@ struct View {
   }
 };
 
-/// to(i, j) = from(i, j), converting the type of each cell.
+/// Sets to(i, j) = from(i, j), converting the type of each cell.
 template <class From, class To>
 void copy(View<From> from, View<To> to) {
   if (to.row_stride != 1 && to.col_stride == 1) return copy(from.transposed(), to.transposed());
@@ -68,7 +68,7 @@ void copy(View<From> from, View<To> to) {
   }
 }
 
-/// to(i, j) += from(i, j).
+/// Adds from(i, j) to to(i, j).
 template <class From, class To>
 void add(View<From> from, View<To> to) {
   for (Index j = 0; j < from.cols; ++j)
@@ -103,7 +103,7 @@ void scale_columns(View<T> matrix, const Factors& factors) {
 /// Makes a square matrix symmetric by copying its lower triangle over the upper one.
 template <class T>
 void mirror_lower_triangle(View<T> matrix) {
-  constexpr Index band = 32;  // of columns, whose cache lines are used up together
+  constexpr Index band = 32;  // A band of columns uses up each cache line that it loads.
   for (Index first = 0; first < matrix.cols; first += band)
     for (Index i = first; i < matrix.rows; ++i)
       for (Index j = first; j < std::min(first + band, i); ++j) matrix(j, i) = matrix(i, j);
@@ -111,10 +111,10 @@ void mirror_lower_triangle(View<T> matrix) {
 
 inline constexpr Index cache_line_bytes = 64;
 
-/// Uninitialised memory that starts on a cache line, and is reused from one matrix to the next.
+/// A buffer is uninitialised memory that starts on a cache line and is reused between matrices.
 class Buffer {
  public:
-  /// A matrix whose columns (or rows) are `stride` apart. It replaces the buffer's contents.
+  /// Returns a matrix whose columns (or rows) are `stride` apart, and discards the old contents.
   template <class T>
   View<T> matrix(Index rows, Index cols, Order order, Index stride) {
     const bool by_column = order == Order::column_major;
@@ -123,8 +123,8 @@ class Buffer {
     return by_column ? View<T>{data, rows, cols, 1, stride} : View<T>{data, rows, cols, stride, 1};
   }
 
-  /// A matrix laid out for the vector kernels. Each column (or row) takes an odd number of whole
-  /// cache lines, so that it is aligned and its neighbours use other cache sets.
+  /// Returns a matrix laid out for the vector kernels. Each column (or row) takes an odd number of
+  /// whole cache lines, so that it is aligned and its neighbours use other cache sets.
   template <class T>
   View<T> aligned_matrix(Index rows, Index cols, Order order) {
     constexpr Index per_line = cache_line_bytes / Index{sizeof(T)};
@@ -139,7 +139,7 @@ class Buffer {
   std::size_t capacity_ = 0;
 };
 
-/// A matrix that owns its cells. They start uninitialised. It can be moved, and copied by name.
+/// This matrix owns its cells, which start uninitialised. It is movable; `copy_of` copies it.
 template <class T>
 class Matrix {
  public:
@@ -154,7 +154,7 @@ class Matrix {
     return matrix;
   }
 
-  /// A matrix laid out for the vector kernels, as by `Buffer::aligned_matrix`.
+  /// Returns a matrix laid out for the vector kernels, as by `Buffer::aligned_matrix`.
   static Matrix aligned(Index rows, Index cols, Order order = Order::column_major) {
     Matrix matrix;
     matrix.reshape(rows, cols, order);

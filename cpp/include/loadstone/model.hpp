@@ -12,7 +12,7 @@
 
 namespace loadstone {
 
-/// A file that gives no model to score rows with.
+/// Reports a file that holds no model that can score rows.
 class ModelError : public InputError {
  public:
   enum class Fault {
@@ -20,7 +20,7 @@ class ModelError : public InputError {
     corrupted,   ///< a checksum fails, or its parts disagree
     foreign,     ///< it is not a saved model
     newer,       ///< a later release wrote it, in a later format
-    no_scoring,  ///< it is sound, but was fitted to a bare matrix or without scores
+    no_scoring,  ///< it is valid, but was fitted to a bare matrix or without scores
   };
 
   ModelError(Fault fault, const std::string& message) : InputError(message), fault_(fault) {}
@@ -31,20 +31,20 @@ class ModelError : public InputError {
   Fault fault_;
 };
 
-/// It scores rows as Python's `transform` does. Threads may share one.
+/// A model scores rows as Python's `transform` does. Threads may share one.
 struct Model {
-  Scorer scorer;                          ///< which knows nothing of `missing` and `missing_value`
+  Scorer scorer;                          ///< unaware of `missing` and `missing_value`
   std::vector<std::string> column_names;  ///< in a row's order; empty if the fit had none
   std::vector<std::string> score_names;
   Missing missing = Missing::error;
-  std::optional<double> missing_value;  ///< the code of a missing cell, beside NaN
+  std::optional<double> missing_value;  ///< a missing-value code, in addition to NaN
 
-  /// Writes n × k scores, under the fit's rule for missing cells. Throws InputError for a wrong
-  /// shape, an infinity, or a missing cell under `Missing::error`.
+  /// Writes n × k scores, under the fit's rule for missing values. Throws InputError for a wrong
+  /// shape, an infinity, or a missing value under `Missing::error`.
   void score(Panel rows, View<double> scores, int threads = 0) const;
 
-  /// Likewise for one row, which the scores must not overlap. A row with no missing cell allocates
-  /// nothing and takes no lock.
+  /// Does the same for one row, which the scores must not overlap. A row with no missing value
+  /// allocates nothing and takes no lock.
   void score_row(std::span<const double> row, std::span<double> scores) const;
 };
 

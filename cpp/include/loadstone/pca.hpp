@@ -8,8 +8,7 @@
 
 namespace loadstone {
 
-/// A route to the components. Every route keeps the accuracy promise, or hands over to one that
-/// can.
+/// A solver that cannot meet the documented accuracy hands over to one that can.
 enum class Solver {
   automatic,   ///< the cheapest
   covariance,  ///< eigenpairs of the p × p matrix ZᵀZ
@@ -21,15 +20,15 @@ enum class Solver {
 struct PcaOptions {
   Preparation preparation = {};
   Index components = 0;       ///< how many to keep; 0 for all
-  double variance_share = 0;  ///< if positive, keep the fewest that explain this share
+  double variance_share = 0;  ///< if positive, the proportion of variance to explain
   bool scores = true;
   Solver solver = Solver::automatic;
   int threads = 0;  ///< 0 for the CPUs that this process may use
   std::uint64_t seed = 0;
-  CorrelationMethod correlation = CorrelationMethod::pearson;  ///< for rows
+  CorrelationMethod correlation = CorrelationMethod::pearson;  ///< ignored for a matrix
 };
 
-/// A squared distance from the centre is rounding error if it is below this share of the variance.
+/// A squared distance from the centre below this fraction of the variance is rounding error.
 inline constexpr double negligible_squared_distance = 1e-26;
 
 struct Pca {
@@ -42,8 +41,8 @@ struct Pca {
   Vector spread;  ///< the standard deviation of each column as analysed
   std::vector<Index> constant_columns;
 
-  /// The p × p matrix that was analysed, and the sum of its entries' squares: each if the route
-  /// came by it and it is not large. The fit statistics of rotated components need them.
+  /// These are the p × p matrix that was analysed, and the sum of its squared entries. Each is set
+  /// only if the solver formed it and it is small. The fit statistics of rotations need them.
   Matrix<double> matrix;
   double sum_of_squares = 0;
 
@@ -52,13 +51,13 @@ struct Pca {
   Matrix<double> scores;         ///< rows_used × k
   Matrix<double> distances;      ///< rows_used × 1, from the centre; 0 within rounding of it
 
-  /// The share by which a new row's squared residual passes a fitted row's, because only that had
-  /// a part in the standard deviations. It is found with the scores.
+  /// A new row's squared residual exceeds a fitted row's by this proportion, because only the
+  /// fitted row contributed to the standard deviations. It is computed with the scores.
   double residual_inflation = 0;
 
   Solver solver = Solver::automatic;  ///< the route that gave the answer
 
-  /// Under `Missing::iterative`. A component fills cells by the share 1 − noise/eigenvalue.
+  /// This describes `Missing::iterative`, which shrinks each component by 1 − noise/eigenvalue.
   struct Imputation {
     int rounds = 0;
     bool converged = true;
@@ -72,11 +71,11 @@ struct Pca {
   Matrix<double> pair_counts;
 };
 
-/// The components of rows of data. `Scorer(fit.standardization, fit.eigenvectors.view())` scores
-/// new rows. Throws InputError.
+/// Computes the components of rows of data. `Scorer(fit.standardization, fit.eigenvectors.view())`
+/// scores new rows. Throws InputError.
 Pca pca(const Source& data, const PcaOptions& options = {});
 
-/// The components of a symmetric covariance or correlation matrix. Throws InputError.
+/// Computes the components of a covariance or correlation matrix. Throws InputError.
 ///
 /// `observations` (0 if unknown) limits the number of components. The means, if known, are given
 /// as the centre's values. The result has no scores.

@@ -25,7 +25,7 @@ struct RotationOptions {
   RotationMethod method = RotationMethod::varimax;
   double parameter = 0;
   bool orthogonal = true;          ///< varimax always is, and promax never
-  bool normalize = true;           ///< Kaiser's: rotate rows of unit length
+  bool normalize = true;           ///< Kaiser normalisation: rotate rows of unit length
   int starts = 10;                 ///< the identity, then random ones
   View<const double> target = {};  ///< p × k; NaN leaves a cell free
 
@@ -37,8 +37,8 @@ struct RotationOptions {
   int threads = 0;  ///< 0 for the CPUs that this process may use; the result is the same for any
 };
 
-/// A method with its usual parameter, orthogonality and normalisation. Varimax and promax are
-/// normalised; varimax and bifactor are orthogonal; promax's power is 4, and geomin's ε 0.01.
+/// Returns a method's default options. Varimax and promax are normalised; varimax and bifactor are
+/// orthogonal; promax's power is 4, and geomin's ε 0.01.
 constexpr RotationOptions usual_rotation(RotationMethod method) {
   using enum RotationMethod;
   return {.method = method,
@@ -60,7 +60,7 @@ struct Rotation {
   int starts_at_best = 1;
 };
 
-/// Throws InputError.
+/// Rotates p × k loadings A, and keeps the best of the starts. Throws InputError.
 Rotation rotate(View<const double> loadings, const RotationOptions& options = {});
 
 }  // namespace loadstone

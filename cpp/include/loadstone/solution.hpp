@@ -17,7 +17,7 @@ enum class ScoreMethod {
   tenberge,    ///< ten Berge's, which correlate as the factors do: WᵀRW = Φ
 };
 
-/// Which scores of the fitted rows to compute.
+/// This says which scores of the fitted rows to compute.
 enum class RowScores {
   none,     ///< as few as possible; the score weights of wide rows still need `basis.scores`
   basis,    ///< only `basis.scores`, for a caller that will apply rotations of its own
@@ -28,8 +28,8 @@ struct SolutionOptions {
   FactorOptions extraction = {};
   std::optional<RotationOptions> rotation = usual_rotation(RotationMethod::oblimin);
   std::optional<ScoreMethod> scores = ScoreMethod::regression;
-  CorrelationMethod correlation = CorrelationMethod::pearson;  ///< for rows
-  Missing missing = Missing::pairwise;                         ///< for rows
+  CorrelationMethod correlation = CorrelationMethod::pearson;  ///< ignored for a matrix
+  Missing missing = Missing::pairwise;                         ///< ignored for a matrix
   RowScores row_scores = RowScores::rotated;
   /// Wide rows with missing values need a p × p matrix for pairwise deletion. They are refused if
   /// they have more columns than this.
@@ -50,12 +50,13 @@ struct Solution {
   Rotation rotated;   ///< by the identity, if no rotation was asked for
   Vector uniquenesses;
 
-  /// p × k, if scores were asked for. `Scorer(standardization, weights.view())` scores new rows.
+  /// These are the p × k score weights, if scores were asked for. `Scorer(standardization,
+  /// weights.view())` scores new rows.
   Matrix<double> weights;
-  /// This is true if R had no reliable inverse, so that the model's AAᵀ + Ψ stood in for it.
+  /// This is true if R had no reliable inverse, so that the model's AAᵀ + Ψ replaced it.
   bool inverted_model = false;
 
-  // From rows.
+  // Only the fit of rows sets the next four fields, although a matrix can state `rows_used`.
   Standardization standardization;
   Index rows_used = 0;
   Matrix<double> scores;     ///< n × k; NaN for a row that deletion left out
@@ -65,11 +66,11 @@ struct Solution {
   Matrix<double> determinacy;  ///< AᵀR⁻¹A
 };
 
-/// From rows. With no more of them than variables, Pearson's correlations need nothing p × p.
-/// Throws InputError, also for Bartlett's or Anderson and Rubin's scores of a Heywood case.
+/// Fits rows of data. If n ≤ p, Pearson's correlations are analysed without a p × p matrix. Throws
+/// InputError, also for Bartlett's or Anderson and Rubin's scores of a Heywood case.
 Solution fa(const Source& data, const SolutionOptions& options = {});
 
-/// From a correlation matrix of so many `observations` (0 if unknown). Throws InputError.
+/// Fits a correlation matrix. `observations` is its sample size, or 0. Throws InputError.
 Solution fa(View<const double> correlations, Index observations,
             const SolutionOptions& options = {});
 

@@ -1,4 +1,4 @@
-// Where the data comes from. Every algorithm reads it in cache-sized blocks through `Source`.
+// Every algorithm reads its data in cache-sized blocks through `Source`.
 #pragma once
 
 #include <cstdint>
@@ -11,10 +11,10 @@
 
 namespace loadstone {
 
-/// A block of raw cells. NaN marks a missing one.
+/// This is a block of raw data, in which NaN marks a missing value.
 using Cells = std::variant<View<const double>, View<const float>>;
 
-/// Where a block's cells lie in memory: `count` contiguous runs of `bytes` each.
+/// A block lies in memory as `count` contiguous runs of `bytes` each.
 struct Runs {
   Index count = 0;
   Index bytes = 0;
@@ -26,7 +26,7 @@ struct Runs {
 
 class StoragePasses;
 
-/// A table whose rows are observations. Several threads read it at once.
+/// A source is a table whose rows are observations. Several threads read it at once.
 class Source {
  public:
   virtual ~Source() = default;
@@ -34,29 +34,29 @@ class Source {
   virtual Index rows() const = 0;
   virtual Index cols() const = 0;
 
-  /// The order of every block that `fetch` returns.
+  /// Returns the storage order of every block that `fetch` returns.
   virtual Order order() const = 0;
 
-  /// Whether the cells were stored as float32, which relaxes the accuracy promise.
+  /// Says whether the data was stored as float32, which relaxes the solvers' tolerances.
   virtual bool single_precision() const = 0;
 
-  /// A block with unit stride along `order()`: the cells where they lie, or a copy in `scratch`.
+  /// Returns a block with unit stride along `order()`, either in place or copied to `scratch`.
   virtual Cells fetch(Range rows, Range cols, Buffer& scratch) const = 0;
 
-  /// Where `fetch` will read a block from, so that it can be prefetched. None if that is unknown.
+  /// Returns the memory that `fetch` will read, for prefetching, or no runs if that is unknown.
   virtual Runs locate(Range /*rows*/, Range /*cols*/) const { return {}; }
 
-  /// Whether `fetch` always hands out the cells where they lie.
+  /// Says whether `fetch` never copies.
   virtual bool in_place() const { return false; }
 
-  /// The memory that the data takes, beside which a pass keeps its own small.
+  /// Returns the size of the data. A pass keeps its working memory small relative to this.
   virtual double bytes() const { return (single_precision() ? 4.0 : 8.0) * rows() * cols(); }
 
-  /// Storage that dense blocks do not suit makes its own passes.
+  /// Returns the specialised passes of storage that dense blocks do not suit, or else null.
   virtual const StoragePasses* storage_passes() const { return nullptr; }
 };
 
-/// Data in memory, of any cell types and strides. It is read in place and must outlive the source.
+/// This source reads dense data of any type and strides in place. The data must outlive it.
 class DenseSource final : public Source {
  public:
   /// `panels` stand side by side, as the columns of a data frame do, and have equally many rows.
@@ -91,7 +91,7 @@ class DenseSource final : public Source {
   bool single_precision_ = true;
 };
 
-/// The source of one table, such as `row_major(cells, n, p)`. Throws InputError.
+/// Returns the source of one table, such as `row_major(cells, n, p)`. Throws InputError.
 inline DenseSource dense_source(Panel table, std::optional<double> missing_value = {}) {
   return DenseSource({table}, missing_value);
 }

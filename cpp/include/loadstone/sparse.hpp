@@ -17,11 +17,11 @@ struct SparseView {
   CellArray indices, starts;  ///< int32 or int64
 };
 
-/// Whether each line's indices rise strictly. Throws InputError if any points outside the matrix.
+/// Says whether each line's indices strictly increase. Throws InputError if one is out of range.
 bool is_canonical(const SparseView& matrix, int threads = 0);
 
-/// A source that reads a canonical matrix in place, which must outlive it. Stored cells that equal
-/// `missing_value` count as missing. Throws InputError.
+/// Returns a source that reads a canonical matrix in place; the matrix must outlive it. Stored
+/// values that equal `missing_value` count as missing. Throws InputError.
 std::unique_ptr<Source> sparse_source(const SparseView& matrix,
                                       std::optional<double> missing_value = {}, int threads = 0);
 

@@ -1,20 +1,20 @@
-// How raw cells become the centred, scaled numbers that are analysed.
+// These types describe how raw data is centred and scaled for analysis.
 #pragma once
 
 #include "loadstone/matrix.hpp"
 
 namespace loadstone {
 
-/// What to do with missing cells.
+/// These are the rules for missing values.
 enum class Missing {
   error,      ///< refuse them
   listwise,   ///< leave out each row that has one
   mean,       ///< put the column's mean in their place
-  pairwise,   ///< correlate each pair over the rows that have both; an incomplete row has no scores
-  iterative,  ///< fill them from the components, which are fitted to the filled data
+  pairwise,   ///< use the rows complete for each pair; an incomplete row has no scores
+  iterative,  ///< impute them from the components, which are fitted to the imputed data
 };
 
-/// A centre or a scale for each column: none, the data's own, or given values.
+/// An adjustment is a centre or a scale for each column: none, estimated, or supplied.
 struct Adjustment {
   bool enabled = true;
   Vector values = {};  ///< one per column; empty to estimate them from the data
@@ -24,16 +24,16 @@ struct Adjustment {
 
 struct Preparation {
   Adjustment center = {};
-  Adjustment scale = {};  ///< the data's own is the root mean square about the centre
+  Adjustment scale = {};  ///< estimated as the root mean square about the centre
   double ddof = 1;        ///< sums of squares are divided by n − ddof
   Missing missing = Missing::error;
-  /// One for each row, or none. Only their ratios matter, and a row of weight 0 is left out.
+  /// There is one weight per row, or none. Only ratios matter, and a row of weight 0 is left out.
   Vector row_weights = {};
-  /// One for each column, or none. A standardised column is multiplied by its weight's root.
+  /// There is one weight per column, or none. A standardised column is multiplied by √weight.
   Vector column_weights = {};
 };
 
-/// z = (x − center) · multiplier + offset, with one entry per column.
+/// A standardised value is z = (x − center) · multiplier + offset, with one entry per column.
 ///
 /// A mean of 1e8 cannot be held closely enough in one double, so `offset` removes what rounding
 /// left of it.
@@ -41,7 +41,7 @@ struct Standardization {
   Vector center;
   Vector multiplier;
   Vector offset;
-  Vector fill;  ///< z of the column's mean, which stands in for a missing cell
+  Vector fill;  ///< z of the column's mean, which replaces a missing value
 };
 
 }  // namespace loadstone

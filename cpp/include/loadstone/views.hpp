@@ -10,7 +10,7 @@
 
 namespace loadstone {
 
-/// Cells that lie row after row. For a pointer, pass `std::span(pointer, rows * cols)`.
+/// Views cells in row-major order. For a pointer, pass `std::span(pointer, rows * cols)`.
 /// Throws InputError unless there are rows × cols of them.
 template <std::ranges::borrowed_range Cells>
 auto row_major(Cells&& cells, Index rows, Index cols) {
@@ -21,7 +21,7 @@ auto row_major(Cells&& cells, Index rows, Index cols) {
   return View<typename decltype(all)::element_type>{all.data(), rows, cols, cols, 1};
 }
 
-/// Likewise, for cells that lie column after column.
+/// Does the same for column-major order.
 template <std::ranges::borrowed_range Cells>
 auto column_major(Cells&& cells, Index rows, Index cols) {
   return row_major(cells, cols, rows).transposed();
