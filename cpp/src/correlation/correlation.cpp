@@ -43,10 +43,11 @@ void spearman(Matrix<double>& columns, const std::vector<Levels>& levels, int th
                 });
 }
 
-/// A few levels that are whole numbers or that recur: a short continuous column has few values too.
-bool is_ordinal(const Levels& levels, Index most_levels) {
+/// Says whether a variable has few levels, and these are integers or recur. The second condition
+/// excludes a continuous variable that has few values only because the sample is small.
+bool is_ordinal(const Levels& levels, Index max_levels) {
   const auto is_whole = [](double value) { return value == std::round(value); };
-  return levels.size() <= most_levels &&
+  return levels.size() <= max_levels &&
          (2 * levels.size() <= levels.observed ||
           std::all_of(levels.values.begin(), levels.values.end(), is_whole));
 }
@@ -65,34 +66,34 @@ double polyserial_factor(const Levels& item, const Vector& thresholds) {
 
 void latent(Matrix<double>& columns, const std::vector<Levels>& levels, bool mixed, int threads,
             Correlation& result) {
-  const Index p = columns.cols(), most_levels = mixed ? 12 : 20;
-  const auto ordinal = [&](Index j) { return is_ordinal(levels[j], most_levels); };
+  const Index p = columns.cols(), max_levels = mixed ? 12 : 20;
+  const auto ordinal = [&](Index j) { return is_ordinal(levels[j], max_levels); };
   if (!mixed)
     refuse_columns(
         p,
-        message("polychoric correlations need ordinal items of at most ", most_levels,
+        message("polychoric correlations need ordinal items of at most ", max_levels,
                 " levels (the method \"mixed\" takes both kinds), but the values are continuous"),
         std::not_fn(ordinal));
   std::vector<Vector>& thresholds = result.thresholds;
   thresholds.resize(p);
-  Vector factors(p, 1.0);
+  Vector polyserial_factors(p, 1.0);
   for (Index j : indices_where(p, ordinal)) {
     thresholds[j] = thresholds_of(levels[j]);
-    factors[j] = polyserial_factor(levels[j], thresholds[j]);
-    Vector numbers(levels[j].size());
-    std::iota(numbers.begin(), numbers.end(), 0.0);
-    recode(levels[j], std::move(numbers), columns.view(), j);
+    polyserial_factors[j] = polyserial_factor(levels[j], thresholds[j]);
+    Vector level_numbers(levels[j].size());
+    std::iota(level_numbers.begin(), level_numbers.end(), 0.0);
+    recode(levels[j], std::move(level_numbers), columns.view(), j);
   }
   pearson_of(columns, threads, result);
   for_each_pair(p, 100.0 * columns.rows() + 1e6, threads,
                 [&, polychoric = Polychoric()](Index i, Index j) mutable {
                   double& r = result.matrix(i, j);
-                  const int items = !thresholds[i].empty() + !thresholds[j].empty();
-                  if (items == 2)
+                  const int ordinal_count = !thresholds[i].empty() + !thresholds[j].empty();
+                  if (ordinal_count == 2)
                     r = polychoric(levels[i], thresholds[i], levels[j], thresholds[j]);
-                  if (items == 1)
-                    r = std::clamp(r * factors[i] * factors[j], -largest_latent_correlation,
-                                   largest_latent_correlation);
+                  if (ordinal_count == 1)
+                    r = std::clamp(r * polyserial_factors[i] * polyserial_factors[j],
+                                   -largest_latent_correlation, largest_latent_correlation);
                 });
 }
 

@@ -16,13 +16,14 @@ void check_symmetric(View<const double> matrix) {
   check_shape(matrix);
   const Index p = matrix.rows;
   if (p == 0 || matrix.cols != p) throw InputError("the matrix must be square, and not empty");
-  // Each entry is measured against its variables' own spreads, so that units do not matter.
-  Vector slack(p);
-  for (Index j = 0; j < p; ++j) slack[j] = 1e-3 * std::sqrt(std::abs(matrix(j, j)));
-  for_each_piece({0, p}, 16, [&](Range band) {  // whose cache lines are used up together
+  // The tolerance is relative to the two standard deviations, so that units do not matter.
+  Vector sqrt_tolerance(p);
+  for (Index j = 0; j < p; ++j) sqrt_tolerance[j] = 1e-3 * std::sqrt(std::abs(matrix(j, j)));
+  for_each_piece({0, p}, 16, [&](Range band) {  // A band uses up each cache line that it loads.
     for (Index i = band.begin; i < p; ++i) {
       for (Index j = band.begin; j < band.end; ++j) {
-        if (std::abs(matrix(i, j) - matrix(j, i)) <= slack[i] * slack[j]) continue;
+        if (std::abs(matrix(i, j) - matrix(j, i)) <= sqrt_tolerance[i] * sqrt_tolerance[j])
+          continue;
         throw InputError("the matrix must be finite and symmetric, and is not", {j, i});
       }
     }

@@ -1,4 +1,4 @@
-// Checks of the views that callers hand in. Each throws InputError.
+// These functions check the caller's input, and throw InputError if it is invalid.
 #pragma once
 
 #include "loadstone/cells.hpp"
@@ -21,13 +21,13 @@ void refuse_columns(Index p, const std::string& complaint, auto fails,
     throw InputError(complaint, std::move(columns), cause);
 }
 
-/// No size is negative, and there are cells unless one is zero.
+/// Requires sizes that are not negative, and a pointer that is not null unless the view is empty.
 void check_shape(const Panel& view);
 
-/// Square, not empty, finite, and symmetric to within rounding.
+/// Requires a matrix that is square, not empty, finite, and symmetric to within rounding.
 void check_symmetric(View<const double> matrix);
 
-/// That, with ones on its diagonal.
+/// Requires a symmetric matrix with ones on its diagonal.
 void check_correlations(View<const double> matrix);
 
 /// A correlation needs both of its variables to vary, so this throws unless the list is empty.

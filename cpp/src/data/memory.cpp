@@ -3,6 +3,7 @@
 #include <cmath>
 
 namespace loadstone {
+
 void check_memory(double bytes, const std::string& request, const std::string& remedy) {
   const auto gigabytes = [](double size) {
     const Index tenths = std::llround(std::min(size / 1e8, 9e18));

@@ -8,7 +8,7 @@
 
 namespace loadstone {
 
-Eigenpairs CorrelationOperator::divided_by(const Vector& uniquenesses, Index count) const {
+Eigenpairs CorrelationOperator::scaled_eigenpairs(const Vector& uniquenesses, Index count) const {
   Standardization z = data_.standardization;
   for (Index j = 0; j < size(); ++j) {
     const double factor = 1 / std::sqrt(uniquenesses[j]);
@@ -17,15 +17,15 @@ Eigenpairs CorrelationOperator::divided_by(const Vector& uniquenesses, Index cou
   const Cloud cloud(*data_.source, z, data_.has_missing, 1 / std::sqrt(data_.divisor),
                     Points::columns);
   Eigenpairs pairs = largest_eigenpairs(gram<double>(cloud, threads_).view(), count, threads_);
-  // V = Zᵀ·U/√θ. A factor with θ ≤ 1 has no loadings, and needs no vector.
-  Vector per_root;
-  for (double value : pairs.values) per_root.push_back(value > 1 ? 1 / std::sqrt(value) : 0);
-  scale_columns(pairs.vectors.view(), per_root);
+  // The eigenvectors are V = Zᵀ·U/√θ. A factor with θ ≤ 1 has no loadings, and needs no vector.
+  Vector inverse_sqrt;
+  for (double value : pairs.values) inverse_sqrt.push_back(value > 1 ? 1 / std::sqrt(value) : 0);
+  scale_columns(pairs.vectors.view(), inverse_sqrt);
   pairs.vectors = coordinates(cloud, pairs.vectors.view(), threads_);
   return pairs;
 }
 
-double CorrelationOperator::cost_of_dividing(Index count) const {
+double CorrelationOperator::scaled_eigenpairs_cost(Index count) const {
   return gram_cost<double>(columns_) + symmetric_eigen_cost(columns_.dimension(), count) +
          projection_cost(columns_, count);
 }

@@ -8,8 +8,8 @@
 
 namespace loadstone {
 
-/// R·x = Zᵀ·(Z·x)/(n − 1). With few rows, two plain passes beat a fused one, whose workers would
-/// each keep sums as long as x.
+/// This computes R·x = Zᵀ·(Z·x)/(n − 1). With few rows, two separate passes are faster than a fused
+/// one, whose workers would each keep sums as long as x.
 class CorrelationOperator final : public SymmetricOperator {
  public:
   CorrelationOperator(const PreparedData& data, int threads)
@@ -29,9 +29,9 @@ class CorrelationOperator final : public SymmetricOperator {
     project(columns_, axes.view(), y, nullptr, threads_, 1 / data_.divisor);
   }
 
-  /// The leading pairs of Ψ^−½·R·Ψ^−½, from the n × n Gram matrix of Z·Ψ^−½.
-  Eigenpairs divided_by(const Vector& uniquenesses, Index count) const;
-  double cost_of_dividing(Index count) const;
+  /// Returns the leading eigenpairs of Ψ^−½·R·Ψ^−½, from the n × n Gram matrix of Z·Ψ^−½.
+  Eigenpairs scaled_eigenpairs(const Vector& uniquenesses, Index count) const;
+  double scaled_eigenpairs_cost(Index count) const;
 
  private:
   const PreparedData& data_;

@@ -1,4 +1,4 @@
-// Whether a correlation matrix can be inverted, and if not, why.
+// This check finds whether a correlation matrix is positive definite, singular or indefinite.
 #pragma once
 
 #include <vector>

@@ -22,8 +22,7 @@ void extract(ReducedSpectrum& spectrum, Vector start, const FactorOptions& optio
 /// Returns 1 minus each variable's communality.
 Vector uniquenesses_of(const Matrix<double>& loadings);
 
-/// Throws InputError unless there are from 1 to `most` factors. `limits` names what sets that
-/// bound.
+/// Throws InputError unless 1 ≤ factors ≤ most. `limits` names what sets that bound.
 void require_factors(Index factors, Index most, const std::string& limits);
 
 }  // namespace loadstone

@@ -1,4 +1,4 @@
-// Factor analysis of a matrix, and of rows without one.
+// Factors are extracted from a correlation matrix, or from rows without forming that matrix.
 #include <cmath>
 
 #include "data/checks.hpp"
@@ -18,8 +18,8 @@
 namespace loadstone {
 namespace {
 
-/// 1 − each variable's squared multiple correlation, which is 1/(R⁻¹)_ii.
-Vector unexplained_by_the_rest(const Matrix<double>& cholesky) {
+/// Returns 1 minus each variable's squared multiple correlation (SMC), which is 1/(R⁻¹)_ii.
+Vector one_minus_smc(const Matrix<double>& cholesky) {
   auto inverse = Matrix<double>::copy_of(cholesky.view());
   lapack::invert_triangle(inverse.view());
   Vector psi = column_norms(inverse.view().transposed());
@@ -40,23 +40,24 @@ Factors factor_analysis(View<const double> r, const FactorOptions& options) {
   if (r.order() == Order::row_major) r = r.transposed();
   if (r.row_stride != 1) r = (packed = Matrix<double>::copy_of(r)).view();
 
-  Definiteness shape = check_definiteness(r, options.threads);
+  Definiteness definiteness = check_definiteness(r, options.threads);
   Factors result;
-  result.dependent = std::move(shape.dependent);
-  result.smoothed = std::move(shape.smoothed);
+  result.dependent = std::move(definiteness.dependent);
+  result.smoothed = std::move(definiteness.smoothed);
   if (result.smoothed.rows() > 0) r = result.smoothed.view();
-  const bool definite = shape.cholesky.rows() > 0;
+  const bool definite = definiteness.cholesky.rows() > 0;
 
   // R and SPSS start from squared multiple correlations. With many variables, principal
-  // components are as near, and save an inverse.
-  const bool as_usual = definite && (p <= 200 || options.convention != Convention::none);
+  // components are as good a start, and need no inverse.
+  const bool start_from_smc = definite && (p <= 200 || options.convention != Convention::none);
   MatrixOperator op(r, options.threads);
   ReducedSpectrum spectrum(op, r, options.factors, options.seed);
-  extract(spectrum, as_usual ? unexplained_by_the_rest(shape.cholesky) : Vector(), options, result);
+  extract(spectrum, start_from_smc ? one_minus_smc(definiteness.cholesky) : Vector(), options,
+          result);
 
   if (!definite) return result;
   result.solved = Matrix<double>::copy_of(result.loadings.view());
-  lapack::solve_by_cholesky(shape.cholesky.view(), result.solved.view());
+  lapack::solve_by_cholesky(definiteness.cholesky.view(), result.solved.view());
   return result;
 }
 
@@ -72,19 +73,21 @@ Factors factor_analysis(const Source& source, Missing missing, const FactorOptio
   CorrelationOperator op(data, options.threads);
   ReducedSpectrum spectrum(op, {}, options.factors, options.seed);
   // Iterating costs about five products for each step of the optimiser.
-  if (p > n && op.cost_of_dividing(options.factors) < 5 * op.cost(options.factors))
-    spectrum.shortcut = [&](const Vector& psi) { return op.divided_by(psi, options.factors); };
+  if (p > n && op.scaled_eigenpairs_cost(options.factors) < 5 * op.cost(options.factors))
+    spectrum.direct_scaled_eigenpairs = [&](const Vector& psi) {
+      return op.scaled_eigenpairs(psi, options.factors);
+    };
   extract(spectrum, {}, options, result);
 
   result.multiplied = Matrix<double>(p, options.factors);
   op.apply(result.loadings.view(), result.multiplied.view());
-  // ZᵀZ and ZZᵀ have the same sum of squares. It is left out where both are huge.
+  // ZᵀZ and ZZᵀ have the same sum of squares. It is NaN if both are too large to form.
   result.sum_of_squares = NAN;
   if (std::min(n, p) <= 10'000) {
-    const Matrix<double> smaller =
+    const Matrix<double> smaller_gram =
         gram<double>(data.cloud(p > n ? Points::columns : Points::rows), options.threads);
     result.sum_of_squares =
-        inner_product(smaller.view(), smaller.view()) / (data.divisor * data.divisor);
+        inner_product(smaller_gram.view(), smaller_gram.view()) / (data.divisor * data.divisor);
   }
   result.rows_used = n;
   result.standardization = std::move(data.standardization);

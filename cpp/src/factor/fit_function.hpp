@@ -6,11 +6,11 @@
 
 namespace loadstone {
 
-/// A fit function's value at one point, with the loadings that belong to that point.
+/// This holds a fit function's value at one point, with the loadings that belong to that point.
 struct Evaluation {
   Vector parameters;
   double value = 0;
-  double rounding = 0;  ///< the uncertainty of `value`
+  double rounding = 0;  ///< the numerical error of `value`
   Vector gradient;      ///< with respect to the parameters
   Matrix<double> loadings;
   /// These are the eigenvectors V behind the loadings. Where the model fits, the Hessian is P∘P,
@@ -21,8 +21,8 @@ struct Evaluation {
 struct FitFunction {
   /// Converts a uniqueness to the parameter that the optimiser varies.
   double (*parameter_of)(double uniqueness);
-  double longest_step;  ///< in any one parameter
-  /// `tolerance` is that of the eigenvectors, in radians.
+  double longest_step;  ///< the largest change in one parameter per step
+  /// Evaluates the function, with eigenvectors that are accurate to `tolerance` radians.
   Evaluation (*evaluate)(ReducedSpectrum& spectrum, Vector parameters, double tolerance);
 };
 

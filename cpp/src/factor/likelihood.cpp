@@ -23,7 +23,7 @@ double likelihood_discrepancy(View<const double> correlations, View<const double
   auto observed = Matrix<double>::copy_of(correlations);
   for (Index j = 0; j < p; ++j) model(j, j) = 1;
   if (!lapack::cholesky(model.view()) || !lapack::cholesky(observed.view())) return std::nan("");
-  // With Σ = UᵀU, R = VᵀV and the triangle W = V·U⁻¹: tr(Σ⁻¹R) = ‖W‖², and |Σ⁻¹R| = Π W_jj².
+  // With Σ = UᵀU, R = VᵀV and the triangular W = V·U⁻¹: tr(Σ⁻¹R) = ‖W‖², and |Σ⁻¹R| = Π W_jj².
   lapack::invert_triangle(model.view());
   const Matrix<double> w = multiply(observed.view(), model.view());
   double discrepancy = inner_product(w.view(), w.view()) - p;

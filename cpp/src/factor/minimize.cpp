@@ -11,18 +11,17 @@ namespace loadstone {
 namespace {
 
 constexpr double gradient_tolerance = 1e-7;
-constexpr int most_steps = 2000;
+constexpr int max_steps = 2000;
 
 double dot(const Vector& a, const Vector& b) {
   return std::transform_reduce(a.begin(), a.end(), b.begin(), 0.0);
 }
 
-/// y += factor·x.
 void add_multiple(Vector& y, double factor, const Vector& x) {
   for (std::size_t i = 0; i < y.size(); ++i) y[i] += factor * x[i];
 }
 
-Vector times(Vector a, const Vector& b) {
+Vector elementwise_product(Vector a, const Vector& b) {
   for (std::size_t i = 0; i < a.size(); ++i) a[i] *= b[i];
   return a;
 }
@@ -35,7 +34,7 @@ double largest_magnitude(const Vector& values) {
 
 /// Solves (P∘P + ridge)·d = b roughly, by conjugate gradients, on the variables where `free` is 1.
 Vector solve_hessian(View<const double> v, const Vector& free, Vector residual) {
-  constexpr double ridge = 1e-5;  // P∘P is singular when the model is not identified
+  constexpr double ridge = 1e-5;  // P∘P is singular when the model is not identified.
   const Index p = v.rows;
   Vector leverage = column_norms(v.transposed()), inverse_diagonal(p), d(p), direction(p);
   for (Index i = 0; i < p; ++i) {
@@ -53,61 +52,61 @@ Vector solve_hessian(View<const double> v, const Vector& free, Vector residual) 
       for (Index i = 0; i < p; ++i) product[i] += mixed(i, j) * v(i, j);
     return product;
   };
-  double first = 0, last = 0;
+  double initial_norm = 0, previous_norm = 0;
   for (int step = 0; step < 30; ++step) {
-    Vector z = times(residual, inverse_diagonal);
-    const double size = dot(z, residual);
-    if (step == 0) first = size;
-    if (size <= 1e-5 * first) break;
-    if (step > 0) add_multiple(z, size / last, direction);
-    direction = std::move(z), last = size;
+    Vector z = elementwise_product(residual, inverse_diagonal);
+    const double norm = dot(z, residual);
+    if (step == 0) initial_norm = norm;
+    if (norm <= 1e-5 * initial_norm) break;
+    if (step > 0) add_multiple(z, norm / previous_norm, direction);
+    direction = std::move(z), previous_norm = norm;
     const Vector product = hessian_times(direction);
-    const double length = size / dot(direction, product);
+    const double length = norm / dot(direction, product);
     add_multiple(d, length, direction);
     add_multiple(residual, -length, product);
   }
   return d;
 }
 
-/// A step, and the change in the gradient along it.
+/// A secant pair is a step s and the change y in the gradient along it. Its curvature is sᵀy.
 struct Secant {
   Vector s, y;
   double curvature;
 };
 
-/// H⁻¹·g, by L-BFGS's two loops.
+/// Returns H⁻¹·g by the two-loop recursion of L-BFGS.
 Vector quasi_newton(const std::deque<Secant>& history, View<const double> v, const Vector& free,
                     Vector g) {
-  Vector shares(history.size());
+  Vector alpha(history.size());
   for (std::size_t m = history.size(); m-- > 0;) {
-    shares[m] = dot(history[m].s, g) / history[m].curvature;
-    add_multiple(g, -shares[m], history[m].y);
+    alpha[m] = dot(history[m].s, g) / history[m].curvature;
+    add_multiple(g, -alpha[m], history[m].y);
   }
   Vector d = solve_hessian(v, free, std::move(g));
   for (std::size_t m = 0; m < history.size(); ++m)
-    add_multiple(d, shares[m] - dot(history[m].y, d) / history[m].curvature, history[m].s);
+    add_multiple(d, alpha[m] - dot(history[m].y, d) / history[m].curvature, history[m].s);
   return d;
 }
 
 class Search {
  public:
-  Search(ReducedSpectrum& spectrum, const FitFunction& function, double lowest)
+  Search(ReducedSpectrum& spectrum, const FitFunction& function, double lower_bound)
       : spectrum_(spectrum),
         function_(function),
-        low_(function.parameter_of(lowest)),
+        low_(function.parameter_of(lower_bound)),
         high_(function.parameter_of(1)) {}
 
   Minimum run(Vector start) {
     for (double& x : start) x = std::clamp(function_.parameter_of(std::max(x, 1e-3)), low_, high_);
     current_ = function_.evaluate(spectrum_, std::move(start), tolerance_);
     bool converged = false;
-    for (int step = 0; step < most_steps; ++step) {
+    for (int step = 0; step < max_steps; ++step) {
       const Vector g = free_gradient();
-      const double size = largest_magnitude(g);
-      converged = size <= gradient_tolerance && (spectrum_.exact() || tolerance_ <= 1e-7);
+      const double gradient_norm = largest_magnitude(g);
+      converged = gradient_norm <= gradient_tolerance && (spectrum_.exact() || tolerance_ <= 1e-7);
       if (converged) break;
       // Early steps need only rough eigenvectors.
-      tolerance_ = std::clamp(1e-2 * size, 1e-9, tolerance_);
+      tolerance_ = std::clamp(1e-2 * gradient_norm, 1e-9, tolerance_);
       if (take_step(g, quasi_newton(history_, current_.directions.view(), free_, g))) continue;
       history_.clear();
       if (!take_step(g, g)) break;
@@ -118,7 +117,7 @@ class Search {
   }
 
  private:
-  /// The gradient, less the variables that it presses against a bound.
+  /// Returns the projected gradient, which is zero for a parameter that is held at a bound.
   Vector free_gradient() {
     Vector free(current_.parameters.size());
     for (std::size_t i = 0; i < free.size(); ++i)
@@ -126,7 +125,7 @@ class Search {
           current_.gradient[i] > 0 ? current_.parameters[i] > low_ : current_.parameters[i] < high_;
     if (free != free_) history_.clear();
     free_ = std::move(free);
-    return times(current_.gradient, free_);
+    return elementwise_product(current_.gradient, free_);
   }
 
   /// Moves against `d`, backtracking until the discrepancy falls. Returns whether it did.
@@ -143,7 +142,7 @@ class Search {
       Evaluation next = function_.evaluate(spectrum_, std::move(x), tolerance_);
       if (!(next.value <= current_.value + 1e-4 * slope + next.rounding)) continue;
 
-      Vector y = times(next.gradient, free_);
+      Vector y = elementwise_product(next.gradient, free_);
       add_multiple(y, -1, g);
       if (const double curvature = dot(s, y); curvature > 1e-8 * dot(s, s))
         history_.push_back({std::move(s), std::move(y), curvature});
@@ -165,20 +164,21 @@ class Search {
 }  // namespace
 
 Minimum minimize(ReducedSpectrum& spectrum, const FitFunction& function, Vector start,
-                 double lowest, std::uint64_t seed) {
-  Minimum best = Search(spectrum, function, lowest).run(start);
+                 double lower_bound, std::uint64_t seed) {
+  Minimum best = Search(spectrum, function, lower_bound).run(start);
   // A uniqueness on its bound is a sign of several local minima. Where a fit is cheap, other
   // starts then look for a lower one.
   if (!best.reached_bound() || !spectrum.exact() || spectrum.factors() == 1) return best;
   Random random(seed);
   for (int attempt = 0; attempt < 10; ++attempt) {
-    // No uniqueness exceeds what the other variables leave unexplained, which the first start is.
-    // Near a singular matrix that leaves no room, so the later starts range over all of (0, 1).
-    Vector other(start.size());
-    fill_uniform({other.data(), spectrum.size(), 1}, random);
-    for (std::size_t i = 0; i < other.size(); ++i)
-      other[i] = attempt < 5 ? start[i] * (0.6 + 0.23 * other[i]) : 0.5 + 0.28 * other[i];
-    Minimum candidate = Search(spectrum, function, lowest).run(std::move(other));
+    // A uniqueness is at most 1 − SMC, which is the first start. Near a singular matrix that bound
+    // is almost 0, so the later starts range over all of (0, 1).
+    Vector random_start(start.size());
+    fill_uniform({random_start.data(), spectrum.size(), 1}, random);
+    for (std::size_t i = 0; i < random_start.size(); ++i)
+      random_start[i] =
+          attempt < 5 ? start[i] * (0.6 + 0.23 * random_start[i]) : 0.5 + 0.28 * random_start[i];
+    Minimum candidate = Search(spectrum, function, lower_bound).run(std::move(random_start));
     if (candidate.converged && candidate.point.value < best.point.value - 1e-8)
       best = std::move(candidate);
   }

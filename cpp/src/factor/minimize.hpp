@@ -16,9 +16,9 @@ struct Minimum {
   bool reached_bound() const { return std::ranges::count(on_lower_bound, true) > 0; }
 };
 
-/// Starts from the uniquenesses `start`, and keeps each between `lowest` and 1. The seed is for
-/// further starts, which are tried in a Heywood case.
+/// Starts from the uniquenesses `start`, and keeps each between `lower_bound` and 1. The seed is
+/// for further starts, which are tried in a Heywood case.
 Minimum minimize(ReducedSpectrum& spectrum, const FitFunction& function, Vector start,
-                 double lowest, std::uint64_t seed);
+                 double lower_bound, std::uint64_t seed);
 
 }  // namespace loadstone

@@ -10,10 +10,10 @@
 namespace loadstone {
 namespace {
 
-/// Two more vectors than factors show the gap below them, and catch an eigenvalue that overtakes.
-constexpr Index guards = 2;
+/// Two extra vectors reveal the eigenvalue gap after the factors, and catch eigenvalues that cross.
+constexpr Index extra_vectors = 2;
 
-/// D·R·D − S, for diagonal D and S.
+/// This operator is D·R·D − S, for diagonal D and S.
 class ReducedOperator final : public SymmetricOperator {
  public:
   ReducedOperator(SymmetricOperator& r, const Vector& uniquenesses, Reduction reduction)
@@ -34,7 +34,7 @@ class ReducedOperator final : public SymmetricOperator {
       for (Index i = 0; i < x.rows; ++i) y(i, j) = scale_[i] * y(i, j) - shift_[i] * x(i, j);
   }
 
-  /// The whole matrix, from R's entries if they are known.
+  /// Forms the reduced matrix, from R's entries if they are known.
   Matrix<double> dense(View<const double> r) {
     Matrix<double> reduced(size(), size());
     if (r.rows == 0) {
@@ -61,42 +61,43 @@ ReducedSpectrum::ReducedSpectrum(SymmetricOperator& correlations, View<const dou
     : correlations_(correlations),
       matrix_(matrix),
       factors_(factors),
-      direct_(size() < std::max<Index>(64, 7 * (factors + guards))),
+      direct_(size() < std::max<Index>(64, 7 * (factors + extra_vectors))),
       random_(seed),
-      divided_by_(size(), 1.0) {
+      previous_uniquenesses_(size(), 1.0) {
   if (direct_) return;
-  pairs_.vectors = Matrix<double>(size(), factors + guards);
+  pairs_.vectors = Matrix<double>(size(), factors + extra_vectors);
   fill_uniform(pairs_.vectors.view(), random_);
 }
 
 const Eigenpairs& ReducedSpectrum::at(const Vector& uniquenesses, Reduction reduction,
                                       double tolerance) {
   if (before_each_pass) before_each_pass();
-  if (shortcut && reduction == Reduction::divided) return pairs_ = shortcut(uniquenesses);
+  if (direct_scaled_eigenpairs && reduction == Reduction::divided)
+    return pairs_ = direct_scaled_eigenpairs(uniquenesses);
   ReducedOperator op(correlations_, uniquenesses, reduction);
   if (direct_) return pairs_ = largest_eigenpairs(op.dense(matrix_).view(), factors_);
 
-  // The loadings, Ψ^½·V under division, change far less with ψ than V does.
+  // The loadings, Ψ^½·V for `Reduction::divided`, change far less with ψ than V does.
   Vector rescaling(size(), 1.0);
   for (Index i = 0; reduction == Reduction::divided && i < size(); ++i)
-    rescaling[i] = std::sqrt(divided_by_[i] / uniquenesses[i]);
+    rescaling[i] = std::sqrt(previous_uniquenesses_[i] / uniquenesses[i]);
   scale_columns(pairs_.vectors.view().transposed(), rescaling);
-  if (reduction == Reduction::divided) divided_by_ = uniquenesses;
+  if (reduction == Reduction::divided) previous_uniquenesses_ = uniquenesses;
 
-  const Index k = factors_, block = k + guards;
+  const Index k = factors_, block = k + extra_vectors;
   KrylovBasis basis({nullptr, size(), 0}, pairs_.vectors.view(), 6 * block, random_);
-  // The optimiser calls again with these vectors, so a hard spectrum need not be finished at once.
-  constexpr int most_steps = 300;
+  // The optimiser calls again with these vectors, so slow convergence can continue then.
+  constexpr int max_steps = 300;
   for (int step = 1;; ++step) {
     basis.grow(op);
-    if (step == 1 && pairs_.values.empty()) continue;  // a random block does not show the gap
+    if (step == 1 && pairs_.values.empty()) continue;  // A random block cannot show the gap.
     const RitzPairs ritz = basis.ritz_pairs();
     const Vector& values = ritz.pairs.values;
-    // A vector's angle to the true span is its residual over its distance from the rest.
+    // A vector's angle to the true span is about its residual divided by its eigenvalue gap.
     bool converged = true;
     for (Index j = 0; j < k; ++j)
       converged &= ritz.residuals[j] <= tolerance * (values[j] - values[k]) + 1e-13 * values[0];
-    if (converged || step == most_steps)
+    if (converged || step == max_steps)
       return pairs_ = {Vector(values.begin(), values.begin() + block),
                        basis.ritz_vectors(ritz, block)};
     if (basis.full()) basis.restart(ritz, 2 * block);

@@ -1,4 +1,4 @@
-// The leading eigenpairs of a correlation matrix with the uniquenesses taken out of it.
+// A reduced correlation matrix has the uniquenesses removed. This finds its leading eigenpairs.
 #pragma once
 
 #include <functional>
@@ -9,13 +9,13 @@
 
 namespace loadstone {
 
-/// How the uniquenesses Ψ enter.
+/// These are the two ways to remove the uniquenesses Ψ from R.
 enum class Reduction {
   subtracted,  ///< R − Ψ, for least squares
   divided,     ///< Ψ^−½·R·Ψ^−½, for maximum likelihood
 };
 
-/// Each call starts from the vectors of the one before.
+/// Each call of `at` starts from the eigenvectors of the previous call.
 class ReducedSpectrum {
  public:
   /// `matrix` is R itself, or empty if only the operator is known.
@@ -25,13 +25,13 @@ class ReducedSpectrum {
   Index size() const { return correlations_.size(); }
   Index factors() const { return factors_; }
 
-  /// Whether every call is accurate to rounding, whatever it asks for.
+  /// Says whether the eigenpairs are accurate to rounding, whatever the tolerance.
   bool exact() const { return direct_; }
 
-  /// If set, this gives the pairs under division, in place of iterating.
-  std::function<Eigenpairs(const Vector& uniquenesses)> shortcut;
+  /// If this is set, it replaces the iteration for `Reduction::divided`.
+  std::function<Eigenpairs(const Vector& uniquenesses)> direct_scaled_eigenpairs;
 
-  /// At least `factors` pairs, whose span is right to about `tolerance` radians.
+  /// Returns at least `factors` eigenpairs, whose span is accurate to about `tolerance` radians.
   const Eigenpairs& at(const Vector& uniquenesses, Reduction reduction, double tolerance);
 
  private:
@@ -41,7 +41,7 @@ class ReducedSpectrum {
   bool direct_;
   Random random_;
   Eigenpairs pairs_;
-  Vector divided_by_;  // the ψ that those vectors belong to, under division
+  Vector previous_uniquenesses_;  // These belong to `pairs_`, for `Reduction::divided`.
 };
 
 }  // namespace loadstone

@@ -12,13 +12,13 @@
 namespace loadstone {
 namespace {
 
-/// M·(MᵀSM)^exponent.
+/// Returns M·(MᵀSM)^exponent.
 Matrix<double> normalized(View<const double> m, View<const double> s, double exponent) {
   return multiply(
       m, symmetric_power(multiply(m.transposed(), multiply(s, m).view()), exponent).view());
 }
 
-/// Says whether R's smallest eigenvalues would blow up the scores.
+/// Says whether R⁻¹ would inflate the scores: if n < 2p, or AᵀR⁻¹A far exceeds its bound of 1.
 bool inverse_is_unreliable(View<const double> loadings, View<const double> solved,
                            Index observations) {
   if (observations > 0 && observations < 2 * loadings.rows) return true;
@@ -26,16 +26,17 @@ bool inverse_is_unreliable(View<const double> loadings, View<const double> solve
   return largest_eigenpairs(determinacy.view(), 1).values[0] > 1.5;
 }
 
-Matrix<double> over_uniquenesses(View<const double> loadings, Vector uniquenesses, double least) {
-  for (double& value : uniquenesses) value = 1 / std::max(value, least);
+Matrix<double> divide_by_uniquenesses(View<const double> loadings, Vector uniquenesses,
+                                      double floor) {
+  for (double& value : uniquenesses) value = 1 / std::max(value, floor);
   auto weighted = Matrix<double>::copy_of(loadings);
   scale_columns(weighted.view().transposed(), uniquenesses);
   return weighted;
 }
 
-/// (AAᵀ + Ψ)⁻¹A, which by Woodbury's identity is Ψ⁻¹A·(I + AᵀΨ⁻¹A)⁻¹.
-Matrix<double> model_implied_solution(View<const double> loadings, const Vector& uniquenesses) {
-  const Matrix<double> weighted = over_uniquenesses(loadings, uniquenesses, least_uniqueness);
+/// Returns (AAᵀ + Ψ)⁻¹A, which by Woodbury's identity is Ψ⁻¹A·(I + AᵀΨ⁻¹A)⁻¹.
+Matrix<double> model_implied_basis(View<const double> loadings, const Vector& uniquenesses) {
+  const Matrix<double> weighted = divide_by_uniquenesses(loadings, uniquenesses, least_uniqueness);
   Matrix<double> inner = identity(loadings.cols);
   multiply_add(loadings.transposed(), weighted.view(), inner.view());
   return multiply(weighted.view(), symmetric_power(std::move(inner), -1).view());
@@ -47,7 +48,7 @@ Matrix<double> bartlett_basis(View<const double> loadings, const Vector& psi) {
                  "Bartlett and Anderson-Rubin scores need positive uniquenesses (take regression "
                  "scores, or fewer factors), and there is a Heywood case",
                  [&](Index i) { return psi[i] <= 0; });
-  return over_uniquenesses(loadings, psi, 0);
+  return divide_by_uniquenesses(loadings, psi, 0);
 }
 
 /// Returns BᵀRB from R or, if that was never formed, from the scores of the rows that were used.
@@ -80,11 +81,11 @@ void add_scores(Solution& fit, View<const double> correlations, View<const doubl
                 const Source* rows, const SolutionOptions& options) {
   const SerialBlas serial;
   const View<const double> a = fit.unrotated.loadings.view();
-  // A convention takes R's inverse wherever there is one, as its program does.
+  // Under a convention R⁻¹ is used whenever it exists, as it is in R and SPSS.
   fit.inverted_model = solved.rows == 0 || (options.extraction.convention == Convention::none &&
                                             inverse_is_unreliable(a, solved, fit.rows_used));
   ScoreBasis basis;
-  basis.weights = fit.inverted_model ? model_implied_solution(a, fit.uniquenesses)
+  basis.weights = fit.inverted_model ? model_implied_basis(a, fit.uniquenesses)
                                      : Matrix<double>::copy_of(solved);
   fit.determinacy = multiply(a.transposed(), basis.weights.view());
   if (!options.scores) return;
@@ -124,12 +125,12 @@ Matrix<double> score_mixing(ScoreMethod method, View<const double> with_loadings
       return multiply(rotation, phi);
     case ScoreMethod::bartlett:  // W = Ψ⁻¹L·(LᵀΨ⁻¹L)⁻¹
       return normalized(rotation, with_loadings, -1);
-    case ScoreMethod::anderson:  // whitened
+    case ScoreMethod::anderson:  // The scores are whitened, so that WᵀRW = I.
       return normalized(rotation, covariance, -0.5);
-    case ScoreMethod::tenberge: {  // whitened, and then given Φ
+    case ScoreMethod::tenberge: {  // The scores are whitened and then multiplied by Φ^½.
       const Matrix<double> root = symmetric_power(Matrix<double>::copy_of(phi), 0.5);
-      const Matrix<double> mix = multiply(rotation, root.view());
-      return multiply(normalized(mix.view(), covariance, -0.5).view(), root.view());
+      const Matrix<double> rotated_root = multiply(rotation, root.view());
+      return multiply(normalized(rotated_root.view(), covariance, -0.5).view(), root.view());
     }
   }
   throw InputError("unknown score method");

@@ -37,7 +37,7 @@ Solution fit_matrix(View<const double>& r, Index observations, const SolutionOpt
   return fit;
 }
 
-void require_room(const Source& data, const SolutionOptions& options) {
+void require_fit_memory(const Source& data, const SolutionOptions& options) {
   const Index n = data.rows(), p = data.cols(), k = std::min({options.extraction.factors, n, p});
   const double scored_rows = options.scores && options.row_scores != RowScores::none ? n : 0;
   // The largest parts are a Krylov basis, the optimiser's history, and the scores.
@@ -67,7 +67,7 @@ Solution fa(View<const double> r, Index observations, const SolutionOptions& opt
 }
 
 Solution fa(const Source& data, const SolutionOptions& options) {
-  require_room(data, options);
+  require_fit_memory(data, options);
   if (avoids_matrix(data, options)) {
     Factors factors = factor_analysis(data, options.missing, options.extraction);
     const Index n = factors.rows_used;

@@ -28,13 +28,13 @@ void check_row_weights(const Vector& weights, Index n) {
       throw InputError("row_weights must be finite, and not negative");
 }
 
-/// Narrows `data` to the rows of `all` that have a weight and are not `incomplete`. Either list
-/// may be empty.
-void choose_rows(PreparedData& data, const Source& all, const Vector& weights,
+/// Restricts `data` to the rows that have a positive weight and are not marked NaN in `incomplete`.
+/// Either list may be empty.
+void choose_rows(PreparedData& data, const Source& source, const Vector& weights,
                  const Matrix<double>& incomplete) {
-  data.source = &all;
+  data.source = &source;
   if (weights.empty() && incomplete.rows() == 0) return;
-  std::vector<Index> kept = indices_where(all.rows(), [&](Index i) {
+  std::vector<Index> kept = indices_where(source.rows(), [&](Index i) {
     return (weights.empty() || weights[i] > 0) &&
            (incomplete.rows() == 0 || !std::isnan(incomplete(i, 0)));
   });
@@ -42,47 +42,52 @@ void choose_rows(PreparedData& data, const Source& all, const Vector& weights,
   data.root_weights.clear();
   const auto differs = [&](Index i) { return weights[i] != weights[kept[0]]; };
   if (!weights.empty() && std::any_of(kept.begin(), kept.end(), differs)) {
-    double largest = 0, sum = 0;  // in units of the largest, so that it cannot overflow
+    double largest = 0, sum = 0;  // The sum is in units of the largest, so it cannot overflow.
     for (Index i : kept) largest = std::max(largest, weights[i]);
     for (Index i : kept) sum += data.weights.emplace_back(weights[i] / largest);
     for (double& weight : data.weights)
       data.root_weights.push_back(std::sqrt(weight *= std::ssize(kept) / sum));
   }
-  if (std::ssize(kept) == all.rows()) return;
-  data.chosen_rows = all.storage_passes() ? all.storage_passes()->choose_rows(kept)
-                                          : std::make_unique<ChosenRows>(all, kept);
+  if (std::ssize(kept) == source.rows()) return;
+  data.chosen_rows = source.storage_passes() ? source.storage_passes()->choose_rows(kept)
+                                             : std::make_unique<ChosenRows>(source, kept);
   data.kept_rows = std::move(kept);
   data.source = data.chosen_rows.get();
 }
 
 void standardize(PreparedData& data, const std::vector<ColumnSummary>& columns,
-                 const Preparation& how) {
+                 const Preparation& preparation) {
   const Index p = data.source->cols();
-  const double root_rows = std::sqrt(static_cast<double>(data.source->rows()));
-  const double root_divisor = std::sqrt(data.divisor);
-  const bool own_center = how.center.is_estimated();
+  const double sqrt_n = std::sqrt(static_cast<double>(data.source->rows()));
+  const double sqrt_divisor = std::sqrt(data.divisor);
+  const bool estimates_center = preparation.center.is_estimated();
   Standardization& z = data.standardization;
   for (Vector* v : {&z.center, &z.multiplier, &z.offset, &z.fill, &data.scale, &data.column_sd})
     v->resize(p);
 
   for (Index j = 0; j < p; ++j) {
     const ColumnSummary& column = columns[j];
-    z.center[j] = own_center ? column.mean : how.center.enabled ? how.center.values[j] : 0;
-    // A constant column's given centre is meant to be that constant, if only rounding parts them.
+    z.center[j] = estimates_center             ? column.mean
+                  : preparation.center.enabled ? preparation.center.values[j]
+                                               : 0;
+    // If a supplied centre matches a constant column to within rounding, it becomes that constant.
     if (column.norm == 0 && std::abs(z.center[j] - column.mean) <= 1e-10 * std::abs(column.mean))
       z.center[j] = column.mean;
-    // Σ(x − c)² = Σ(x − mean)² + n·(mean − c)². A cell filled with the mean adds to the last alone.
-    const double off_center = own_center ? 0 : (column.mean - z.center[j]) + column.mean_remainder;
-    const double norm = own_center ? column.norm : std::hypot(column.norm, off_center * root_rows);
-    const bool own_rows = how.missing == Missing::pairwise && data.has_missing;
+    // Σ(x − c)² = Σ(x − mean)² + n·(mean − c)². A mean-imputed value adds only to the last term.
+    const double off_center =
+        estimates_center ? 0 : (column.mean - z.center[j]) + column.mean_remainder;
+    const double norm =
+        estimates_center ? column.norm : std::hypot(column.norm, off_center * sqrt_n);
+    const bool pairwise = preparation.missing == Missing::pairwise && data.has_missing;
     const double sd =
-        norm / (own_rows ? std::sqrt(std::max(column.observed - how.ddof, 1.0)) : root_divisor);
+        norm /
+        (pairwise ? std::sqrt(std::max(column.observed - preparation.ddof, 1.0)) : sqrt_divisor);
     if (norm == 0) data.constant_columns.push_back(j);
 
-    data.scale[j] = scale_of(how.scale, j, sd);
-    data.column_sd[j] = sd / data.scale[j] * sqrt_column_weight(how, j);
-    z.multiplier[j] = sqrt_column_weight(how, j) / data.scale[j];
-    z.offset[j] = own_center ? -column.mean_remainder * z.multiplier[j] : 0;
+    data.scale[j] = scale_of(preparation.scale, j, sd);
+    data.column_sd[j] = sd / data.scale[j] * sqrt_column_weight(preparation, j);
+    z.multiplier[j] = sqrt_column_weight(preparation, j) / data.scale[j];
+    z.offset[j] = estimates_center ? -column.mean_remainder * z.multiplier[j] : 0;
     z.fill[j] = off_center * z.multiplier[j];
   }
 }
@@ -92,18 +97,19 @@ void standardize(PreparedData& data, const std::vector<ColumnSummary>& columns,
 Matrix<double> mark_incomplete_rows(const Source& source, int threads) {
   // A row's product with a vector of zeros is 0 unless the row holds a NaN.
   const Vector zeros(source.cols());
-  const Standardization nothing{zeros, zeros, zeros, zeros};
-  return coordinates(Cloud(source, nothing, false, 1, Points::rows),
+  const Standardization to_zero{zeros, zeros, zeros, zeros};
+  return coordinates(Cloud(source, to_zero, false, 1, Points::rows),
                      {zeros.data(), source.cols(), 1, 1, source.cols()}, threads);
 }
 
-void check_adjustments(const Preparation& how, Index p) {
-  const Vector &center = how.center.values, &scale = how.scale.values, &weight = how.column_weights;
-  for (const auto& [name, given] :
+void check_adjustments(const Preparation& preparation, Index p) {
+  const Vector &center = preparation.center.values, &scale = preparation.scale.values,
+               &weight = preparation.column_weights;
+  for (const auto& [name, values] :
        {std::pair{"center", &center}, {"scale", &scale}, {"column_weights", &weight}}) {
-    if (!given->empty() && std::ssize(*given) != p)
+    if (!values->empty() && std::ssize(*values) != p)
       throw InputError(message(name, " needs one value for each of the ", p, " columns, and has ",
-                               std::ssize(*given)));
+                               std::ssize(*values)));
   }
   refuse_columns(std::ssize(weight), "column_weights must be positive and finite, and are not",
                  [&](Index j) { return !(std::isnormal(weight[j]) && weight[j] > 0); });
@@ -119,8 +125,8 @@ double scale_of(const Adjustment& scale, Index j, double sd) {
   return sd == 0 ? 1 : sd;
 }
 
-double sqrt_column_weight(const Preparation& how, Index j) {
-  return how.column_weights.empty() ? 1 : std::sqrt(how.column_weights[j]);
+double sqrt_column_weight(const Preparation& preparation, Index j) {
+  return preparation.column_weights.empty() ? 1 : std::sqrt(preparation.column_weights[j]);
 }
 
 double unit_of(const Vector& column_sd) {
@@ -132,32 +138,33 @@ double unit_of(const Vector& column_sd) {
   return unit;
 }
 
-PreparedData prepare(const Source& source, const Preparation& how, int threads) {
+PreparedData prepare(const Source& source, const Preparation& preparation, int threads) {
   const Index p = source.cols();
   if (p == 0) throw InputError("the data has no columns");
-  check_adjustments(how, p);
-  check_row_weights(how.row_weights, source.rows());
+  check_adjustments(preparation, p);
+  check_row_weights(preparation.row_weights, source.rows());
   PreparedData data;
-  choose_rows(data, source, how.row_weights, {});
+  choose_rows(data, source, preparation.row_weights, {});
   const Index n = data.source->rows();
-  require_rows(n, how.ddof);
+  require_rows(n, preparation.ddof);
 
   std::vector<ColumnSummary> columns = summarize_columns(*data.source, threads, data.weights);
-  check_cell_values(columns, n, how.missing);
+  check_cell_values(columns, n, preparation.missing);
   refuse_columns(p, "every cell is missing", [&](Index j) { return columns[j].observed == 0; });
-  std::vector<Index> with_gaps = indices_where(p, [&](Index j) { return columns[j].observed < n; });
-  data.has_missing = !with_gaps.empty();
-  if (data.has_missing && how.missing == Missing::listwise) {
-    choose_rows(data, source, how.row_weights, mark_incomplete_rows(source, threads));
+  std::vector<Index> incomplete_cols =
+      indices_where(p, [&](Index j) { return columns[j].observed < n; });
+  data.has_missing = !incomplete_cols.empty();
+  if (data.has_missing && preparation.missing == Missing::listwise) {
+    choose_rows(data, source, preparation.row_weights, mark_incomplete_rows(source, threads));
     if (data.source->rows() < 2)
       throw InputError("fewer than two rows are complete, because of missing cells",
-                       std::move(with_gaps));
-    require_rows(data.source->rows(), how.ddof);
+                       std::move(incomplete_cols));
+    require_rows(data.source->rows(), preparation.ddof);
     columns = summarize_columns(*data.source, threads, data.weights);
     data.has_missing = false;
   }
-  data.divisor = data.source->rows() - how.ddof;
-  standardize(data, columns, how);
+  data.divisor = data.source->rows() - preparation.ddof;
+  standardize(data, columns, preparation);
   refuse_columns(p, "the values are too near the limits of floating point", [&](Index j) {
     return !std::isfinite(data.column_sd[j]) || !std::isfinite(data.standardization.multiplier[j]);
   });

@@ -1,5 +1,5 @@
-// The first step of every analysis: check the cells, apply the rule for missing ones, and work out
-// how to centre and scale.
+// Every analysis starts by checking the data, applying the rule for missing values, and estimating
+// the centres and scales.
 #pragma once
 
 #include <memory>
@@ -13,12 +13,12 @@
 namespace loadstone {
 
 struct PreparedData {
-  const Source* source = nullptr;  ///< the caller's, or `chosen_rows`
+  const Source* source = nullptr;  ///< the caller's source, or `chosen_rows`
   std::unique_ptr<Source> chosen_rows;
-  std::vector<Index> kept_rows;  ///< empty if that is all of them
+  std::vector<Index> kept_rows;  ///< empty if every row is kept
   bool has_missing = false;
   double divisor = 0;  ///< n − ddof
-  /// The rows' weights, with a mean of 1, and their roots. Empty if they are equal.
+  /// These are the row weights (mean 1) and their square roots. Equal weights leave both empty.
   Vector weights, root_weights;
 
   Standardization standardization;
@@ -26,19 +26,18 @@ struct PreparedData {
   Vector column_sd;  ///< the standard deviation of each standardised column
   std::vector<Index> constant_columns;
 
-  /// A power of two near the largest spread. The solvers see the data divided by it, so that no
-  /// square overflows, even in float32.
+  /// This is a power of two near the largest standard deviation. The solvers see the data divided
+  /// by it, so that no square overflows, even in float32.
   double unit = 1;
 
-  /// Throws InputError if a rule of pairwise deletion has cells to delete, for a caller that
-  /// cannot.
+  /// Throws InputError if pairwise deletion is needed, for an analysis that does not support it.
   void refuse_pairwise(Missing rule) const {
     if (rule == Missing::pairwise && has_missing)
       throw InputError("this cannot delete missing cells pairwise", {},
                        InputError::Cause::missing_cells);
   }
 
-  /// The standardised data, divided by `unit`. Each row is multiplied by its weight's root.
+  /// Returns the standardised data divided by `unit`, with each row multiplied by √weight.
   Cloud cloud(Points points) const {
     return {*source, standardization, has_missing, 1 / unit, points, root_weights};
   }
@@ -47,26 +46,24 @@ struct PreparedData {
   }
 };
 
-/// Throws InputError. Under `Missing::pairwise` a column's scale is that of its observed cells.
-PreparedData prepare(const Source& source, const Preparation& how, int threads);
+/// Throws InputError. Under `Missing::pairwise` a column's scale comes from its observed values.
+PreparedData prepare(const Source& source, const Preparation& preparation, int threads);
 
-/// Returns one number for each row, which is NaN if the row has a missing cell.
+/// Returns one number for each row, which is NaN if the row has a missing value.
 Matrix<double> mark_incomplete_rows(const Source& source, int threads);
 
-/// Standardises, and refuses a constant column too.
+/// Prepares standardised data, and throws InputError if a column is constant.
 PreparedData prepare_for_correlations(const Source& source, Missing missing, int threads);
 
 /// Throws InputError unless the given centres, scales and weights suit p columns.
-void check_adjustments(const Preparation& how, Index p);
+void check_adjustments(const Preparation& preparation, Index p);
 
-/// The scale of column j, whose standard deviation is `sd`. A constant column's own is 1.
+/// Returns the divisor of column j, whose standard deviation is `sd`. If estimated as 0, it is 1.
 double scale_of(const Adjustment& scale, Index j, double sd);
 
-/// The root of column j's weight.
-double sqrt_column_weight(const Preparation& how, Index j);
+double sqrt_column_weight(const Preparation& preparation, Index j);
 
-/// A power of two near the largest spread. Throws InputError if a double cannot hold such
-/// variances.
+/// Returns a power of two near the largest value. Throws InputError if its square is out of range.
 double unit_of(const Vector& column_sd);
 
 }  // namespace loadstone

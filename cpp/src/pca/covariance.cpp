@@ -17,7 +17,7 @@ Covariance covariance(const Source& source, double ddof, Missing missing, int th
       prepare(source, {.center = {}, .scale = {}, .ddof = ddof, .missing = missing}, threads);
   Vector sd = data.scale;
   for (Index j : data.constant_columns) sd[j] = 0;
-  unit_of(sd);  // refuses variances that a double cannot hold
+  unit_of(sd);  // This throws if a double cannot hold the variances.
   data.refuse_pairwise(missing);
   Matrix<double> matrix = gram<double>(data.cloud(Points::rows), threads);
   for (Index j = 0; j < matrix.cols(); ++j)

@@ -1,5 +1,5 @@
-// The driver of a PCA of rows. It prepares the data, decomposes one cloud, and finds the other
-// cloud's side by projection.
+// This driver prepares the rows and decomposes either ZᵀZ or ZZᵀ. It then finds the other set of
+// singular vectors by projecting the data.
 #include "loadstone/pca.hpp"
 
 #include <cmath>
@@ -37,18 +37,19 @@ double rounding_variance(const PreparedData& data, Weight weight) {
   return sum;
 }
 
-/// How many of the eigenvalues stand above the noise of the route and of the data's own rounding.
-Index numerical_rank(const PreparedData& data, const Request& request, const Decomposition& found) {
-  const Eigenpairs& pairs = found.pairs;
-  // To report an eigenvalue as zero adds it to its residual, which must still keep the promise.
-  const double promised = Tolerance::of(*data.source).absolute / 2 * pairs.values[0];
+/// Counts the eigenvalues that exceed the rounding errors of the solver and of the data itself.
+Index numerical_rank(const PreparedData& data, const Request& request,
+                     const Decomposition& decomposition) {
+  const Eigenpairs& pairs = decomposition.pairs;
+  // Reporting an eigenvalue as zero adds it to its residual, which must stay within tolerance.
+  const double tolerance = Tolerance::of(*data.source).absolute / 2 * pairs.values[0];
   const auto is_noise = [&](Index j) {
-    if (pairs.values[j] >= promised) return false;
+    if (pairs.values[j] >= tolerance) return false;
     const double from_data = rounding_variance(data, [&](Index i) {
-      if (found.points == Points::columns) return 1.0;
+      if (decomposition.points == Points::columns) return 1.0;
       return data.divisor * pairs.vectors(i, j) * pairs.vectors(i, j);
     });
-    return pairs.values[j] <= found.noise + from_data;
+    return pairs.values[j] <= decomposition.noise + from_data;
   };
   Index rank = std::min(pairs.count(), request.rank_limit);
   while (is_noise(rank - 1)) --rank;
@@ -67,11 +68,11 @@ void score_rows(const PreparedData& data, Index rank, int threads, Pca& fit) {
   set_zero(fit.scores.view().col_block({rank, k}));
 }
 
-/// From the cloud of rows, which gives the eigenvectors V. The scores are Z·V.
-void finish_from_rows(const PreparedData& data, const PcaOptions& options, Decomposition& found,
-                      Index rank, Pca& fit) {
-  refine_tiny_entries(found.gram.view(), found.pairs, rank);
-  fit.eigenvectors = std::move(found.pairs.vectors);
+/// Completes a fit from ZᵀZ, which gives the eigenvectors V. The scores are Z·V.
+void finish_from_rows(const PreparedData& data, const PcaOptions& options,
+                      Decomposition& decomposition, Index rank, Pca& fit) {
+  refine_tiny_entries(decomposition.gram.view(), decomposition.pairs, rank);
+  fit.eigenvectors = std::move(decomposition.pairs.vectors);
   finalize_eigenvectors(fit, rank);
   if (!options.scores) return;
   const bool saves_time = (rank + 16.0) * fit.rows_used * fit.eigenvectors.rows() > 1e7;
@@ -82,17 +83,17 @@ void finish_from_rows(const PreparedData& data, const PcaOptions& options, Decom
     score_rows<double>(data, rank, options.threads, fit);
 }
 
-/// From the cloud of columns, which gives the left singular vectors U. The eigenvectors are Zᵀ·U/σ,
+/// Completes a fit from ZZᵀ, which gives the left singular vectors U. The eigenvectors are Zᵀ·U/σ,
 /// and the scores U·σ.
-void finish_from_columns(const PreparedData& data, const PcaOptions& options, Decomposition& found,
-                         Index rank, Pca& fit) {
-  const Vector& values = found.pairs.values;
-  const Index k = found.pairs.count();
+void finish_from_columns(const PreparedData& data, const PcaOptions& options,
+                         Decomposition& decomposition, Index rank, Pca& fit) {
+  const Vector& values = decomposition.pairs.values;
+  const Index k = decomposition.pairs.count();
   Vector sigma(k, 0.0), inverse(k, 0.0);
   for (Index j = 0; j < rank; ++j) inverse[j] = 1 / (sigma[j] = std::sqrt(values[j]));
   const Cloud cloud = data.cloud(Points::columns);
   Matrix<double> axes =
-      arranged_axes<double>(found.pairs.vectors.view(), cloud.points_are_contiguous());
+      arranged_axes<double>(decomposition.pairs.vectors.view(), cloud.points_are_contiguous());
   scale_columns(axes.view().col_block({0, k}), inverse);
   fit.eigenvectors = Matrix<double>(cloud.count(), k);
   project<double>(cloud, axes.view(), fit.eigenvectors.view(), fit.distances.view().data,
@@ -100,33 +101,33 @@ void finish_from_columns(const PreparedData& data, const PcaOptions& options, De
 
   // Zᵀ magnifies u's error towards each larger component, by up to σ₁/σ, and leaves the vectors
   // orthogonal only to residual/λ. Orthonormalising them in order removes just that error.
-  Index sound = rank;
-  while (sound > 0 && found.residual > 1e-11 * values[sound - 1]) --sound;
-  if (sound < k) {
+  Index accurate = rank;
+  while (accurate > 0 && decomposition.residual > 1e-11 * values[accurate - 1]) --accurate;
+  if (accurate < k) {
     Random random(options.seed);
     fill_uniform(fit.eigenvectors.view().col_block({rank, k}), random);
-    orthonormalize_from(sound, fit.eigenvectors.view(), options.threads);
+    orthonormalize_from(accurate, fit.eigenvectors.view(), options.threads);
   }
   const Vector signs = finalize_eigenvectors(fit, rank);
   if (!options.scores) return;
-  // U·σ has each row times its weight's root, and dividing by a tiny one would magnify its error.
+  // Each row of U·σ carries a factor √weight, and dividing by a tiny one would magnify its error.
   if (!data.weights.empty()) return score_rows<double>(data, rank, options.threads, fit);
   for (Index j = 0; j < k; ++j) sigma[j] *= signs[j] * data.unit;
-  fit.scores = std::move(found.pairs.vectors);
+  fit.scores = std::move(decomposition.pairs.vectors);
   scale_columns(fit.scores.view(), sigma);
 }
 
 /// Turns the rows' sums of squares into distances. One within rounding of the centre becomes 0.
 void finish_distances(const PreparedData& data, Pca& fit) {
-  const double typical = fit.total_variance / (data.unit * data.unit);
+  const double total_variance = fit.total_variance / (data.unit * data.unit);
   const double negligible =
-      std::min(rounding_variance(data, [](Index) { return 4.0; }), 1e-10 * typical);
+      std::min(rounding_variance(data, [](Index) { return 4.0; }), 1e-10 * total_variance);
   const double unit = data.unit;
   for (double& value : std::span(fit.distances.view().data, fit.distances.rows()))
     value = std::sqrt(value > negligible ? value : 0) * unit;
 }
 
-void require_room(const Source& source, const PcaOptions& options) {
+void require_fit_memory(const Source& source, const PcaOptions& options) {
   const Index n = source.rows(), p = source.cols(), order = std::min(n, p);
   // The number of components that a share of the variance takes is not known yet.
   const Index k = options.variance_share > 0 ? 1
@@ -142,7 +143,7 @@ void require_room(const Source& source, const PcaOptions& options) {
 }  // namespace
 
 Pca pca(const Source& source, const PcaOptions& options) {
-  require_room(source, options);
+  require_fit_memory(source, options);
   const SerialBlas serial;
   const Missing missing = options.preparation.missing;
   const bool pearson = options.correlation == CorrelationMethod::pearson;
@@ -156,30 +157,31 @@ Pca pca(const Source& source, const PcaOptions& options) {
   Pca fit;
   fit.rows_used = data.source->rows();
   fit.constant_columns = data.constant_columns;
-  for (double spread : data.column_sd) fit.total_variance += spread * spread;
+  for (double sd : data.column_sd) fit.total_variance += sd * sd;
 
-  // Centring on the data's own means uses up one of the rows' dimensions.
-  const Index free_rows = fit.rows_used - (options.preparation.center.is_estimated() ? 1 : 0);
+  // Centring on the sample means uses up one degree of freedom.
+  const Index dof = fit.rows_used - (options.preparation.center.is_estimated() ? 1 : 0);
   const double per_variance = data.divisor / (data.unit * data.unit);
   Request request =
-      make_request(options, fit, source.cols(), std::min(free_rows, source.cols()), per_variance);
+      make_request(options, fit, source.cols(), std::min(dof, source.cols()), per_variance);
   request.column_sd = &data.column_sd;
-  Decomposition found = decompose(data, request, options.solver);
+  Decomposition decomposition = decompose(data, request, options.solver);
 
-  const Index rank = numerical_rank(data, request, found);
-  fit.solver = found.solver;
-  fit.eigenvalues.assign(found.pairs.count(), 0);
-  for (Index j = 0; j < rank; ++j) fit.eigenvalues[j] = found.pairs.values[j] / per_variance;
+  const Index rank = numerical_rank(data, request, decomposition);
+  fit.solver = decomposition.solver;
+  fit.eigenvalues.assign(decomposition.pairs.count(), 0);
+  for (Index j = 0; j < rank; ++j)
+    fit.eigenvalues[j] = decomposition.pairs.values[j] / per_variance;
   if (options.scores) fit.distances = Matrix<double>(fit.rows_used, 1);
-  (found.points == Points::rows ? finish_from_rows : finish_from_columns)(data, options, found,
-                                                                          rank, fit);
+  const auto finish = decomposition.points == Points::rows ? finish_from_rows : finish_from_columns;
+  finish(data, options, decomposition, rank, fit);
   if (options.scores) finish_distances(data, fit);
   if (options.scores && options.preparation.scale.is_estimated())
     fit.residual_inflation = residual_inflation(data, fit);
 
-  scale_columns(found.gram.view(), Vector(found.gram.cols(), 1 / per_variance));
-  fit.sum_of_squares = inner_product(found.gram.view(), found.gram.view());
-  if (found.points == Points::rows) fit.matrix = std::move(found.gram);
+  scale_columns(decomposition.gram.view(), Vector(decomposition.gram.cols(), 1 / per_variance));
+  fit.sum_of_squares = inner_product(decomposition.gram.view(), decomposition.gram.view());
+  if (decomposition.points == Points::rows) fit.matrix = std::move(decomposition.gram);
   fit.standardization = std::move(data.standardization);
   fit.scale = std::move(data.scale);
   fit.spread = std::move(data.column_sd);

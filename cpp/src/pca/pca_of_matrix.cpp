@@ -1,4 +1,4 @@
-// A PCA of a ready covariance or correlation matrix.
+// This driver analyses a covariance or correlation matrix that the caller supplies.
 #include <cmath>
 
 #include "data/checks.hpp"
@@ -13,19 +13,19 @@
 namespace loadstone {
 namespace {
 
-void describe_columns(View<const double> matrix, const Preparation& how, Pca& fit) {
+void describe_columns(View<const double> matrix, const Preparation& preparation, Pca& fit) {
   const Index p = matrix.rows;
   Standardization& z = fit.standardization;
-  z.center = how.center.values;
+  z.center = preparation.center.values;
   for (Vector* v : {&z.center, &z.multiplier, &z.offset, &z.fill, &fit.scale, &fit.spread})
     v->resize(p);
   for (Index j = 0; j < p; ++j) {
     if (matrix(j, j) < 0) throw InputError("the matrix has a negative variance", {j});
     const double sd = std::sqrt(matrix(j, j));
     if (sd == 0) fit.constant_columns.push_back(j);
-    fit.scale[j] = scale_of(how.scale, j, sd);
-    fit.spread[j] = sd / fit.scale[j] * sqrt_column_weight(how, j);
-    z.multiplier[j] = sqrt_column_weight(how, j) / fit.scale[j];
+    fit.scale[j] = scale_of(preparation.scale, j, sd);
+    fit.spread[j] = sd / fit.scale[j] * sqrt_column_weight(preparation, j);
+    z.multiplier[j] = sqrt_column_weight(preparation, j) / fit.scale[j];
     fit.total_variance += fit.spread[j] * fit.spread[j];
   }
 }
@@ -52,16 +52,16 @@ Pca pca_of_matrix(View<const double> matrix, Index observations, const PcaOption
   const Request request = make_request(options, fit, p, available, 1 / (unit * unit));
 
   if (matrix.order() == Order::row_major) matrix = matrix.transposed();
-  Vector factors = fit.standardization.multiplier;
-  for (double& factor : factors) factor /= unit;
+  Vector multipliers = fit.standardization.multiplier;
+  for (double& multiplier : multipliers) multiplier /= unit;
   auto analysed = Matrix<double>::aligned(p, p);
   for (Index j = 0; j < p; ++j) {
     for (Index i = 0; i < p; ++i) {
-      analysed(i, j) = matrix(i, j) * factors[i] * factors[j];
+      analysed(i, j) = matrix(i, j) * multipliers[i] * multipliers[j];
       if (!std::isfinite(analysed(i, j))) throw InputError("the matrix is not finite", {j});
     }
   }
-  const auto kept =
+  const auto original =
       should_keep_gram(p) ? Matrix<double>::copy_of(analysed.view()) : Matrix<double>();
   Eigenpairs pairs = symmetric_eigen(analysed.view(), request.count, request.seed, request.threads);
   request.trim(pairs);
@@ -70,7 +70,7 @@ Pca pca_of_matrix(View<const double> matrix, Index observations, const PcaOption
   const double noise = 5 * symmetric_eigen_rounding * pairs.values[0];
   const Index rank = std::count_if(pairs.values.begin(), pairs.values.end(),
                                    [&](double value) { return value > noise; });
-  refine_tiny_entries(kept.view(), pairs, rank);
+  refine_tiny_entries(original.view(), pairs, rank);
   for (double& value : pairs.values) value = std::abs(value) > noise ? value * unit * unit : 0;
   fit.eigenvalues = std::move(pairs.values);
   fit.eigenvectors = std::move(pairs.vectors);

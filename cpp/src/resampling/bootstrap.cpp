@@ -1,4 +1,4 @@
-// The bootstrap: resample the rows, follow the result's own recipe, and align.
+// The bootstrap resamples the rows, refits them as the original was fitted, and aligns the factors.
 #include <cmath>
 
 #include "correlation/levels.hpp"
@@ -19,56 +19,56 @@ struct Refit {
 };
 
 Refit refit(const Source& rows, const Vector& weights, const Recipe& recipe) {
-  Refit found;
+  Refit unrotated;
   if (const auto* options = std::get_if<PcaOptions>(&recipe.fit)) {
-    PcaOptions settings = *options;
-    settings.preparation.row_weights = weights;
-    settings.preparation.missing = recipe.missing;
-    settings.correlation = recipe.method;
-    settings.scores = false;
-    Pca fit = pca(rows, settings);
+    PcaOptions pca_options = *options;
+    pca_options.preparation.row_weights = weights;
+    pca_options.preparation.missing = recipe.missing;
+    pca_options.correlation = recipe.method;
+    pca_options.scores = false;
+    Pca fit = pca(rows, pca_options);
     for (double& value : fit.eigenvalues) value = std::sqrt(std::max(value, 0.0));
     scale_columns(fit.eigenvectors.view(), fit.eigenvalues);
-    found.loadings = std::move(fit.eigenvectors);
+    unrotated.loadings = std::move(fit.eigenvectors);
   } else {
-    const SolutionOptions unrotated{.extraction = std::get<FactorOptions>(recipe.fit),
-                                    .rotation = {},
-                                    .scores = {},
-                                    .correlation = recipe.method,
-                                    .missing = recipe.missing};
-    Factors fit = fa(rows, unrotated).unrotated;
-    found = {std::move(fit.loadings), {}, fit.converged};
+    const SolutionOptions extraction_only{.extraction = std::get<FactorOptions>(recipe.fit),
+                                          .rotation = {},
+                                          .scores = {},
+                                          .correlation = recipe.method,
+                                          .missing = recipe.missing};
+    Factors fit = fa(rows, extraction_only).unrotated;
+    unrotated = {std::move(fit.loadings), {}, fit.converged};
   }
-  found.phi = identity(found.loadings.cols());
-  if (!recipe.rotation) return found;
-  Rotation rotated = rotate(found.loadings.view(), *recipe.rotation);
+  unrotated.phi = identity(unrotated.loadings.cols());
+  if (!recipe.rotation) return unrotated;
+  Rotation rotated = rotate(unrotated.loadings.view(), *recipe.rotation);
   return {std::move(rotated.loadings), std::move(rotated.factor_correlations),
-          found.converged && rotated.converged};
+          unrotated.converged && rotated.converged};
 }
 
-/// For each column, the row that gives the greatest total of |gain|: the Hungarian method, which
-/// adds one row at a time along a shortest augmenting path.
+/// Assigns a row to each column so as to maximise the total |gain|. This is the Hungarian method,
+/// which adds one row at a time along a shortest augmenting path.
 std::vector<Index> best_assignment(View<const double> gain) {
-  const Index k = gain.rows, free = -1;
-  std::vector<Index> row_of(k + 1, free), previous(k + 1);  // column k is where each path starts
-  Vector row_price(k), col_price(k + 1);
+  const Index k = gain.rows, unassigned = -1;
+  std::vector<Index> row_of(k + 1, unassigned), previous(k + 1);  // Each path starts at column k.
+  Vector row_potential(k), col_potential(k + 1);
   for (Index row = 0; row < k; ++row) {
     Vector distance(k + 1, HUGE_VAL);
     std::vector<bool> reached(k + 1);
     Index col = k;
-    for (row_of[k] = row; row_of[col] != free;) {
+    for (row_of[k] = row; row_of[col] != unassigned;) {
       reached[col] = true;
       const Index from = row_of[col];
-      Index nearest = free;
+      Index nearest = unassigned;
       for (Index j = 0; j < k; ++j) {
         if (reached[j]) continue;
-        const double reduced = -std::abs(gain(from, j)) - row_price[from] - col_price[j];
+        const double reduced = -std::abs(gain(from, j)) - row_potential[from] - col_potential[j];
         if (reduced < distance[j]) distance[j] = reduced, previous[j] = col;
-        if (nearest == free || distance[j] < distance[nearest]) nearest = j;
+        if (nearest == unassigned || distance[j] < distance[nearest]) nearest = j;
       }
       const double step = distance[nearest];
       for (Index j = 0; j <= k; ++j) {
-        if (reached[j]) row_price[row_of[j]] += step, col_price[j] -= step;
+        if (reached[j]) row_potential[row_of[j]] += step, col_potential[j] -= step;
         if (!reached[j]) distance[j] -= step;
       }
       col = nearest;
@@ -79,7 +79,7 @@ std::vector<Index> best_assignment(View<const double> gain) {
   return row_of;
 }
 
-/// The signed permutation P for which L·P is nearest to the reference, in least squares.
+/// Returns the signed permutation P for which L·P is nearest to the reference, in least squares.
 Matrix<double> alignment(View<const double> loadings, View<const double> reference) {
   const Matrix<double> products = multiply(loadings.transposed(), reference);
   const std::vector<Index> match = best_assignment(products.view());
@@ -89,63 +89,64 @@ Matrix<double> alignment(View<const double> loadings, View<const double> referen
   return permutation;
 }
 
-void write_aligned(const Refit& found, View<const double> reference, double* out) {
+void write_aligned(const Refit& fit, View<const double> reference, double* out) {
   const Index p = reference.rows, k = reference.cols;
-  if (found.loadings.cols() != k) throw InputError("the recipe does not match the reference");
-  const Matrix<double> order = alignment(found.loadings.view(), reference);
+  if (fit.loadings.cols() != k) throw InputError("the recipe does not match the reference");
+  const Matrix<double> permutation = alignment(fit.loadings.view(), reference);
+  const View<const double> order = permutation.view();
   const View<double> loadings{out, p, k, 1, p}, phi{out + p * k + k, k, k, 1, k};
-  copy(multiply(found.loadings.view(), order.view()).view(), loadings);
-  copy(multiply(order.view().transposed(), multiply(found.phi.view(), order.view()).view()).view(),
-       phi);
+  copy(multiply(fit.loadings.view(), order).view(), loadings);
+  copy(multiply(order.transposed(), multiply(fit.phi.view(), order).view()).view(), phi);
   const Matrix<double> explained = multiply(phi, multiply(loadings.transposed(), loadings).view());
   for (Index j = 0; j < k; ++j) out[p * k + j] = explained(j, j);
 }
 
 }  // namespace
 
-Matrix<double> bootstrap(const Source& source, const Recipe& given, View<const double> reference,
-                         const Draws& draws) {
+Matrix<double> bootstrap(const Source& source, const Recipe& original_recipe,
+                         View<const double> reference, const Draws& draws) {
   const Index p = source.cols(), k = reference.cols;
   check_shape(reference);
   if (reference.rows != p || !std::isfinite(inner_product(reference, reference)))
     throw InputError("the data does not have the result's columns");
   require_memory(16.0 * source.rows() * p, "take fewer rows", "the bootstrap's copies of the data");
   const SerialBlas serial;
-  Preparation reading{.center = {}, .scale = {}, .missing = given.missing};
-  if (const auto* options = std::get_if<PcaOptions>(&given.fit))
-    reading.row_weights = options->preparation.row_weights;
-  const PreparedData data = prepare(source, reading, draws.threads);
+  Preparation preparation{.center = {}, .scale = {}, .missing = original_recipe.missing};
+  if (const auto* options = std::get_if<PcaOptions>(&original_recipe.fit))
+    preparation.row_weights = options->preparation.row_weights;
+  const PreparedData data = prepare(source, preparation, draws.threads);
   const Matrix<double> cells = raw_columns(data, false);
   const Index n = cells.rows();
-  check({.rows = n, .cols = p, .cells = cells.view()}, true);
+  check_design({.rows = n, .cols = p, .cells = cells.view()}, true);
 
-  Recipe recipe = given;
+  Recipe recipe = original_recipe;
   if (!data.has_missing) recipe.missing = Missing::error;
   std::visit([](auto& options) { options.threads = 1; }, recipe.fit);
   if (recipe.rotation) recipe.rotation->threads = 1;
-  Matrix<double> found(p * k + k + k * k, 1 + std::max<Index>(draws.count, 0));
-  write_aligned(refit(DenseSource({cells.view()}), data.weights, recipe), reference, &found(0, 0));
+  Matrix<double> replicates(p * k + k + k * k, 1 + std::max<Index>(draws.count, 0));
+  write_aligned(refit(DenseSource({cells.view()}), data.weights, recipe), reference,
+                &replicates(0, 0));
 
   for_each_draw(draws, 1e7 + n * p * (300.0 + std::min(n, p)), [&] {
-    return [&, resample = Matrix<double>(n, p), picks = std::vector<std::uint32_t>(n),
+    return [&, resample = Matrix<double>(n, p), drawn_rows = std::vector<std::uint32_t>(n),
             weights = data.weights](Index draw, Random& random) mutable {
-      for (std::uint32_t& pick : picks)
-        pick =
+      for (std::uint32_t& row : drawn_rows)
+        row =
             random.below(static_cast<std::uint32_t>(n), static_cast<std::uint32_t>(random.bits()));
       for (Index j = 0; j < p; ++j)
-        for (Index i = 0; i < n; ++i) resample(i, j) = cells(picks[i], j);
-      for (std::size_t i = 0; i < weights.size(); ++i) weights[i] = data.weights[picks[i]];
-      double* out = &found(0, 1 + draw);
-      std::fill_n(out, found.rows(), std::nan(""));
+        for (Index i = 0; i < n; ++i) resample(i, j) = cells(drawn_rows[i], j);
+      for (std::size_t i = 0; i < weights.size(); ++i) weights[i] = data.weights[drawn_rows[i]];
+      double* out = &replicates(0, 1 + draw);
+      std::fill_n(out, replicates.rows(), std::nan(""));
       try {
         const Refit replicate =
             refit(DenseSource({std::as_const(resample).view()}), weights, recipe);
         if (replicate.converged) write_aligned(replicate, reference, out);
-      } catch (const InputError&) {  // such as a column that the resample made constant
+      } catch (const InputError&) {  // The replicate stays NaN, as when a column became constant.
       }
     };
   });
-  return found;
+  return replicates;
 }
 
 }  // namespace loadstone

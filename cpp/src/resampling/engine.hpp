@@ -15,7 +15,7 @@
 namespace loadstone {
 
 /// Each worker calls make_worker() once, so that it has buffers of its own, and then
-/// worker(draw, random) for the draws that it takes. `cost` is one draw's, as for `workers_for`.
+/// worker(draw, random) for the draws that it takes. `cost` is per draw, in `workers_for`'s units.
 template <class MakeWorker>
 void for_each_draw(const Draws& draws, double cost, MakeWorker make_worker) {
   if (draws.count < 1) throw InputError("at least one draw is needed");
@@ -33,7 +33,7 @@ void for_each_draw(const Draws& draws, double cost, MakeWorker make_worker) {
       worker(draw, random);
     }
   };
-  const auto watch = [&] {
+  const auto report_progress = [&] {
     const auto all_done = [&] {
       std::unique_lock lock(mutex);
       return finished.wait_for(lock, std::chrono::milliseconds(50), [&] { return running == 0; });
@@ -43,18 +43,18 @@ void for_each_draw(const Draws& draws, double cost, MakeWorker make_worker) {
   };
   parallel_for(workers + 1, [&](int task) {
     // However a task ends, no more draws start: either none is left, or it has thrown.
-    const auto leave = [&] {
+    const auto finish_task = [&] {
       next = draws.count;
       const std::lock_guard lock(mutex);
       if (task > 0 && --running == 0) finished.notify_one();
     };
     try {
-      task == 0 ? watch() : work();
+      task == 0 ? report_progress() : work();
     } catch (...) {
-      leave();
+      finish_task();
       throw;
     }
-    leave();
+    finish_task();
   });
 }
 

@@ -1,4 +1,4 @@
-// What a factor model's discrepancy looks like when the model is true.
+// This parametric bootstrap gives the distribution of the discrepancy when the model is true.
 #include <cmath>
 
 #include "data/checks.hpp"
@@ -9,29 +9,29 @@
 namespace loadstone {
 
 Vector null_discrepancies(const Design& design, View<const double> population,
-                          const FactorOptions& given, const Draws& draws) {
-  check(design, false);
+                          const FactorOptions& fit_options, const Draws& draws) {
+  check_design(design, false);
   check_correlations(population);
   if (population.rows != design.cols)
     throw InputError("the population's matrix does not match the design");
   const SerialBlas serial;
-  Vector found(std::max<Index>(draws.count, 0), std::nan(""));
-  auto root = Matrix<double>::copy_of(population);
-  if (!lapack::cholesky(root.view())) return found;
-  FactorOptions options = given;
+  Vector discrepancies(std::max<Index>(draws.count, 0), std::nan(""));
+  auto cholesky = Matrix<double>::copy_of(population);
+  if (!lapack::cholesky(cholesky.view())) return discrepancies;
+  FactorOptions options = fit_options;
   options.threads = 1;
   for_each_draw(draws, 1e7 + 1e3 * design.rows * design.cols, [&] {
-    return [&, table = SimulatedData(design)](Index draw, Random& random) mutable {
-      table.draw_normal(random, root.view());
+    return [&, sample = SimulatedData(design)](Index draw, Random& random) mutable {
+      sample.draw_normal(random, cholesky.view());
       try {
-        const Matrix<double> r = table.correlations();
-        found[draw] =
+        const Matrix<double> r = sample.correlations();
+        discrepancies[draw] =
             likelihood_discrepancy(r.view(), factor_analysis(r.view(), options).loadings.view());
-      } catch (const InputError&) {  // it stays NaN
+      } catch (const InputError&) {  // The discrepancy stays NaN.
       }
     };
   });
-  return found;
+  return discrepancies;
 }
 
 }  // namespace loadstone

@@ -16,20 +16,21 @@ void require_ranks(Index ranks, Index most) {
   if (ranks < 1 || ranks > most) throw InputError("there are not that many eigenvalues");
 }
 
-void simulate_wide_factors(const NullPlan& plan, const Draws& draws, View<double> found) {
+void simulate_wide_factors(const NullPlan& plan, const Draws& draws, View<double> simulated) {
   for_each_draw(draws, plan.cost(), [&] {
     return [&, null = NullMatrix<float>(plan)](Index draw, Random& random) mutable {
       const View<const float> gram = null.draw(random);
-      auto values = wide_factor_eigenvalues(null.columns(), gram, found.rows);
+      auto values = wide_factor_eigenvalues(null.columns(), gram, simulated.rows);
       if (!values)
-        values = factor_eigenvalues(dense_source(null.columns()), Missing::error, found.rows, 1);
-      std::copy(values->begin(), values->end(), &found(0, draw));
+        values =
+            factor_eigenvalues(dense_source(null.columns()), Missing::error, simulated.rows, 1);
+      std::copy(values->begin(), values->end(), &simulated(0, draw));
     };
   });
 }
 
 template <class T>
-void simulate(const NullPlan& plan, const Draws& draws, View<double> found) {
+void simulate(const NullPlan& plan, const Draws& draws, View<double> simulated) {
   for_each_draw(draws, plan.cost(), [&] {
     return [&, null = NullMatrix<T>(plan), eigenvalues = Eigenvalues<T>()](Index draw,
                                                                            Random& random) mutable {
@@ -39,8 +40,8 @@ void simulate(const NullPlan& plan, const Draws& draws, View<double> found) {
         put_one_factor_communalities(matrix);
       }
       const std::span<const T> values = eigenvalues(matrix);
-      for (Index rank = 0; rank < found.rows; ++rank)
-        found(rank, draw) = values[rank] * plan.unit * plan.unit;
+      for (Index rank = 0; rank < simulated.rows; ++rank)
+        simulated(rank, draw) = values[rank] * plan.unit * plan.unit;
     };
   });
 }
@@ -64,33 +65,34 @@ Vector factor_eigenvalues(const Source& source, Missing missing, Index ranks, in
   const PreparedData data = prepare_for_correlations(source, missing, threads);
   data.refuse_pairwise(missing);
   CorrelationOperator op(data, threads);
-  ReducedSpectrum one(op, {}, 1, 0), many(op, {}, ranks, 0);
+  ReducedSpectrum one_factor(op, {}, 1, 0), reduced(op, {}, ranks, 0);
   Factors factor;
-  extract(one, {}, {}, factor);
+  extract(one_factor, {}, {}, factor);
   const Vector psi = uniquenesses_of(factor.loadings);
-  Vector values = many.at(psi, Reduction::subtracted, 1e-3).values;  // whose error is the square
+  // An error of 1e-3 radians in the eigenvectors leaves only its square in the eigenvalues.
+  Vector values = reduced.at(psi, Reduction::subtracted, 1e-3).values;
   values.resize(ranks);
   return values;
 }
 
 Matrix<double> null_eigenvalues(const Design& design, const NullOptions& options,
                                 const Draws& draws) {
-  check(design, options.permute);
+  check_design(design, options.permute);
   const NullPlan plan(design, options);
-  const bool wide_factors = plan.factors && plan.way == NullPlan::Way::wide_columns;
+  const bool wide_factors = plan.factors && plan.sampler == NullPlan::Sampler::wide_columns;
   require_ranks(options.ranks, plan.order() - wide_factors);
-  Matrix<double> found(options.ranks, std::max<Index>(draws.count, 0));
+  Matrix<double> simulated(options.ranks, std::max<Index>(draws.count, 0));
 
   if (wide_factors) {
-    simulate_wide_factors(plan, draws, found.view());
-    return found;
+    simulate_wide_factors(plan, draws, simulated.view());
+    return simulated;
   }
   lapack::require_decomposable(plan.order());
-  // float32 is ample for correlations. Beside one large variance, it would lose what the others
-  // add.
-  const auto [least, most] = std::minmax_element(plan.column_sd.begin(), plan.column_sd.end());
-  (*most - *least < 1e-4 * *most ? simulate<float> : simulate<double>)(plan, draws, found.view());
-  return found;
+  // Correlations need only float32. With unequal variances it would lose the small eigenvalues.
+  const auto [min_sd, max_sd] = std::ranges::minmax(plan.column_sd);
+  const bool equal_variances = max_sd - min_sd < 1e-4 * max_sd;
+  (equal_variances ? simulate<float> : simulate<double>)(plan, draws, simulated.view());
+  return simulated;
 }
 
 }  // namespace loadstone

@@ -1,56 +1,57 @@
-// One draw of a matrix with the eigenvalues of structureless data.
+// These classes draw matrices whose eigenvalues are those of uncorrelated data.
 #pragma once
 
 #include "resampling/simulated_data.hpp"
 
 namespace loadstone {
 
-/// What all workers share.
+/// A plan holds what all workers share: the method of sampling, and its inputs.
 class NullPlan {
  public:
-  enum class Way {
-    wishart,       ///< complete, normal, and tall: draws the triangular factor, at a cost free of n
-    tall_columns,  ///< complete Pearson: p × p products of the drawn columns
-    wide_columns,  ///< likewise n × n; for components, a few columns at a time
-    general,       ///< whatever `correlation` does
+  enum class Sampler {
+    wishart,       ///< complete normal data with n > p; its cost does not depend on n
+    tall_columns,  ///< complete data and Pearson's method: p × p products of drawn columns
+    wide_columns,  ///< the same with n × n products
+    general,       ///< any other case: a simulated data set goes through `correlation`
   };
 
   NullPlan(const Design& design, const NullOptions& options);
 
-  Index order() const { return way == Way::wide_columns ? design.rows : design.cols; }
+  /// Returns the number of rows, and of columns, of a drawn matrix.
+  Index order() const { return sampler == Sampler::wide_columns ? design.rows : design.cols; }
 
-  /// Of one draw, as for `workers_for`.
+  /// Returns the cost of one draw, in the units of `workers_for`.
   double cost() const;
 
   const Design& design;
   bool permute, factors;
-  Way way;
+  Sampler sampler;
   Vector column_sd;  ///< divided by `unit`, so that its squares fit in float32
   double unit = 1;
-  Matrix<float> unit_columns;  ///< the real ones, centred and of length 1, if they are permuted
+  Matrix<float> unit_columns;  ///< the data's columns, centred and of length 1, if permuted
 };
 
-/// One worker's buffers, in precision T.
+/// This holds one worker's buffers, in precision T.
 template <class T>
 class NullMatrix {
  public:
   explicit NullMatrix(const NullPlan& plan);
 
-  /// The lower triangle. It is the p × p matrix itself, but for the way `wide_columns`.
+  /// Returns the lower triangle of a p × p matrix, or of an n × n one for `wide_columns`.
   View<T> draw(Random& random);
 
-  /// The n × p columns behind the last draw, for the way `wide_columns` of factors.
+  /// Returns the n × p data behind the last draw. This needs `wide_columns` and factors.
   View<const T> columns() const { return columns_.view(); }
 
  private:
-  void draw_triangle(Random& random);
-  void draw_columns(Random& random, Range which);
-  void draw_in_general(Random& random);
+  void draw_wishart(Random& random);
+  void draw_columns(Random& random, Range cols);
+  void draw_correlations(Random& random);
 
   const NullPlan& plan_;
   Matrix<T> columns_, matrix_;
-  std::vector<T> factors_;
-  std::optional<SimulatedData> table_;
+  std::vector<T> scale_factors_;
+  std::optional<SimulatedData> sample_;
 };
 
 }  // namespace loadstone

@@ -8,16 +8,17 @@
 namespace loadstone {
 namespace {
 
-/// Minres's best loading a, given the others. Past a² = 0.995 the uniqueness stays on its bound and
-/// the diagonal's residual counts too, so that a·(others + a² − 0.995) = product.
+/// Returns the least-squares loading a, given the others. Past a² = 0.995 the uniqueness is on its
+/// bound, and the diagonal's residual counts too: a·(other_squares + a² − 0.995) = product.
 template <class T>
-T best_loading(T product, T others) {
-  constexpr T most = 0.995;
-  T a = std::abs(product) / others;
-  if (a * a <= most) return product / others;
-  a = std::min(a, 1 + std::cbrt(std::abs(product)));  // above the root, from where Newton descends
+T best_loading(T product, T other_squares) {
+  constexpr T max_communality = 0.995;
+  T a = std::abs(product) / other_squares;
+  if (a * a <= max_communality) return product / other_squares;
+  a = std::min(a, 1 + std::cbrt(std::abs(product)));  // Newton starts above the root.
   for (int step = 0; step < 8; ++step)
-    a -= (a * (others + a * a - most) - std::abs(product)) / (others + 3 * a * a - most);
+    a -= (a * (other_squares + a * a - max_communality) - std::abs(product)) /
+         (other_squares + 3 * a * a - max_communality);
   return std::copysign(a, product);
 }
 
@@ -25,12 +26,12 @@ T best_loading(T product, T others) {
 
 template <class T>
 void put_one_factor_communalities(View<T> r) {
-  constexpr bool rough = std::is_same_v<T, float>;
-  constexpr T tolerance = rough ? 1e-4 : 1e-11;
+  constexpr bool single_precision = std::is_same_v<T, float>;
+  constexpr T tolerance = single_precision ? 1e-4 : 1e-11;
   const Index p = r.rows;
-  std::vector<T> loadings(p), products(p);  // a, and R·a without R's diagonal
+  std::vector<T> loadings(p), products(p);  // These are a and (R − I)·a.
   T squares = 0;
-  const auto set = [&](Index j, T value) {
+  const auto set_loading = [&](Index j, T value) {
     const T change = value - std::exchange(loadings[j], value);
     const T* column = &r(0, j);
     for (Index i = 0; i < p; ++i) products[i] += change * column[i];
@@ -38,7 +39,7 @@ void put_one_factor_communalities(View<T> r) {
     return std::abs(change);
   };
 
-  // Start towards the first eigenvector: power steps on R from its longest column.
+  // The start approximates the first eigenvector, by power iteration from R's longest column.
   Index longest = 0;
   for (Index j = 0; j < p; ++j) {
     r(j, j) = 0;
@@ -48,24 +49,27 @@ void put_one_factor_communalities(View<T> r) {
   T eigenvalue = std::sqrt(products[longest]);
   if (eigenvalue == 0) return;
   std::fill(products.begin(), products.end(), T{});
-  set(longest, 1);
+  set_loading(longest, 1);
   std::vector<T> next(p);
   for (int step = 0; step < 30; ++step) {
-    T norm = 0;  // of (R + eigenvalue·I)·a: the shift keeps negative eigenvalues from winning
+    // This is (R + eigenvalue·I)·a. The shift keeps negative eigenvalues from dominating.
+    T norm = 0;
     for (Index i = 0; i < p; ++i)
       next[i] = products[i] + eigenvalue * loadings[i], norm += next[i] * next[i];
     const T scale = std::sqrt(eigenvalue / norm);
-    for (Index j = 0; j < p; ++j) set(j, scale * next[j]);
+    for (Index j = 0; j < p; ++j) set_loading(j, scale * next[j]);
   }
 
-  for (int sweep = 0; sweep < (rough ? 2000 : 100'000); ++sweep) {
-    if (!rough && before_each_pass) before_each_pass();
-    T moved = 0;
+  for (int sweep = 0; sweep < (single_precision ? 2000 : 100'000); ++sweep) {
+    if (!single_precision && before_each_pass) before_each_pass();
+    T largest_change = 0;
     for (Index j = 0; j < p; ++j) {
-      const T others = squares - loadings[j] * loadings[j];
-      if (others > 0) moved = std::max(moved, set(j, best_loading(products[j], others)));
+      const T other_squares = squares - loadings[j] * loadings[j];
+      if (other_squares > 0)
+        largest_change =
+            std::max(largest_change, set_loading(j, best_loading(products[j], other_squares)));
     }
-    if (moved <= tolerance) break;
+    if (largest_change <= tolerance) break;
   }
   for (Index j = 0; j < p; ++j) r(j, j) = loadings[j] * loadings[j];
 }

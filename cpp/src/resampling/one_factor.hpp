@@ -1,4 +1,4 @@
-// The diagonal that parallel analysis of factors puts on a correlation matrix.
+// Parallel analysis of factors puts one factor's communalities on a correlation matrix's diagonal.
 #pragma once
 
 #include <optional>
@@ -16,13 +16,14 @@ namespace loadstone {
 template <class T>
 void put_one_factor_communalities(View<T> correlations);
 
-/// The `ranks` largest eigenvalues of ZᵀZ − I + H, where H has one minres factor's communalities on
-/// its diagonal. Z's columns are centred and of length 1, and `gram` is the lower triangle of Z·Zᵀ.
+/// Returns the `ranks` largest eigenvalues of ZᵀZ − I + H for wide, uncorrelated data, where H is
+/// the diagonal of those communalities. Z's columns are centred and of length 1, and `gram` is the
+/// lower triangle of Z·Zᵀ.
 ///
-/// Noise gives communalities of about λ/p, which hardly turn the leading eigenvectors V of ZᵀZ. So
-/// the factor is fitted within their span, where the matrix is Λ − I + VᵀHV. That leaves a relative
-/// error of some 10/p². Nothing is returned if a few variables make up a vector, so that it is
-/// more.
+/// Noise gives communalities of about λ/p, which hardly change the leading eigenvectors V of ZᵀZ.
+/// So the factor is fitted within their span, where the matrix is Λ − I + VᵀHV, with a relative
+/// error of about 10/p². If a few variables dominate an eigenvector, the error is larger and
+/// nothing is returned.
 std::optional<Vector> wide_factor_eigenvalues(View<const float> z, View<const float> gram,
                                               Index ranks);
 

@@ -1,6 +1,5 @@
-// The driver of parallel analysis: it finds the data's eigenvalues, and designs draws like the
-// data. The data is analysed on one thread, so that not even rounding depends on the number of
-// threads.
+// This driver finds the data's eigenvalues, and compares them with those of draws like the data.
+// The data is analysed on one thread, so that not even rounding depends on the number of threads.
 #include "loadstone/parallel_analysis.hpp"
 
 #include <array>
@@ -17,14 +16,15 @@ namespace loadstone {
 namespace {
 
 /// Checks the options against the design, and returns them with no more threads than memory allows.
-ParallelOptions checked(ParallelOptions options, const Design& design, bool has_missing) {
+ParallelOptions validate_and_limit_threads(ParallelOptions options, const Design& design,
+                                           bool has_missing) {
   if (!(options.quantile > 0 && options.quantile < 1))
     throw InputError("the quantile must be between 0 and 1");
   const bool factors = options.model == RetentionModel::factors;
   if (factors && std::min(design.rows, design.cols) < 3)
     throw InputError("parallel analysis of factors needs at least three variables and three rows");
 
-  // In general a worker holds a table, its levels, and the sums behind pairwise correlations.
+  // In general a worker holds a data set, its levels, and the sums behind pairwise correlations.
   const double n = design.rows, p = design.cols;
   double per_thread = 32 * n * p + 48 * p * p;
   if (design.method == CorrelationMethod::pearson && !has_missing) {
@@ -43,9 +43,9 @@ ParallelOptions checked(ParallelOptions options, const Design& design, bool has_
   return options;
 }
 
-/// Quantiles at ascending levels, interpolated between order statistics (R's type 7).
+/// Returns quantiles at ascending levels, interpolated between order statistics (R's type 7).
 std::array<double, 3> quantiles(Vector& values, const std::array<double, 3>& levels) {
-  std::array<double, 3> found;
+  std::array<double, 3> result;
   auto unsorted = values.begin();
   for (std::size_t i = 0; i < levels.size(); ++i) {
     const double position = std::clamp(levels[i], 0.0, 1.0) * (values.size() - 1);
@@ -53,37 +53,38 @@ std::array<double, 3> quantiles(Vector& values, const std::array<double, 3>& lev
     std::nth_element(std::exchange(unsorted, below), below, values.end());
     const double above =
         below + 1 == values.end() ? *below : *std::min_element(below + 1, values.end());
-    found[i] = std::lerp(*below, above, position - std::floor(position));
+    result[i] = std::lerp(*below, above, position - std::floor(position));
   }
-  return found;
+  return result;
 }
 
 /// `simulated` has a row for each rank, and a column for each draw. An eigenvalue that exceeds its
-/// threshold by less than the share `rounding` counts as tied with it, and is not retained.
-ParallelAnalysis verdict(Vector observed, View<const double> simulated, double quantile,
-                         double rounding) {
-  // The verdict's limits: the draws' quantile has a standard error of √(q·(1 − q)/draws).
-  const double error = 2 * std::sqrt(quantile * (1 - quantile) / simulated.cols);
-  ParallelAnalysis found;
+/// threshold by a relative amount below `tie_tolerance` is a tie, and is not retained.
+ParallelAnalysis count_retained(Vector observed, View<const double> simulated, double quantile,
+                                double tie_tolerance) {
+  // The plausible range is two Monte Carlo standard errors, √(q·(1 − q)/draws), either side of q.
+  const double margin = 2 * std::sqrt(quantile * (1 - quantile) / simulated.cols);
+  ParallelAnalysis result;
   Vector draws(simulated.cols);
   for (Index rank = 0; rank < simulated.rows; ++rank) {
     for (Index draw = 0; draw < simulated.cols; ++draw) draws[draw] = simulated(rank, draw);
-    found.means.push_back(std::reduce(draws.begin(), draws.end()) / simulated.cols);
+    result.means.push_back(std::reduce(draws.begin(), draws.end()) / simulated.cols);
     const auto [low, middle, high] =
-        quantiles(draws, {quantile - error, quantile, quantile + error});
-    found.thresholds.push_back(middle);
-    const auto extend = [&](Index& run, double threshold) {
-      if (run == rank && observed[rank] > threshold + rounding * std::abs(threshold)) ++run;
+        quantiles(draws, {quantile - margin, quantile, quantile + margin});
+    result.thresholds.push_back(middle);
+    const auto count_if_above = [&](Index& count, double threshold) {
+      if (count == rank && observed[rank] > threshold + tie_tolerance * std::abs(threshold))
+        ++count;
     };
-    extend(found.retained, middle);
-    extend(found.least_plausible, high);
-    extend(found.most_plausible, low);
+    count_if_above(result.retained, middle);
+    count_if_above(result.least_plausible, high);
+    count_if_above(result.most_plausible, low);
   }
-  found.observed = std::move(observed);
-  return found;
+  result.observed = std::move(observed);
+  return result;
 }
 
-Index ranks_of(const Design& design) { return std::min(design.rows - 1, design.cols); }
+Index max_rank(const Design& design) { return std::min(design.rows - 1, design.cols); }
 
 /// `column_sd` is empty for factors, which are always of standardised variables.
 ParallelAnalysis compare_with_null(Vector observed, const Vector& column_sd, const Design& design,
@@ -93,8 +94,8 @@ ParallelAnalysis compare_with_null(Vector observed, const Vector& column_sd, con
       std::ranges::all_of(column_sd, [](double sd) { return std::abs(sd - 1) <= 1e-5; });
   // Correlations are drawn in float32, and covariances in float64.
   ParallelAnalysis result =
-      verdict(std::move(observed), null_eigenvalues(design, null, options.draws).view(),
-              options.quantile, standardized ? 1e-6 : 1e-13);
+      count_retained(std::move(observed), null_eigenvalues(design, null, options.draws).view(),
+                     options.quantile, standardized ? 1e-6 : 1e-13);
   result.rows_used = design.rows;
   result.standardized = standardized;
   return result;
@@ -110,11 +111,11 @@ PcaOptions all_components(const ParallelOptions& options, Missing missing) {
 /// Each further eigenvalue of wide rows is costly, so more are found only while all are retained.
 ParallelAnalysis factors_of_wide_rows(const Source& rows, const Design& design,
                                       const ParallelOptions& options) {
-  const Index most = ranks_of(design);
-  for (Index ranks = std::min<Index>(most, 12);; ranks = std::min(2 * ranks, most)) {
+  const Index last_rank = max_rank(design);
+  for (Index ranks = std::min<Index>(last_rank, 12);; ranks = std::min(2 * ranks, last_rank)) {
     ParallelAnalysis result =
         compare_with_null(factor_eigenvalues(rows, Missing::error, ranks, 1), {}, design, options);
-    if (result.most_plausible < ranks || ranks == most) return result;
+    if (result.most_plausible < ranks || ranks == last_rank) return result;
   }
 }
 
@@ -132,7 +133,7 @@ ParallelAnalysis analyse_rows(const PreparedData& data, Design design,
     correlations = correlation(rows, options.correlation, missing, 1);
   design.thresholds = correlations.thresholds;
   if (factors)
-    return compare_with_null(factor_eigenvalues(correlations.matrix.view(), ranks_of(design)), {},
+    return compare_with_null(factor_eigenvalues(correlations.matrix.view(), max_rank(design)), {},
                              design, options);
   const Pca fit = pca(rows, all_components(options, missing));
   return compare_with_null(fit.eigenvalues, fit.spread, design, options);
@@ -146,23 +147,23 @@ ParallelAnalysis parallel_analysis(const Source& source, const ParallelOptions& 
   const PreparedData data = prepare_for_correlations(source, options.missing, 1);
   Design design{data.source->rows(), source.cols(), options.correlation,
                 options.missing == Missing::mean ? Missing::mean : Missing::pairwise};
-  const ParallelOptions affordable = checked(options, design, data.has_missing);
+  const ParallelOptions limited = validate_and_limit_threads(options, design, data.has_missing);
   Matrix<double> cells;
   if (options.permute || data.has_missing) design.cells = (cells = raw_columns(data, false)).view();
-  ParallelAnalysis result = analyse_rows(data, design, affordable);
+  ParallelAnalysis result = analyse_rows(data, design, limited);
   result.has_missing = data.has_missing;
   return result;
 }
 
 ParallelAnalysis parallel_analysis(View<const double> matrix, const Design& design,
-                                   const ParallelOptions& given) {
+                                   const ParallelOptions& user_options) {
   check_symmetric(matrix);
   if (design.rows < 2) throw InputError("parallel analysis needs at least two observations");
-  if (given.permute || given.correlation != CorrelationMethod::pearson)
+  if (user_options.permute || user_options.correlation != CorrelationMethod::pearson)
     throw InputError("permutation, and correlations other than Pearson's, need rows of data");
   refuse_constant_columns(indices_where(matrix.cols, [&](Index j) { return matrix(j, j) == 0; }));
   const bool has_missing = design.cells.rows > 0;
-  const ParallelOptions options = checked(given, design, has_missing);
+  const ParallelOptions options = validate_and_limit_threads(user_options, design, has_missing);
   ParallelAnalysis result;
   if (options.model == RetentionModel::components) {
     const Pca fit = pca_of_matrix(matrix, design.rows, all_components(options, Missing::error));
@@ -173,7 +174,7 @@ ParallelAnalysis parallel_analysis(View<const double> matrix, const Design& desi
     auto r = Matrix<double>::copy_of(matrix);
     scale_columns(r.view(), inverse_sd);
     scale_columns(r.view().transposed(), inverse_sd);
-    result = compare_with_null(factor_eigenvalues(r.view(), ranks_of(design)), {}, design, options);
+    result = compare_with_null(factor_eigenvalues(r.view(), max_rank(design)), {}, design, options);
   }
   result.has_missing = has_missing;
   return result;

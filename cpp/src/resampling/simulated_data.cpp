@@ -10,7 +10,7 @@
 
 namespace loadstone {
 
-void check(const Design& design, bool needs_cells) {
+void check_design(const Design& design, bool needs_cells) {
   const View<const double>& cells = design.cells;
   check_shape(cells);
   const bool cells_fit =
@@ -18,7 +18,7 @@ void check(const Design& design, bool needs_cells) {
   if (design.rows < 2 || design.cols < 1 || ((needs_cells || cells.rows > 0) && !cells_fit) ||
       (!design.thresholds.empty() && std::ssize(design.thresholds) != design.cols))
     throw InputError("the design's rows, columns, cells and thresholds do not agree");
-  // Every draw of an item would be constant, and be drawn again for ever.
+  // Without this check an item could be constant in every draw, and be redrawn for ever.
   for (Index j = 0; j < std::ssize(design.thresholds); ++j) {
     const Vector& cuts = design.thresholds[j];
     Index observed = design.rows;
@@ -31,20 +31,21 @@ void check(const Design& design, bool needs_cells) {
     throw InputError("resampling takes fewer than 2³¹ rows");
 }
 
-void SimulatedData::draw_normal(Random& random, View<const double> root) {
+void SimulatedData::draw_normal(Random& random, View<const double> cholesky) {
   const Index n = design_.rows;
   random.fill_normal(std::span(cells_.view().data, n * design_.cols));
-  for_each_piece({0, root.rows > 0 ? n : 0}, 480, [&](Range rows) {
-    copy(multiply(cells_.view().row_block(rows), root).view(), cells_.view().row_block(rows));
+  for_each_piece({0, cholesky.rows > 0 ? n : 0}, 480, [&](Range rows) {
+    copy(multiply(cells_.view().row_block(rows), cholesky).view(), cells_.view().row_block(rows));
   });
   for (Index j = 0; j < design_.cols; ++j) {
     // An item with a rare level can come out constant. An independent one is drawn again alone.
-    while (!cut_and_blank(j) && root.rows == 0) random.fill_normal(std::span(&cells_(0, j), n));
+    while (!discretize_and_mask(j) && cholesky.rows == 0)
+      random.fill_normal(std::span(&cells_(0, j), n));
   }
 }
 
 /// Returns whether the column still varies.
-bool SimulatedData::cut_and_blank(Index j) {
+bool SimulatedData::discretize_and_mask(Index j) {
   const std::span column(&cells_(0, j), design_.rows);
   const bool ordinal = !design_.thresholds.empty() && !design_.thresholds[j].empty();
   if (ordinal) {
@@ -54,8 +55,8 @@ bool SimulatedData::cut_and_blank(Index j) {
     std::copy(observed_.begin(), observed_.end(), column.begin());
   }
   if (design_.cells.rows > 0) {
-    const double* real = &design_.cells(0, j);
-    for (std::size_t i = 0; i < column.size(); ++i) column[i] += 0 * real[i];  // NaN where that is
+    const double* original = &design_.cells(0, j);
+    for (std::size_t i = 0; i < column.size(); ++i) column[i] += 0 * original[i];  // 0·NaN is NaN.
   }
   if (!ordinal) return true;
   const auto first =
@@ -66,14 +67,14 @@ bool SimulatedData::cut_and_blank(Index j) {
 
 void SimulatedData::draw_permutation(Random& random) {
   for (Index j = 0; j < design_.cols; ++j) {
-    const std::span real(&design_.cells(0, j), design_.rows);
+    const std::span original(&design_.cells(0, j), design_.rows);
     observed_.clear();
-    std::copy_if(real.begin(), real.end(), std::back_inserter(observed_),
+    std::copy_if(original.begin(), original.end(), std::back_inserter(observed_),
                  [](double x) { return !std::isnan(x); });
     shuffled_.resize(observed_.size());
     random.shuffle<double>(observed_, shuffled_.data());
     for (Index i = 0, taken = 0; i < design_.rows; ++i)
-      cells_(i, j) = std::isnan(real[i]) ? real[i] : shuffled_[taken++];
+      cells_(i, j) = std::isnan(original[i]) ? original[i] : shuffled_[taken++];
   }
 }
 

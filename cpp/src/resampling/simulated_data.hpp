@@ -1,4 +1,4 @@
-// Tables that are drawn to a design, and analysed as the real data was.
+// Data sets are simulated to a design, and analysed as the real data was.
 #pragma once
 
 #include "linalg/random.hpp"
@@ -7,30 +7,30 @@
 namespace loadstone {
 
 /// Throws InputError unless the design's parts agree.
-void check(const Design& design, bool needs_cells);
+void check_design(const Design& design, bool needs_cells);
 
-/// One worker's table.
+/// This holds one worker's simulated data set.
 class SimulatedData {
  public:
   explicit SimulatedData(const Design& design)
       : design_(design), cells_(design.rows, design.cols) {}
 
-  /// Normal numbers, times the upper triangular `root` if there is one, then cut at the
-  /// thresholds and given the gaps.
-  void draw_normal(Random& random, View<const double> root = {});
+  /// Draws normal rows, correlated by the upper triangular `cholesky` if there is one. They are
+  /// then cut at the thresholds, and given the real data's pattern of missing values.
+  void draw_normal(Random& random, View<const double> cholesky = {});
 
-  /// The real cells, with each column's observed ones shuffled among themselves.
+  /// Permutes each column's observed values, and leaves its missing values in place.
   void draw_permutation(Random& random);
 
   DenseSource source() const { return DenseSource({cells_.view()}); }
 
-  /// Throws InputError, as for an item whose rare level was not drawn.
+  /// Throws InputError if a correlation is undefined, as when an item came out constant.
   Matrix<double> correlations() const {
     return correlation(source(), design_.method, design_.missing, 1).matrix;
   }
 
  private:
-  bool cut_and_blank(Index j);
+  bool discretize_and_mask(Index j);
 
   const Design& design_;
   Matrix<double> cells_;

@@ -9,16 +9,16 @@
 namespace loadstone {
 namespace {
 
-/// Vectors beyond those wanted, for eigenvalues that H brings past one another.
-constexpr Index guards = 4;
+/// Extra vectors allow for eigenvalues whose order changes when H is added.
+constexpr Index extra_vectors = 4;
 
-/// ZᵀZ's eigenvalues, and its eigenvectors V = Zᵀ·U/√λ.
-struct Span {
+/// This holds ZᵀZ's leading eigenvalues, and their eigenvectors V = Zᵀ·U/√λ.
+struct LeadingSpan {
   Vector values;
   Matrix<float> vectors;
 };
 
-Span leading_span(View<const float> z, View<const float> gram, Index count) {
+LeadingSpan leading_span(View<const float> z, View<const float> gram, Index count) {
   Matrix<double> full(z.rows, z.rows);
   copy(gram, full.view());
   mirror_lower_triangle(full.view());
@@ -31,8 +31,8 @@ Span leading_span(View<const float> z, View<const float> gram, Index count) {
   return {std::move(pairs.values), std::move(v)};
 }
 
-/// Whether ‖H·v‖²/λ², which is about the relative error of v's eigenvalue, is small for each.
-bool stays_in_span(const Span& span, View<const float> hv, Index ranks) {
+/// Says whether ‖H·v‖²/λ², about the relative error of v's eigenvalue, is small for every v.
+bool stays_in_span(const LeadingSpan& span, View<const float> hv, Index ranks) {
   for (Index j = 0; j < ranks; ++j) {
     auto squares = Matrix<float>::zeros(1, 1);
     multiply_add(hv.col_block({j, j + 1}).transposed(), hv.col_block({j, j + 1}), squares.view());
@@ -45,17 +45,17 @@ bool stays_in_span(const Span& span, View<const float> hv, Index ranks) {
 
 std::optional<Vector> wide_factor_eigenvalues(View<const float> z, View<const float> gram,
                                               Index ranks) {
-  const Index p = z.cols, count = std::min(ranks + guards, z.rows - 1);
-  const Span span = leading_span(z, gram, count);
+  const Index p = z.cols, count = std::min(ranks + extra_vectors, z.rows - 1);
+  const LeadingSpan span = leading_span(z, gram, count);
   if (!(span.values[count - 1] > 1e-4 * span.values[0])) return {};
   const View<const float> v = span.vectors.view();
 
-  // Principal axis's rounds, whose fixed point is minres's: the loadings are a = V·y.
+  // This is principal axis iteration, which converges to minres. The loadings are a = V·y.
   auto y = Matrix<float>::zeros(count, 1);
   y(0, 0) = std::sqrt(span.values[0] - 1);
   Matrix<float> a(p, 1), hv(p, count), vhv(count, count);
   Matrix<double> reduced(count, count);
-  double last = 0;
+  double previous = 0;
   for (int round = 0; round < 100; ++round) {
     set_zero(a.view());
     multiply_add(v, y.view(), a.view());
@@ -70,9 +70,9 @@ std::optional<Vector> wide_factor_eigenvalues(View<const float> z, View<const fl
     copy(vhv.view(), reduced.view());
     for (Index j = 0; j < count; ++j) reduced(j, j) += span.values[j] - 1;
     const Eigenpairs pairs = largest_eigenpairs(reduced.view(), ranks);
-    const double first = pairs.values[0];
-    if (std::abs(first - std::exchange(last, first)) <= 1e-6 * first) return pairs.values;
-    for (Index j = 0; j < count; ++j) y(j, 0) = pairs.vectors(j, 0) * std::sqrt(first);
+    const double largest = pairs.values[0];
+    if (std::abs(largest - std::exchange(previous, largest)) <= 1e-6 * largest) return pairs.values;
+    for (Index j = 0; j < count; ++j) y(j, 0) = pairs.vectors(j, 0) * std::sqrt(largest);
   }
   return {};
 }

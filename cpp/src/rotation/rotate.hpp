@@ -1,3 +1,4 @@
+// These are the steps of a rotation that other parts of the library share.
 #pragma once
 
 #include "loadstone/rotation.hpp"
@@ -5,7 +6,7 @@
 
 namespace loadstone {
 
-/// The criterion that the options' method minimises.
+/// Returns the criterion that the options' method minimises.
 Criterion criterion_of(const RotationOptions& options);
 
 /// Returns the signed permutation P for which L·P has its factors from `first` on in descending
