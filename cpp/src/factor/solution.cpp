@@ -31,14 +31,13 @@ Solution rotate_factors(Factors factors, Index observations, const SolutionOptio
 Solution fit_matrix(View<const double>& r, Index observations, const SolutionOptions& options) {
   if (observations < 0) throw InputError("the number of observations is negative");
   if (observations > 0)
-    require_factors(options.extraction.factors, observations - 2,
-                    std::to_string(observations) + " rows");
+    require_factors(options.extraction.factors, observations - 2, message(observations, " rows"));
   Solution fit = rotate_factors(factor_analysis(r, options.extraction), observations, options);
   if (fit.unrotated.smoothed.rows() > 0) r = fit.unrotated.smoothed.view();
   return fit;
 }
 
-void require_room(const Source& data, const SolutionOptions& options) {
+void require_fit_memory(const Source& data, const SolutionOptions& options) {
   const Index n = data.rows(), p = data.cols(), k = std::min({options.extraction.factors, n, p});
   const double scored_rows = options.scores && options.row_scores != RowScores::none ? n : 0;
   // The largest parts are a Krylov basis, the optimiser's history, and the scores.
@@ -68,7 +67,7 @@ Solution fa(View<const double> r, Index observations, const SolutionOptions& opt
 }
 
 Solution fa(const Source& data, const SolutionOptions& options) {
-  require_room(data, options);
+  require_fit_memory(data, options);
   if (avoids_matrix(data, options)) {
     Factors factors = factor_analysis(data, options.missing, options.extraction);
     const Index n = factors.rows_used;
