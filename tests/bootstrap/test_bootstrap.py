@@ -138,7 +138,7 @@ def test_a_bar_shows_only_in_a_terminal(monkeypatch, terminal, progress):
             return terminal
 
     monkeypatch.setattr(sys, "stderr", Stream())
-    monkeypatch.setattr(progress, "_PATIENCE", 0)
+    monkeypatch.setattr("loadstone._base.progress._DELAY", 0)
     ls.parallel_analysis(
         ls.Correlation(np.eye(300), 1000), iterations=400, progress=progress, threads=1
     )

@@ -11,7 +11,7 @@ import pytest
 
 import loadstone as ls
 from loadstone._cli.arguments import parse
-from loadstone._cli.data import data_of
+from loadstone._cli.data import read_data
 from loadstone._readers.files import read_table
 
 ARRESTS = ls.datasets.usarrests().rename_axis(None).assign(Assault=lambda d: d.Assault * 10)
@@ -34,7 +34,7 @@ def read(tmp_path):
         else:
             path.write_bytes(content if isinstance(content, bytes) else content.encode())
         options = parse(["pca", str(path), *options])
-        return data_of(read_table(options), options)
+        return read_data(read_table(options), options)
 
     return read
 

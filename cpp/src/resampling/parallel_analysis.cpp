@@ -122,7 +122,6 @@ ParallelAnalysis factors_of_wide_rows(const Source& rows, const Design& design,
 ParallelAnalysis analyse_rows(const PreparedData& data, Design design,
                               const ParallelOptions& options) {
   const Source& rows = *data.source;
-  const Missing missing = data.has_missing ? options.missing : Missing::error;
   const bool factors = options.model == RetentionModel::factors;
   if (factors && options.correlation == CorrelationMethod::pearson && !data.has_missing &&
       reduced_without_matrix(design.rows, design.cols))
@@ -130,12 +129,12 @@ ParallelAnalysis analyse_rows(const PreparedData& data, Design design,
 
   Correlation correlations;
   if (factors || is_latent(options.correlation))
-    correlations = correlation(rows, options.correlation, missing, 1);
+    correlations = correlation(rows, options.correlation, options.missing, 1);
   design.thresholds = correlations.thresholds;
   if (factors)
     return compare_with_null(factor_eigenvalues(correlations.matrix.view(), max_rank(design)), {},
                              design, options);
-  const Pca fit = pca(rows, all_components(options, missing));
+  const Pca fit = pca(rows, all_components(options, options.missing));
   return compare_with_null(fit.eigenvalues, fit.spread, design, options);
 }
 
@@ -158,6 +157,7 @@ ParallelAnalysis parallel_analysis(const Source& source, const ParallelOptions& 
 ParallelAnalysis parallel_analysis(View<const double> matrix, const Design& design,
                                    const ParallelOptions& user_options) {
   check_symmetric(matrix);
+  if (design.cols != matrix.cols) throw InputError("the design must have the matrix's variables");
   if (design.rows < 2) throw InputError("parallel analysis needs at least two observations");
   if (user_options.permute || user_options.correlation != CorrelationMethod::pearson)
     throw InputError("permutation, and correlations other than Pearson's, need rows of data");

@@ -138,7 +138,7 @@ def optional(field: Field) -> Field:
     )
 
 
-def of_rows(field: Field) -> Field:
+def if_rows_saved(field: Field) -> Field:
     """Allow None, and write that for a model that is saved without its rows."""
     write, read, _ = optional(field)
     return Field(lambda value, writer: write(value if writer.keeps_rows else None, writer), read)
@@ -171,7 +171,7 @@ def row_weights(field: Field) -> Field:
     return Field(write, read)
 
 
-def flag_or(field: Field) -> Field:
+def or_bool(field: Field) -> Field:
     """Allow True and False."""
     return Field(
         lambda value, writer: value if isinstance(value, bool) else field.write(value, writer),

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-_PATIENCE = 1.5  # seconds
+_DELAY = 1.5  # seconds
 
 
 @contextmanager
@@ -13,7 +13,7 @@ def progress_bar(
     name: str, total: int, shown: bool, start: float | None = None
 ) -> Iterator[Callable[[int], None]]:
     """Give a function that takes the number of steps done. The run began now, or at `start`."""
-    due = (time.monotonic() if start is None else start) + _PATIENCE
+    due = (time.monotonic() if start is None else start) + _DELAY
     bar: Any = None
 
     def report(done: int) -> None:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 import pandas as pd
 
 from loadstone._base import Message, Series, needing
-from loadstone._report import Figure, Report, Result, Table, size_for_list
+from loadstone._report import Figure, Report, Result, Table, list_figure_size
 
 if TYPE_CHECKING:
     from loadstone._bootstrap.plots import BootstrapPlots
@@ -78,7 +78,7 @@ class Bootstrap(Result):
 
     def _figures(self) -> list[Figure]:
         figures = [Figure("The variances, with their intervals.", self.plot.eigenvalues)]
-        size = size_for_list(self.loadings.estimate)
+        size = list_figure_size(self.loadings.estimate)
         for name in self.loadings.estimate.columns[:_MOST_PLOTTED_FACTORS]:
             caption = f"The loadings on {name}, with their intervals."
             figures.append(Figure(caption, partial(self.plot.loadings, name), size))

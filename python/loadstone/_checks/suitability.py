@@ -12,7 +12,7 @@ from loadstone._base.memory import require_matrices
 from loadstone._base.options import CorrelationMethod, MissingRule
 from loadstone._base.tables import ratio
 from loadstone._data import Rows
-from loadstone._data.labels import shareable
+from loadstone._data.labels import label_view
 from loadstone._matrices.compute import (
     RowsOrMatrix,
     check_correlation_options,
@@ -22,7 +22,11 @@ from loadstone._matrices.compute import (
 from loadstone._matrices.data import MatrixData
 from loadstone._report import Report, Result, Table
 from loadstone._report.numbers import format_number
-from loadstone._solution.statistics import bartlett_multiplier, likelihood_p_value, matched_tail
+from loadstone._solution.statistics import (
+    bartlett_multiplier,
+    likelihood_p_value,
+    satterthwaite_p_value,
+)
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -84,7 +88,7 @@ def kmo(
     inverse /= np.outer(sd, sd)  # These are the partial correlations, up to sign.
     plain, partial = (_off_diagonal_squares(r) for r in (matrix.values, inverse))
     overall = ratio(plain.sum(keepdims=True), (plain + partial).sum(keepdims=True))
-    per_variable = pd.Series(ratio(plain, plain + partial), shareable(matrix.columns), name="kmo")
+    per_variable = pd.Series(ratio(plain, plain + partial), label_view(matrix.columns), name="kmo")
     return KMO(float(overall[0]), per_variable)
 
 
@@ -117,7 +121,7 @@ def sphericity(
     pairs = np.tri(p, k=-1, dtype=bool)
     counts = matrix.pair_counts[pairs]
     total = ((counts - 1) * matrix.values[pairs] ** 2).sum()
-    p_value = matched_tail(total, dof, max((2 * (counts - 2) / (counts + 1)).sum(), 1e-9))
+    p_value = satterthwaite_p_value(total, dof, max((2 * (counts - 2) / (counts + 1)).sum(), 1e-9))
     note = "Missing cells inflate χ², so the p-value tests the sum of squared correlations."
     return Sphericity(chi_square, dof, p_value, note)
 

@@ -32,7 +32,7 @@ class Data(NamedTuple):
     """The group is one of these columns."""
 
 
-def data_of(table: RawTable, options: Namespace) -> Data:
+def read_data(table: RawTable, options: Namespace) -> Data:
     """Read the table as rows of data, or as the matrix that the options say it is."""
     return _read_matrix(table, options) if options.matrix else _read_rows(table, options)
 

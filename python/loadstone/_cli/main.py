@@ -12,7 +12,7 @@ from pathlib import Path
 from loadstone._base.errors import FitWarning, InputError
 from loadstone._base.messages import spell
 from loadstone._cli.arguments import UsageError, parse
-from loadstone._cli.data import data_of
+from loadstone._cli.data import read_data
 from loadstone._cli.flags import as_flag
 from loadstone._readers.files import read_table
 from loadstone._report.export import SUFFIXES
@@ -54,7 +54,7 @@ def _run(options: Namespace) -> None:
         warnings.simplefilter("ignore", DeprecationWarning)  # These are meant for programmers.
         warnings.simplefilter("always", FitWarning)
         table = read_table(options)
-        data = data_of(table, options)
+        data = read_data(table, options)
         layout_notes = table.notes
         del table  # A large file's cells need not stay in memory twice.
         result, reports, choices = options.run(data, options)

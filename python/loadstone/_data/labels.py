@@ -28,7 +28,7 @@ def positions_of(
     return relevant[positions]
 
 
-def shareable(labels: Labels | None) -> Labels | None:
+def label_view(labels: Labels | None) -> Labels | None:
     """Return a view of the labels, so that a caller who sets its `name` changes no other table."""
     return None if labels is None else labels.view()
 

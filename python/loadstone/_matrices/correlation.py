@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from loadstone import _core
 from loadstone._base import Option, needing
 from loadstone._base.options import CorrelationMethod, MissingRule, whole_number
-from loadstone._data.labels import shareable
+from loadstone._data.labels import label_view
 from loadstone._matrices.data import MatrixData, describe_matrix
 from loadstone._matrices.symmetric import read_symmetric
 from loadstone._report import Figure, Report, Result, Table
@@ -133,7 +133,7 @@ class Correlation(SymmetricMatrix):
         values = np.full((data.n_columns, max(map(len, data.thresholds))), np.nan)
         for row, cuts in zip(values, data.thresholds, strict=True):
             row[: len(cuts)] = cuts
-        return pd.DataFrame(values, shareable(data.columns), range(1, values.shape[1] + 1))
+        return pd.DataFrame(values, label_view(data.columns), range(1, values.shape[1] + 1))
 
     def _other_tables(self) -> list[Table]:
         tables = []

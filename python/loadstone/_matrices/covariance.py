@@ -11,7 +11,7 @@ from loadstone._base import InputError, PerColumn, Series
 from loadstone._base.options import check_threads, choice, real_number
 from loadstone._core import Missing
 from loadstone._data.cells import level_numbers
-from loadstone._data.labels import per_label, positions_of, shareable
+from loadstone._data.labels import label_view, per_label, positions_of
 from loadstone._data.moments import Moments
 from loadstone._data.preprocessor import Preprocessor, centering
 from loadstone._data.streams import stream_moments
@@ -121,7 +121,7 @@ class Covariance(SymmetricMatrix):
         if (preprocessor := self._data.preprocessor) is None:
             return None
         center = preprocessor.standardization.center
-        return pd.Series(center, shareable(preprocessor.columns), copy=True)
+        return pd.Series(center, label_view(preprocessor.columns), copy=True)
 
     def _moments(self) -> tuple[Moments, Preprocessor]:
         data = self._data

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from loadstone._base import Floats, InputError, Labels, name_columns
 from loadstone._core import CorrelationMethod, Design, Missing
 from loadstone._data import Preprocessor
-from loadstone._data.labels import shareable
+from loadstone._data.labels import label_view
 
 
 class MatrixData(NamedTuple):
@@ -38,7 +38,7 @@ class MatrixData(NamedTuple):
 
     def labelled(self, values: NDArray[np.generic]) -> pd.DataFrame:
         """Label a p × p array, without copying it."""
-        return pd.DataFrame(values, shareable(self.columns), shareable(self.columns), copy=False)
+        return pd.DataFrame(values, label_view(self.columns), label_view(self.columns), copy=False)
 
     def refuse(self, is_bad: NDArray[np.bool_], *problem: object) -> None:
         """Raise InputError, and name the columns, if any has the problem."""

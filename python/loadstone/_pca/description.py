@@ -66,7 +66,7 @@ def describe_dimension(
     variables, groups, categories = (table[table["p_value"] <= alpha] for table in tables)
     settings = f"What goes with PC{axis + 1}, at p ≤ {alpha:g} with n = {n:,.10g}"
     if effective is not None:
-        settings += f", which the weights make worth at most {component_dof + 1:,.1f}"
+        settings += f", with an effective sample size of at most {component_dof + 1:,.1f}"
     return DimensionDescription(variables, groups, categories, settings)
 
 

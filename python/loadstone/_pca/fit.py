@@ -22,7 +22,7 @@ from loadstone._data.labels import per_label
 from loadstone._matrices.compute import RowsOrMatrix, read_input
 from loadstone._matrices.covariance import Covariance
 from loadstone._pca.decomposition import fit_pca
-from loadstone._pca.placing import with_supplement
+from loadstone._pca.projection import add_supplementary
 from loadstone._pca.result import PCAResult
 from loadstone._pca.roles import Roles, Selection, assign_roles
 
@@ -77,7 +77,7 @@ def pca(
         Only the ratios of row weights matter, and a row of weight 0 has no part in the fit. A
         column's variance, after any scaling, is multiplied by its weight.
     supplementary_rows, supplementary_columns : labels, or a mask, optional
-        These have no part in the fit, and are placed on its components: see `supplementary`. A
+        These have no part in the fit, and are projected onto it: see `supplementary`. A
         column of text or of dtype category gives categories. An array's labels are positions.
     solver : {"auto", "covariance", "gram", "lanczos", "qr"}, default "auto"
         The route to start on. All are exact: one that cannot be hands over to one that can.
@@ -131,7 +131,7 @@ def pca(
         preparation,
         components=count,
         variance_share=share,
-        scores=check_bool("scores", scores) or bool(roles),  # Scores place supplementary data.
+        scores=check_bool("scores", scores) or bool(roles),  # Supplementary data needs them.
         solver=choice("solver", solver, _SOLVERS),
         threads=check_threads(threads),
         seed=check_seed(seed),
@@ -140,7 +140,7 @@ def pca(
     model, warnings = fit_pca(source, options, check_bool("progress", progress))
     if roles:
         model = model._replace(options=options._replace(scores=bool(scores)))
-        model = with_supplement(model, roles, center, scale)
+        model = add_supplementary(model, roles, center, scale)
     if warnings:
         warn_caller(warnings)
     return PCAResult(model)
@@ -158,7 +158,7 @@ def check_adjustment(
 
 
 def _per_column(name: str, values: object, columns: Labels | None, roles: Roles | None) -> Floats:
-    return per_label(name, roles.of_active_columns(values) if roles else values, columns)
+    return per_label(name, roles.select_active(values) if roles else values, columns)
 
 
 def _count_or_share(n_components: object) -> tuple[int, float]:

@@ -36,7 +36,7 @@ class Roles(NamedTuple):
     is_active: NDArray[np.bool_]
     """A mask over `columns`, which labels both the active and the supplementary columns."""
 
-    def of_active_columns(self, values: Any) -> Any:
+    def select_active(self, values: Any) -> Any:
         """Select the active columns' values, if values are given in order for all the columns."""
         if np.ndim(values) != 1 or isinstance(values, pd.Series):
             return values

@@ -9,7 +9,16 @@ import numpy as np
 
 from loadstone import _core
 from loadstone._archive import fields
-from loadstone._archive.fields import FLAG, NUMBER, TEXT, WHOLE, floats, of_rows, optional, record
+from loadstone._archive.fields import (
+    FLAG,
+    NUMBER,
+    TEXT,
+    WHOLE,
+    floats,
+    if_rows_saved,
+    optional,
+    record,
+)
 from loadstone._archive.labels import MEMBERSHIP, labels
 from loadstone._archive.saving import MATRIX, MISSING_RULE, VECTOR, SavedKind
 from loadstone._pca.effective_dof import EffectiveDof
@@ -42,7 +51,7 @@ _EFFECTIVE_DOF = record(
 )
 _SUPPLEMENT = record(
     Supplement,
-    rows=of_rows(_projection("rows")),
+    rows=if_rows_saved(_projection("rows")),
     variables=optional(_projection("variables")),
     variable_counts=optional(floats("variables")),
     categories=optional(_CATEGORIES),
@@ -91,17 +100,17 @@ _MODEL = record(
     constant_columns=_POSITIONS.at("fit.constant_columns"),
     n_obs=WHOLE.at("fit.rows_used"),
     n_rows=fields.count("n"),
-    kept_rows=of_rows(fields.selection("n", "s")).at("fit.kept_rows"),
-    scores=of_rows(floats("s", "k")).at("fit.scores"),
-    distances=of_rows(floats("s", "one")).at("fit.distances"),
-    weights=of_rows(floats("s")).at("row_weights"),
+    kept_rows=if_rows_saved(fields.selection("n", "s")).at("fit.kept_rows"),
+    scores=if_rows_saved(floats("s", "k")).at("fit.scores"),
+    distances=if_rows_saved(floats("s", "one")).at("fit.distances"),
+    weights=if_rows_saved(floats("s")).at("row_weights"),
     solver=fields.member(_core.Solver).at("fit.solver"),
     matrix=optional(floats("p", "p")).at("fit.matrix"),
     pair_counts=optional(floats("p", "p")).at("fit.pair_counts"),
     sum_of_squares=NUMBER.at("fit.sum_of_squares"),
     residual_inflation=NUMBER.at("fit.residual_inflation"),
     imputation=_IMPUTATION.at("fit.imputation"),
-    row_labels=of_rows(labels("n")),
+    row_labels=if_rows_saved(labels("n")),
     column_labels=optional(labels("p")),
     centering=_ADJUSTMENT,
     scaling=_ADJUSTMENT,

@@ -47,7 +47,7 @@ class Figure(NamedTuple):
     inches: tuple[float, float] = (6, 4.5)
 
 
-def size_for_list(variables: Sized, line_height: float = 0.16) -> tuple[float, float]:
+def list_figure_size(variables: Sized, line_height: float = 0.16) -> tuple[float, float]:
     """Return the size in inches of a figure that gives a line to each variable that it shows."""
     return 6, max(3, 1.2 + line_height * min(len(variables), MOST_LISTED))
 

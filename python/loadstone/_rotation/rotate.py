@@ -9,7 +9,7 @@ from loadstone._base import InputError, Labels, Message, needing, warn_caller
 from loadstone._base.options import Convention
 from loadstone._base.tables import frame, numbered, table
 from loadstone._data.cells import table_cells
-from loadstone._report import Figure, Report, Result, Table, size_for_list
+from loadstone._report import Figure, Report, Result, Table, list_figure_size
 from loadstone._rotation.options import Method, plan_rotation
 from loadstone._rotation.rotated import Rotated, rotate_loadings
 
@@ -66,7 +66,7 @@ class Rotation(Result):
         return LoadingPlots(self.loadings)
 
     def _report(self) -> Report:
-        rotated, size = self._rotated, size_for_list(self._rotated.loadings)
+        rotated, size = self._rotated, list_figure_size(self._rotated.loadings)
         names = "loadings", "factor_correlations", "rotation_matrix"
         tables = [Table.of(self, name.replace("_", " ").capitalize(), name) for name in names]
         text = f"Criterion {self.criterion:.6g}; starts that reached it: {self.starts_at_best}."

@@ -13,7 +13,7 @@ from loadstone._drawing.diagram import path_diagram
 from loadstone._drawing.ellipses import EllipseKind, default_ellipse
 from loadstone._drawing.maps import Layer, Map, select_longest
 from loadstone._drawing.selection import Components, check_components, note_subset, select_variables
-from loadstone._report.report import MOST_LISTED, Figure, size_for_list
+from loadstone._report.report import MOST_LISTED, Figure, list_figure_size
 from loadstone._rotation.plots import LoadingPlots
 from loadstone._solution.solution import Solution
 
@@ -109,8 +109,8 @@ class SolutionPlots(LoadingPlots):
         heat_map = partial(self.loadings, sort=len(loadings) > MOST_LISTED)
         caption = "Path diagram. Negative loadings are dashed."
         figures = [
-            Figure("The loadings.", heat_map, size_for_list(loadings)),
-            Figure(caption, self.diagram, size_for_list(loadings, line_height=0.22)),
+            Figure("The loadings.", heat_map, list_figure_size(loadings)),
+            Figure(caption, self.diagram, list_figure_size(loadings, line_height=0.22)),
         ]
         if loadings.shape[1] > 1:
             figures.append(Figure(f"The variables' loadings on {plane}.", self.variables, (6, 6)))

@@ -4,7 +4,16 @@ from typing import Any
 
 from loadstone import _core
 from loadstone._archive import fields
-from loadstone._archive.fields import FLAG, NUMBER, TEXT, WHOLE, floats, of_rows, optional, record
+from loadstone._archive.fields import (
+    FLAG,
+    NUMBER,
+    TEXT,
+    WHOLE,
+    floats,
+    if_rows_saved,
+    optional,
+    record,
+)
 from loadstone._archive.labels import CATEGORIES, LABEL, labels
 from loadstone._archive.saving import MATRIX, MISSING_RULE, ROW_MODEL, SQUARE, VECTOR, SavedKind
 from loadstone._base import Message
@@ -32,8 +41,8 @@ _NOTE = fields.Field(TEXT.write, _read_note)
 
 PCA_OPTIONS = record(
     lambda **values: _core.PcaOptions(fields.pop_into(_core.Preparation, values), **values),
-    center=fields.flag_or(VECTOR).at("preparation.center"),
-    scale=fields.flag_or(VECTOR).at("preparation.scale"),
+    center=fields.or_bool(VECTOR).at("preparation.center"),
+    scale=fields.or_bool(VECTOR).at("preparation.scale"),
     ddof=NUMBER.at("preparation.ddof"),
     missing=MISSING_RULE.at("preparation.missing"),
     components=WHOLE,
@@ -76,7 +85,7 @@ _BASIS = record(
     weights=MATRIX,
     with_loadings=SQUARE,
     covariance=SQUARE,
-    scores=of_rows(floats("n", "k")),
+    scores=if_rows_saved(floats("n", "k")),
 )
 _PREPROCESSOR = record(
     Preprocessor,
@@ -110,7 +119,7 @@ _UNROTATED = record(
     basis=optional(_BASIS),
     intake=optional(_PREPROCESSOR).at("preprocessor"),
     recipe=_RECIPE,
-    row_labels=of_rows(labels("n")),
+    row_labels=if_rows_saved(labels("n")),
     converged=FLAG,
     heywood=_VARIABLES,
     dependent=_VARIABLES,

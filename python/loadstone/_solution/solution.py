@@ -14,7 +14,7 @@ from loadstone._base.memory import require_matrices
 from loadstone._base.options import Convention, check_bool, real_number
 from loadstone._base.tables import flip_signs, frame, numbered, ratio, series, table
 from loadstone._data import RowData
-from loadstone._data.labels import shareable
+from loadstone._data.labels import label_view
 from loadstone._data.preprocessor import Preprocessor, component_row_model
 from loadstone._report import Report, Result
 from loadstone._report.summary import Summary
@@ -182,7 +182,9 @@ class Solution(Result, Transformer):
         """Make the p × p matrix LΦLᵀ, which has the communalities on its diagonal."""
         self._require_matrices(1)
         loadings, labels = self._unrotated.loadings, self._unrotated.labels
-        return pd.DataFrame(loadings @ loadings.T, shareable(labels), shareable(labels), copy=False)
+        return pd.DataFrame(
+            loadings @ loadings.T, label_view(labels), label_view(labels), copy=False
+        )
 
     def residuals(self, data: RowData | None = None) -> pd.DataFrame:
         """Make the matrix analysed less `reproduced()`, which has the uniquenesses on its diagonal.

@@ -106,10 +106,10 @@ def likelihood_p_value(discrepancy: float, n: int, p: int, k: int = 0) -> float:
     dof_ratio = dof / degrees_of_freedom(p - k, 0)
     mean = dof_ratio * (polygamma(0, a) - polygamma(0, b)).sum()
     variance = dof_ratio * (polygamma(1, b) - polygamma(1, a)).sum()
-    return matched_tail(discrepancy, mean, variance)
+    return satterthwaite_p_value(discrepancy, mean, variance)
 
 
-def matched_tail(statistic: float, mean: float, variance: float) -> float:
+def satterthwaite_p_value(statistic: float, mean: float, variance: float) -> float:
     """Return the p-value by the multiple of a χ² with this mean and variance (Satterthwaite)."""
     return chi_square_tail(2 * statistic * mean / variance, 2 * mean**2 / variance)
 
@@ -209,7 +209,7 @@ def _add_likelihood_statistics(
     if uncorrected:
         values["p_value"] = chi_square_tail(chi_square, dof)
     elif moments:
-        values["p_value"] = matched_tail(discrepancy, *moments)
+        values["p_value"] = satterthwaite_p_value(discrepancy, *moments)
     else:
         if inputs.ml_discrepancy:
             discrepancy = min(inputs.ml_discrepancy(), discrepancy)

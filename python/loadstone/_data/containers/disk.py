@@ -20,8 +20,8 @@ from loadstone._data.slabs import Slabs
 T = TypeVar("T")
 
 # A smaller memory map is read as an ordinary array, because its fit is too short to interrupt.
-_LARGE_MAP = 2**26
-_LEAST_SLAB = 2**23  # bytes
+_LARGE_MEMMAP_BYTES = 2**26
+_MIN_SLAB_BYTES = 2**23  # bytes
 _COST_OF_A_BYTE = 150  # This assumes reading at a little over 1 GB/s, while two processors wait.
 
 
@@ -30,7 +30,11 @@ class DiskAdapter(Adapter):
 
     def accepts(self, data: Any) -> bool:
         if isinstance(data, np.ndarray):
-            return isinstance(data, np.memmap) and data.ndim == 2 and data.nbytes >= _LARGE_MAP
+            return (
+                isinstance(data, np.memmap)
+                and data.ndim == 2
+                and data.nbytes >= _LARGE_MEMMAP_BYTES
+            )
         return (
             isinstance(getattr(data, "dtype", None), np.dtype)
             and len(getattr(data, "shape", None) or ()) == 2
@@ -74,7 +78,7 @@ class DiskSlabs(Slabs):
             page = 4096 // array.dtype.itemsize
             chunks = (page, 1) if self._is_mapped and array.flags.f_contiguous else (1, page)
         line_bytes, chunk_lines = self._bytes / length, min(chunks[axis], length)
-        target_bytes = np.clip(self._bytes / 24, _LEAST_SLAB, 2**27)
+        target_bytes = np.clip(self._bytes / 24, _MIN_SLAB_BYTES, 2**27)
         chunk_bytes = chunks[0] * chunks[1] * array.dtype.itemsize
         most_bytes = max(target_bytes, chunk_bytes, min(self._bytes / 10, 2**30))
         if chunk_lines * line_bytes <= most_bytes:

@@ -12,7 +12,7 @@ from loadstone._drawing.ellipses import default_ellipse
 from loadstone._drawing.selection import Components, note_subset, rank_largest
 from loadstone._pca.geometry import RowTables, VariableTables
 from loadstone._pca.plots.maps import PCAMaps, join_names, pool_contributions, sum_cos2
-from loadstone._report.report import MOST_LISTED, Figure, size_for_list
+from loadstone._report.report import MOST_LISTED, Figure, list_figure_size
 
 
 class PCAPlots(PCAMaps):
@@ -128,8 +128,8 @@ class PCAPlots(PCAMaps):
             ]
         # If only some variables are shown their order says little, so they are grouped.
         heat_map = partial(self.loadings, sort=len(loadings) > MOST_LISTED)
-        figures.append(Figure("The loadings.", heat_map, size_for_list(loadings)))
-        size = size_for_list(loadings.iloc[:20])
+        figures.append(Figure("The loadings.", heat_map, list_figure_size(loadings)))
+        size = list_figure_size(loadings.iloc[:20])
         for name in names:
             caption = f"The variables' contributions to {name}."
             figures.append(Figure(caption, partial(self.contributions, name), size))

@@ -14,7 +14,7 @@ from loadstone._pca.supplement_categories import as_categories, project_categori
 from loadstone._pca.supplement_variables import project_variables
 
 
-def with_supplement(model: Model, roles: Roles, center: object, scale: object) -> Model:
+def add_supplementary(model: Model, roles: Roles, center: object, scale: object) -> Model:
     """Add the supplementary results and row weights. `center` and `scale` are the caller's."""
     assert model.fit.scores is not None and model.fit.distances is not None  # noqa: PT018
     n, is_active = roles.active.n_rows, ~roles.is_supplementary
@@ -26,7 +26,7 @@ def with_supplement(model: Model, roles: Roles, center: object, scale: object) -
     is_scored = ~np.isnan(distances[:, 0])
     weights = np.where(is_scored, weights / weights.max(), 0)
     if not weights.any():
-        raise InputError("no row is complete, so there is nothing to place supplementary data by")
+        raise InputError("no row is complete, so supplementary data cannot be projected")
     weights *= np.count_nonzero(weights) / weights.sum()
 
     index = pd.RangeIndex(n) if model.row_labels is None else model.row_labels
