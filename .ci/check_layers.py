@@ -22,6 +22,8 @@ CPP_LAYERS = [
     ["pca"],
     ["factor"],
     ["resampling"],
+    ["model"],
+    ["loadstone"],
 ]
 # A public header belongs to the folder of its name, or to the one given here.
 PUBLIC_HEADERS = {
@@ -35,8 +37,10 @@ PUBLIC_HEADERS = {
 def upward_includes() -> Iterator[str]:
     """List the includes that go to a higher layer, or to a neighbour in the same one."""
     level = {folder: number for number, layer in enumerate(CPP_LAYERS) for folder in layer}
-    for path in sorted((ROOT / "cpp/src").rglob("*.[ch]pp")):
-        own = path.relative_to(ROOT / "cpp/src").parts[0]
+    sources = {path: path.relative_to(ROOT).parts[2] for path in ROOT.glob("cpp/src/**/*.[ch]pp")}
+    for path in ROOT.glob("cpp/include/loadstone/*.hpp"):
+        sources[path] = PUBLIC_HEADERS.get(path.stem, path.stem)
+    for path, own in sorted(sources.items()):
         for folder, name in re.findall(r'#include "(\w+)/([\w/]+)\.hpp"', path.read_text("utf-8")):
             other = PUBLIC_HEADERS.get(name, name) if folder == "loadstone" else folder
             if other != own and level[other] >= level[own]:

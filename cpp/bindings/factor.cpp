@@ -12,8 +12,8 @@ RECORD(SolutionOptions, SolutionOptions, FIELD(extraction), FIELD(rotation), FIE
 RECORD(Factors, Factors, FIELD(loadings), FIELD(converged), FIELD(heywood),
        OPTIONAL_FIELD(smoothed), FIELD(dependent), OPTIONAL_FIELD(multiplied),
        FIELD(sum_of_squares));
-RECORD(ScoreBasis, ScoreBasis, FIELD(weights), FIELD(with_loadings), FIELD(covariance),
-       OPTIONAL_FIELD(scores));
+RECORD(ScoreBasis, ScoreBasis, FIELD(method), FIELD(weights), FIELD(with_loadings),
+       FIELD(covariance), OPTIONAL_FIELD(scores));
 RECORD(Solution, Solution, FIELD(unrotated), FIELD(rotated), FIELD(inverted_model),
        FIELD(standardization), FIELD(rows_used), FIELD(correlations), FIELD(basis),
        FIELD(determinacy));

@@ -121,6 +121,8 @@ struct pybind11::detail::type_caster<T, std::void_t<decltype(loadstone::python::
 
   bool load(handle source, bool) {
     if (!type::handle_of(source).is(loadstone::python::python_class<T>)) return false;
+    if (len(source) != std::tuple_size_v<decltype(loadstone::python::Record<T>::fields)>)
+      return false;
     auto item = reinterpret_borrow<tuple>(source).begin();
     return std::apply([&](auto... field) { return (field.load(*item++, value) && ...); },
                       loadstone::python::Record<T>::fields);

@@ -1,5 +1,6 @@
 // Correlations, extraction, rotation and factor scores.
 #include "factor/score_weights.hpp"
+#include "rotation/rotate.hpp"
 #include "support.hpp"
 
 namespace {
@@ -171,5 +172,36 @@ TEST_CASE("the basis scores times the mixing matrix are the rotated scores") {
                      fit.rotated.matrix.view(), fit.rotated.factor_correlations.view());
     CHECK(fit.scores.rows() == 0);
     CHECK(gap(product(fit.basis.scores.view(), mixing.view()), expected) < 1e-12);
+  }
+}
+
+TEST_CASE("each rotation criterion's gradient matches finite differences") {
+  using enum RotationMethod;
+  for (const auto& [p, k] : {std::pair<Index, Index>{7, 3}, {70, 2}}) {
+    Table a = normal_table(p, k), pattern = normal_table(p, k, 1), gradient(p, k), unused(p, k);
+    scale_columns(a.view(), Vector(k, 0.4));
+    pattern(1, 1) = NAN;
+    Vector scratch(p + k);
+    for (const auto& [method, parameter] : {std::pair{varimax, 0.0},
+                                            {crawford_ferguson, 0.0},
+                                            {crawford_ferguson, 0.2},
+                                            {oblimin, 0.0},
+                                            {oblimin, -0.4},
+                                            {geomin, 0.01},
+                                            {bifactor, 0.0},
+                                            {target, 0.0}}) {
+      const Criterion criterion =
+          criterion_of({.method = method, .parameter = parameter, .target = pattern.view()});
+      criterion(a.view(), gradient.view(), scratch.data());
+      const Table differences = table_of(p, k, [&](Index i, Index j) {
+        const auto value_at = [&](double step) {
+          Table moved = Table::copy_of(a.view());
+          moved(i, j) += step;
+          return criterion(moved.view(), unused.view(), scratch.data());
+        };
+        return (value_at(1e-6) - value_at(-1e-6)) / 2e-6;
+      });
+      CHECK(gap(gradient, differences) < 1e-7);
+    }
   }
 }

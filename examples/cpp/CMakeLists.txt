@@ -3,7 +3,7 @@
 cmake_minimum_required(VERSION 3.22)
 project(loadstone_examples LANGUAGES CXX)
 
-find_package(loadstone 0.3 REQUIRED)
+find_package(loadstone 0.4 REQUIRED)
 
 foreach(example fit_pca factor_analysis score_rows latency)
   add_executable(${example} ${example}.cpp)

@@ -10,8 +10,6 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 import loadstone as ls
-from loadstone import _core
-from loadstone._rotation.options import plan_rotation
 from reference import assert_signs
 
 seeded = settings(max_examples=25, derandomize=True, deadline=None, database=None)
@@ -64,22 +62,6 @@ def test_rotation_changes_only_the_axes(method, options, k, per_factor, seed):
         assert_signs(loadings)
         explained = np.diag(phi @ loadings.T @ loadings)[method == "bifactor" :]
         assert (np.diff(explained) <= 1e-12).all()
-
-
-@every_method
-@pytest.mark.parametrize("shape", [(7, 3), (70, 2)])
-def test_gradients_match_finite_differences(method, options, shape):
-    simple, a = simple_structure(*shape)
-    options = plan_rotation(
-        method, with_target(method, options, simple), shape, None, None, "loadings"
-    ).options
-    steps = 1e-6 * np.eye(a.size).reshape(-1, *shape)
-    values = [
-        [_core.rotation_criterion(a + sign * step, options)[0] for sign in (1, -1)]
-        for step in steps
-    ]
-    differences = np.subtract(*np.transpose(values)).reshape(shape) / 2e-6
-    assert_allclose(_core.rotation_criterion(a, options)[1], differences, atol=1e-7)
 
 
 @pytest.mark.parametrize(

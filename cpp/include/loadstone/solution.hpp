@@ -39,6 +39,7 @@ struct SolutionOptions {
 /// Every method's score weights are B·K. The p × k basis B, which is R⁻¹A or Ψ⁻¹A, does not depend
 /// on the rotation, and K is k × k. So a solution can be rotated again without the data.
 struct ScoreBasis {
+  ScoreMethod method = ScoreMethod::regression;
   Matrix<double> weights;        ///< B
   Matrix<double> with_loadings;  ///< AᵀB
   Matrix<double> covariance;     ///< BᵀRB

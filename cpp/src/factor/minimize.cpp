@@ -155,7 +155,8 @@ class Search {
 
   ReducedSpectrum& spectrum_;
   const FitFunction& function_;
-  double low_, high_, tolerance_ = 1e-2;
+  double low_, high_;
+  double tolerance_ = 1e-3;  // A rougher first gradient would spoil the first secant pair.
   Evaluation current_;
   Vector free_;
   std::deque<Secant> history_;

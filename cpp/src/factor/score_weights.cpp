@@ -90,7 +90,7 @@ void add_scores(Solution& fit, View<const double> correlations, View<const doubl
   fit.determinacy = multiply(a.transposed(), basis.weights.view());
   if (!options.scores) return;
 
-  const ScoreMethod method = *options.scores;
+  const ScoreMethod method = basis.method = *options.scores;
   const bool by_uniquenesses = method == ScoreMethod::bartlett || method == ScoreMethod::anderson;
   if (by_uniquenesses) basis.weights = bartlett_basis(a, fit.uniquenesses);
   if (rows && (options.row_scores != RowScores::none || correlations.rows == 0)) {

@@ -26,4 +26,11 @@ Pca pca_of_correlations(PreparedData data, const PcaOptions& options);
 /// Tries the route that `solver` names, or the cheapest, and then others to meet the tolerance.
 Decomposition decompose(const PreparedData& data, const Request& request, Solver solver);
 
+/// Fits rows whose missing values are imputed from the components. Throws InputError.
+Pca iterative_pca(const Source& source, const PcaOptions& options);
+
+/// Returns the relative growth of the squared residuals when each row is scaled by leave-one-out
+/// standard deviations. It is about (kurtosis − 1)/n, so a sample of the columns estimates it well.
+double residual_inflation(const PreparedData& data, const Pca& fit);
+
 }  // namespace loadstone

@@ -1,4 +1,10 @@
-#include "pca/iterative.hpp"
+// Regularised iterative PCA (Josse and Husson, 2012), for missing values.
+//
+// Each round standardises the imputed data, and imputes again from its k leading components, each
+// shrunk by (λ − σ²)/λ so that noise is not fitted. Two shortcuts leave the fixed point unchanged.
+// Each row gets at once the limit of repeated imputation from the current components. And the
+// components take just one step of subspace iteration from those of the previous round.
+#include "pca/components.hpp"
 
 #include <cmath>
 #include <numeric>

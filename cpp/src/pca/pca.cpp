@@ -14,8 +14,6 @@
 #include "passes/prepared_data.hpp"
 #include "passes/projection.hpp"
 #include "pca/components.hpp"
-#include "pca/iterative.hpp"
-#include "pca/residual_inflation.hpp"
 
 namespace loadstone {
 namespace {

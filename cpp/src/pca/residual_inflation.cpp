@@ -1,4 +1,6 @@
-#include "pca/residual_inflation.hpp"
+// A fitted row contributes to the columns' standard deviations, and a new row does not. So its
+// residual is smaller than a new row's, and with many columns by enough to bias an outlier limit.
+#include "pca/components.hpp"
 
 #include <cmath>
 #include <numeric>

@@ -7,7 +7,6 @@
 #include "pca/gram_accuracy.hpp"
 #include "pca/gram_correction.hpp"
 #include "pca/routes.hpp"
-#include "pca/small_eigenvalues.hpp"
 
 namespace loadstone {
 namespace {

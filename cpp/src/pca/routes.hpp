@@ -61,6 +61,14 @@ inline bool should_keep_gram(Index order) { return order <= 2048; }
 std::optional<Decomposition> by_gram_matrix(const Cloud& cloud, const Request& request);
 double gram_route_cost(const Cloud& cloud, const Request& request);
 
+/// Contamination by larger pairs adds at most this fraction of λ₁ to a refined eigenvalue.
+inline constexpr double refinement_noise = 1e-23;
+
+/// Given every eigenpair of the cloud's Gram matrix, recomputes those from `first` on. Returns
+/// false if that would cost more than `budget`.
+bool refine_small_eigenvalues(const Cloud& cloud, Index first, double budget, int threads,
+                              Eigenpairs& pairs);
+
 /// `budget` is the cost of the route that would run instead.
 std::optional<Decomposition> by_lanczos(const Cloud& cloud, const Request& request, double budget);
 double lanczos_route_least_cost(const Cloud& cloud, const Request& request);

@@ -1,9 +1,11 @@
-#include "pca/small_eigenvalues.hpp"
-
+// Rounding in a Gram matrix destroys its small eigenvalues, but not the span of their eigenvectors:
+// a contamination of ε·λ₁/λ by a larger pair moves one by only (ε·λ₁)²/λ. So Rayleigh-Ritz on that
+// span recovers them, using products with the data, which lose half as many digits.
 #include "linalg/eigenvalues.hpp"
 #include "linalg/multiply.hpp"
 #include "linalg/symmetric_eigen.hpp"
 #include "passes/cloud_operator.hpp"
+#include "pca/routes.hpp"
 
 namespace loadstone {
 

@@ -16,10 +16,11 @@ NullPlan::NullPlan(const Design& null_design, const NullOptions& options)
       factors(options.model == RetentionModel::factors),
       column_sd(null_design.cols, 1) {
   if (!options.spread.empty()) {
-    if (std::ssize(options.spread) != design.cols) throw InputError("each column needs a spread");
+    if (std::ssize(options.spread) != design.cols)
+      throw InputError("each column needs a standard deviation");
     for (double value : options.spread)
       if (!(value >= 0 && std::isfinite(value)))
-        throw InputError("a spread must be finite, and not negative");
+        throw InputError("a standard deviation must be finite, and not negative");
     unit = unit_of(options.spread);
     for (Index j = 0; j < design.cols; ++j) column_sd[j] = options.spread[j] / unit;
   }

@@ -1,4 +1,5 @@
-#include "rotation/classic.hpp"
+// Rotations defined by an algorithm, not by a criterion. Each returns the M of L = A·M.
+#include "rotation/rotate.hpp"
 
 #include <cmath>
 #include <numeric>

@@ -12,7 +12,6 @@
 #include "linalg/random.hpp"
 #include "linalg/small.hpp"
 #include "parallel/parallel_for.hpp"
-#include "rotation/classic.hpp"
 
 namespace loadstone {
 namespace {

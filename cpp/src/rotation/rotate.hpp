@@ -1,8 +1,8 @@
-// These are the steps of a rotation that other parts of the library share.
+// These are the steps from which a rotation is built.
 #pragma once
 
 #include "loadstone/rotation.hpp"
-#include "rotation/criterion.hpp"
+#include "rotation/gradient_projection.hpp"
 
 namespace loadstone {
 
@@ -13,5 +13,14 @@ Criterion criterion_of(const RotationOptions& options);
 /// order of diag(ΦLᵀL), and every column's sum positive.
 Matrix<double> sort_and_reflect(View<const double> loadings, View<const double> phi,
                                 Index first = 0);
+
+/// Runs varimax with R's stopping rule: a relative gain of less than 1e-5 in a step.
+LocalOptimum varimax_as_r(View<const double> loadings);
+
+/// Applies promax (Hendrickson and White, 1964) to varimax loadings. Throws InputError.
+Matrix<double> promax(View<const double> loadings, double power, PromaxVariant variant);
+
+/// Scales each row of a copy to unit length (Kaiser normalisation). A row of zeros stays zero.
+Matrix<double> with_unit_rows(View<const double> loadings);
 
 }  // namespace loadstone

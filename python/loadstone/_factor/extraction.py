@@ -13,7 +13,6 @@ from loadstone._matrices.compute import correlate, load_for_correlations, matrix
 from loadstone._matrices.data import MatrixData, describe_matrix
 from loadstone._rotation.options import RotationPlan
 from loadstone._rotation.rotated import Rotated
-from loadstone._solution.scores import ScoreBasis
 from loadstone._solution.solution import Solution
 from loadstone._solution.statistics import LazyStatistics, degrees_of_freedom
 from loadstone._solution.unrotated import Recipe, Unrotated
@@ -55,9 +54,7 @@ def fit_factors(
             matrix = matrix_data(fit.correlations, loaded, method, missing)
 
     factors, n, p = fit.unrotated, fit.rows_used or None, source.n_columns
-    if (
-        n and n <= p
-    ):  # The matrix is then singular for any variables, so none is named as the cause.
+    if n and n <= p:  # The matrix is singular for any variables, so none is named as the cause.
         factors = factors._replace(dependent=factors.dependent[:0])
     if matrix is None:
         inputs = inputs_of_wide_rows(factors, fit.rows_used)
@@ -76,7 +73,7 @@ def fit_factors(
         matrix=inputs.matrix,
         statistics=LazyStatistics(inputs),
         determinacy=fit.determinacy,
-        basis=ScoreBasis(options.scores, **fit.basis._asdict()) if options.scores else None,
+        basis=fit.basis if options.scores else None,
         preprocessor=preprocessor,
         recipe=Recipe(options.extraction, method),
         row_labels=rows.row_labels if rows else None,

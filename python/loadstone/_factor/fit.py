@@ -16,7 +16,6 @@ from loadstone._base.options import (
 from loadstone._factor.extraction import fit_factors
 from loadstone._matrices.compute import RowsOrMatrix, check_correlation_options, read_input
 from loadstone._rotation.options import Method, plan_rotation
-from loadstone._solution.scores import ScoreMethod
 from loadstone._solution.solution import Solution
 
 EXTRACTIONS = dict(_core.Extraction.__members__)
@@ -31,7 +30,7 @@ def fa(
     rotation: Method | None = "oblimin",
     correlation: CorrelationMethod = "pearson",
     missing: MissingRule = "pairwise",
-    score_method: ScoreMethod | None = "regression",
+    score_method: Literal["regression", "bartlett", "anderson", "tenberge"] | None = "regression",
     convention: Convention = None,
     threads: int | None = None,
     seed: int = 0,

@@ -3,10 +3,9 @@
 import numpy as np
 
 from loadstone._base import Floats, InputError
-from loadstone._core import ScoreMethod
+from loadstone._core import ScoreBasis, ScoreMethod
 from loadstone._pca.model import Model
 from loadstone._pca.report import pca_notes, pca_title
-from loadstone._solution.scores import ScoreBasis
 from loadstone._solution.statistics import FitInputs, LazyStatistics
 from loadstone._solution.unrotated import Unrotated
 

@@ -21,9 +21,9 @@ class LoadingPlots:
         sort: bool = False,
         ax: Axes | None = None,
     ) -> Axes:
-        """Draw a heat map of the loadings, by default on the first 12 factors; bars for one.
+        """Draw a heat map of the loadings, by default on the first 12 columns; bars for one.
 
-        It has the `top` variables with the largest loadings. `sort` groups them by factor.
+        It has the `top` variables with the largest loadings. `sort` groups them by column.
         """
         return charts.loadings_chart(ax, self._loadings, components, top, sort)
 

@@ -23,10 +23,10 @@ class Rotation(Result):
     __module__ = "loadstone"
 
     def __init__(
-        self, rotated: Rotated, variables: Labels | None, unrotated: Labels | None
+        self, rotated: Rotated, variables: Labels | None, before: Labels | None, after: Labels
     ) -> None:
-        self._rotated, self._variables, self._unrotated = rotated, variables, unrotated
-        self._factors = numbered("F", len(rotated.matrix))
+        self._rotated, self._variables = rotated, variables
+        self._unrotated_factors, self._factors = before, after
 
     @table
     def loadings(self) -> pd.DataFrame:
@@ -41,11 +41,11 @@ class Rotation(Result):
     @table
     def rotation_matrix(self) -> pd.DataFrame:
         """The unrotated loadings times this are `loadings`."""
-        return frame(self._rotated.matrix, self._unrotated, self._factors)
+        return frame(self._rotated.matrix, self._unrotated_factors, self._factors)
 
     @property
     def criterion(self) -> float:
-        """The value that was minimised; for varimax and promax, maximised."""
+        """The value that was minimised; for varimax and promax, maximised. NaN if unrotated."""
         return self._rotated.criterion
 
     @property
@@ -141,4 +141,4 @@ def rotate(
     plan = plan_rotation(method, options, values.shape, variables, convention, "loadings")
     rotated = rotate_loadings(values, plan)
     warn_caller(rotated.warnings)
-    return Rotation(rotated, variables, factors)
+    return Rotation(rotated, variables, factors, numbered("F", values.shape[1]))

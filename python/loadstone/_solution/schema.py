@@ -20,7 +20,6 @@ from loadstone._base import Message
 from loadstone._base.options import CONVENTIONS
 from loadstone._data import Preprocessor
 from loadstone._rotation.rotated import Rotated
-from loadstone._solution.scores import ScoreBasis
 from loadstone._solution.statistics import FitStatistics, StoredStatistics
 from loadstone._solution.unrotated import Recipe, Unrotated
 
@@ -80,7 +79,7 @@ _RECIPE = record(
     row_weights=_ROW_WEIGHTS,
 )
 _BASIS = record(
-    ScoreBasis,
+    _core.ScoreBasis,
     method=fields.member(_core.ScoreMethod),
     weights=MATRIX,
     with_loadings=SQUARE,

@@ -16,15 +16,15 @@ from loadstone._base.tables import flip_signs, frame, numbered, ratio, series, t
 from loadstone._data import RowData
 from loadstone._data.labels import label_view
 from loadstone._data.preprocessor import Preprocessor, component_row_model
-from loadstone._report import Report, Result
+from loadstone._report import Report
 from loadstone._report.summary import Summary
 from loadstone._rotation.options import Method, plan_rotation
+from loadstone._rotation.rotate import Rotation
 from loadstone._rotation.rotated import Rotated, rotate_loadings
 from loadstone._scoring.scoring import Scoring
 from loadstone._scoring.transformer import Transformer
 from loadstone._solution.report import solution_report
 from loadstone._solution.schema import SAVED_SOLUTION
-from loadstone._solution.scores import ScoreBasis
 from loadstone._solution.statistics import FitStatistics
 from loadstone._solution.unrotated import Unrotated
 
@@ -32,7 +32,7 @@ if TYPE_CHECKING:
     from loadstone._solution.plots import SolutionPlots
 
 
-class Solution(Result, Transformer):
+class Solution(Rotation, Transformer):
     """k factors (F1, …), rotated components (RC1, …) or unrotated ones (PC1, …) of p variables.
 
     `loadstone.fa` and `PCAResult.rotate` make it. It never changes, and computes each part when
@@ -43,33 +43,20 @@ class Solution(Result, Transformer):
     _saved_kind = SAVED_SOLUTION
 
     def __init__(self, unrotated: Unrotated, rotated: Rotated, convention: Convention) -> None:
-        self._unrotated, self._rotated, self._convention = unrotated, rotated, convention
-        prefix = "F" if unrotated.kind == "factors" else "RC" if rotated.description else "PC"
-        self._factors = numbered(prefix, len(rotated.matrix))
+        self._unrotated, self._convention, k = unrotated, convention, len(rotated.matrix)
+        before = numbered("F" if unrotated.kind == "factors" else "PC", k)
+        renamed = unrotated.kind == "components" and rotated.description
+        super().__init__(
+            rotated, unrotated.labels, before, numbered("RC", k) if renamed else before
+        )
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Solution, (self._unrotated, self._rotated, self._convention)
 
     @table
-    def loadings(self) -> pd.DataFrame:
-        """The pattern L, p × k."""
-        return self._by_variable(self._rotated.loadings)
-
-    @table
     def structure(self) -> pd.DataFrame:
         """L·Φ: the variables' covariances, as analysed, with the factors."""
         return self._by_variable(self._rotated.loadings @ self._rotated.factor_correlations)
-
-    @table
-    def factor_correlations(self) -> pd.DataFrame:
-        """Φ, which is the identity unless the rotation is oblique."""
-        return frame(self._rotated.factor_correlations, self._factors, self._factors)
-
-    @table
-    def rotation_matrix(self) -> pd.DataFrame:
-        """The loadings of `rotate(None)` times this are `loadings`."""
-        prefix = "F" if self._unrotated.kind == "factors" else "PC"
-        return frame(self._rotated.matrix, numbered(prefix, len(self._factors)), self._factors)
 
     @table
     def weights(self) -> pd.DataFrame:
@@ -154,24 +141,14 @@ class Solution(Result, Transformer):
         return self._unrotated.converged and self._rotated.converged
 
     @property
-    def criterion(self) -> float:
-        """The rotation's criterion, as `rotate` gives it; NaN without a rotation."""
-        return self._rotated.criterion
-
-    @property
-    def starts_at_best(self) -> int:
-        """How many of the rotation's starts reached that criterion."""
-        return self._rotated.starts_at_best
-
-    @property
     def heywood(self) -> list[Hashable]:
         """The variables that have no unique variance left."""
-        return self._variables(self._unrotated.heywood)
+        return self._labels_at(self._unrotated.heywood)
 
     @property
     def dependent(self) -> list[Hashable]:
         """The variables that make the correlation matrix singular."""
-        return self._variables(self._unrotated.dependent)
+        return self._labels_at(self._unrotated.dependent)
 
     @property
     def smoothed(self) -> bool:
@@ -261,7 +238,7 @@ class Solution(Result, Transformer):
         return unrotated._replace(basis=basis._replace(scores=scores), row_labels=labels)
 
     @property
-    def _basis(self) -> ScoreBasis:
+    def _basis(self) -> _core.ScoreBasis:
         if self._unrotated.basis is None:
             text = "there are no scores or weights: the fit was given score_method=None"
             raise NotAvailableError(text)
@@ -298,6 +275,6 @@ class Solution(Result, Transformer):
     def _by_variable(self, values: Floats) -> pd.DataFrame:
         return frame(values, self._unrotated.labels, self._factors)
 
-    def _variables(self, positions: Sequence[int]) -> list[Hashable]:
+    def _labels_at(self, positions: Sequence[int]) -> list[Hashable]:
         labels = self._unrotated.labels
         return list(positions) if labels is None else labels.take(list(positions)).tolist()

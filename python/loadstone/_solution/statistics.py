@@ -187,7 +187,7 @@ def _add_likelihood_statistics(
     if inputs.null_moments and not uncorrected:
         if moments := inputs.null_moments():
             scaling = m * moments[0] / dof
-            text = f"χ² is divided by {scaling:.3g}, as a simulation of the fitted model calls for."
+            text = f"χ² is scaled (factor {scaling:.3g}) by a parametric bootstrap of the model."
             result.note("scaled", text)
         else:
             why_no_test = "too many simulated samples of the fitted model could not be analysed"

@@ -5,7 +5,6 @@ from typing import Literal, NamedTuple
 from loadstone import _core
 from loadstone._base import Floats, Labels, Message
 from loadstone._data import LazyRows, Preprocessor
-from loadstone._solution.scores import ScoreBasis
 from loadstone._solution.statistics import LazyStatistics, StoredStatistics
 
 
@@ -37,7 +36,7 @@ class Unrotated(NamedTuple):
     statistics: LazyStatistics | StoredStatistics
     determinacy: Floats
     """AᵀR⁻¹A."""
-    basis: ScoreBasis | None
+    basis: _core.ScoreBasis | None
     preprocessor: Preprocessor | None
     recipe: Recipe
     row_labels: Labels | None = None

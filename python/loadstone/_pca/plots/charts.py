@@ -13,9 +13,10 @@ from loadstone._drawing.selection import Components, note_subset, rank_largest
 from loadstone._pca.geometry import RowTables, VariableTables
 from loadstone._pca.plots.maps import PCAMaps, join_names, pool_contributions, sum_cos2
 from loadstone._report.report import MOST_LISTED, Figure, list_figure_size
+from loadstone._rotation.plots import LoadingPlots
 
 
-class PCAPlots(PCAMaps):
+class PCAPlots(PCAMaps, LoadingPlots):
     """The plots of a PCA. Each takes `ax=` and returns the Axes; a call of this is `scree`.
 
     Components are given by name, or by number from 1.
@@ -44,7 +45,7 @@ class PCAPlots(PCAMaps):
         canvas.caption(ax, note_subset(len(table), fit.n_components, "components"))
         return ax
 
-    __call__ = scree
+    __call__ = scree  # type: ignore[assignment]
 
     def cumulative(self, *, ax: Axes | None = None) -> Axes:
         """Draw the share of the variance that the first 1, 2, … components explain."""
@@ -87,20 +88,6 @@ class PCAPlots(PCAMaps):
         ax = _draw_ranked(ax, values, top, of, f"cos² on {join_names(names)}")
         ax.set_xlim(0, 1)
         return ax
-
-    def loadings(
-        self,
-        components: Components | None = None,
-        *,
-        top: int = 40,
-        sort: bool = False,
-        ax: Axes | None = None,
-    ) -> Axes:
-        """Draw a heat map of the loadings, by default on the first 12 components; bars for one.
-
-        It has the `top` variables with the largest loadings. `sort` groups them by component.
-        """
-        return charts.loadings_chart(ax, self._fit.loadings, components, top, sort)
 
     def _tables(self, of: str) -> RowTables | VariableTables:
         by_row = choice("of", of, {"variables": False, "rows": True})

@@ -21,7 +21,7 @@ class PCAMaps:
     """The part of `PCAPlots` that draws on two or three components."""
 
     def __init__(self, fit: PCAResult) -> None:
-        self._fit = fit
+        self._fit, self._loadings = fit, fit.loadings
 
     def variables(
         self,
