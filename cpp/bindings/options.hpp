@@ -15,7 +15,7 @@ RECORD(Correlation, Correlation, OPTIONAL_FIELD(matrix), FIELD(rows_used),
 RECORD(PcaOptions, PcaOptions, FIELD(preparation), FIELD(components), FIELD(variance_share),
        FIELD(scores), FIELD(solver), FIELD(threads), FIELD(seed), FIELD(correlation));
 RECORD(FactorOptions, FactorOptions, FIELD(factors), FIELD(extraction), FIELD(convention),
-       FIELD(seed), FIELD(threads), FIELD(uniqueness_floor));
+       FIELD(seed), FIELD(threads), FIELD(uniqueness_floor), FIELD(max_iterations));
 RECORD(RotationOptions, RotationOptions, FIELD(method), FIELD(parameter), FIELD(orthogonal),
        FIELD(normalize), FIELD(starts), OPTIONAL_FIELD(target), FIELD(promax_variant),
        FIELD(varimax_as_r), FIELD(sort_by_pattern), FIELD(seed), FIELD(threads));

@@ -7,7 +7,8 @@ from loadstone._base.version import VERSION as _VERSION
 from loadstone._bootstrap.bootstrap import bootstrap
 from loadstone._checks.congruence import congruence
 from loadstone._checks.describe import describe
-from loadstone._checks.suitability import kmo, sphericity
+from loadstone._checks.sphericity import sphericity
+from loadstone._checks.suitability import kmo
 from loadstone._data.rows import Observations
 from loadstone._factor.fit import fa
 from loadstone._load import load

@@ -25,6 +25,8 @@ struct FactorOptions {
   std::uint64_t seed = 0;
   int threads = 0;                             ///< 0 for the CPUs that this process may use
   double uniqueness_floor = least_uniqueness;  ///< for minres and maximum likelihood
+  int max_iterations =
+      0;  ///< of the extraction; 0 for the method's, or the convention's, own limit
 };
 
 struct Factors {

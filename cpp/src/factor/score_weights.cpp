@@ -113,6 +113,23 @@ void add_scores(Solution& fit, View<const double> correlations, View<const doubl
   fit.basis = std::move(basis);
 }
 
+void add_scores_of_rows(Solution& fit, View<const double> r, const Source& data,
+                        const SolutionOptions& options) {
+  if (options.extraction.convention != Convention::r || !is_latent(options.correlation) ||
+      !options.scores) {
+    add_scores(fit, r, fit.unrotated.solved.view(), &data, options);
+    return;
+  }
+  // psych weights the raw scores by Pearson's correlations, whichever were analysed.
+  const Matrix<double> pearson =
+      correlation(data, CorrelationMethod::pearson, options.missing, options.extraction.threads)
+          .matrix;
+  const SerialBlas serial;
+  const Matrix<double> inverse = symmetric_power(Matrix<double>::copy_of(pearson.view()), -1);
+  add_scores(fit, pearson.view(), multiply(inverse.view(), fit.unrotated.loadings.view()).view(),
+             &data, options);
+}
+
 Matrix<double> score_mixing(ScoreMethod method, View<const double> with_loadings,
                             View<const double> covariance, View<const double> rotation,
                             View<const double> phi) {

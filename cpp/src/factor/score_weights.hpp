@@ -11,6 +11,10 @@ namespace loadstone {
 void add_scores(Solution& fit, View<const double> correlations, View<const double> solved,
                 const Source* rows, const SolutionOptions& options);
 
+/// Does the same for rows whose correlation matrix `r` was formed and analysed.
+void add_scores_of_rows(Solution& fit, View<const double> r, const Source& data,
+                        const SolutionOptions& options);
+
 /// Returns K from AᵀB and BᵀRB, for the loadings L = A·rotation, whose factors correlate as `phi`.
 Matrix<double> score_mixing(ScoreMethod method, View<const double> with_loadings,
                             View<const double> covariance, View<const double> rotation,

@@ -82,18 +82,7 @@ Solution fa(const Source& data, const SolutionOptions& options) {
   Solution fit = fit_matrix(r, correlations.rows_used, options);
   fit.standardization = correlations.standardization;
   fit.correlations = std::move(correlations);
-  if (options.extraction.convention != Convention::r || !is_latent(options.correlation) ||
-      !options.scores) {
-    add_scores(fit, r, fit.unrotated.solved.view(), &data, options);
-    return fit;
-  }
-  // psych weights the raw scores by Pearson's correlations, whichever were analysed.
-  const Matrix<double> pearson =
-      correlation(data, CorrelationMethod::pearson, options.missing, threads).matrix;
-  const SerialBlas serial;
-  const Matrix<double> inverse = symmetric_power(Matrix<double>::copy_of(pearson.view()), -1);
-  add_scores(fit, pearson.view(), multiply(inverse.view(), fit.unrotated.loadings.view()).view(),
-             &data, options);
+  add_scores_of_rows(fit, r, data, options);
   return fit;
 }
 

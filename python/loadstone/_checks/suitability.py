@@ -1,4 +1,4 @@
-"""Is the data worth factoring? Kaiser, Meyer and Olkin's measure, and Bartlett's test."""
+"""Is the data worth factoring? Kaiser, Meyer and Olkin's measure of sampling adequacy."""
 
 from dataclasses import dataclass
 
@@ -7,7 +7,7 @@ import pandas as pd
 from scipy.linalg import cho_solve
 
 from loadstone import _core
-from loadstone._base import Floats, InputError, Message, Option, Series, name_columns
+from loadstone._base import Floats, InputError, Series, name_columns
 from loadstone._base.memory import require_matrices
 from loadstone._base.options import CorrelationMethod, MissingRule
 from loadstone._base.tables import ratio
@@ -22,11 +22,6 @@ from loadstone._matrices.compute import (
 from loadstone._matrices.data import MatrixData
 from loadstone._report import Report, Result, Table
 from loadstone._report.numbers import format_number
-from loadstone._solution.statistics import (
-    bartlett_multiplier,
-    likelihood_p_value,
-    satterthwaite_p_value,
-)
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -41,28 +36,6 @@ class KMO(Result):
         overall = Table("Overall", lambda: pd.DataFrame({"overall": self.overall}, ["value"]))
         title = f"Kaiser-Meyer-Olkin measure of sampling adequacy: {format_number(self.overall)}"
         return Report(title, [items, overall], summary_tables=[items], summary_size=(100, 1))
-
-
-@dataclass(frozen=True, repr=False)
-class Sphericity(Result):
-    """Bartlett's test that the variables are uncorrelated."""
-
-    chi_square: float
-    dof: int
-    p_value: float
-    note: str = ""
-
-    def _report(self) -> Report:
-        test = {"chi_square": self.chi_square, "dof": self.dof, "p_value": self.p_value}
-        statistic = format_number(self.chi_square)
-        title = f"Bartlett's test of sphericity: χ² = {statistic} on {self.dof} df"
-        if self.p_value < 1e-300:  # This is near where it underflows to 0.
-            title += ", p < 1e-300"
-        elif not np.isnan(self.p_value):
-            title += f", p = {format_number(self.p_value, 'p_value')}"
-        table = Table("Test", lambda: pd.DataFrame(test, ["value"]))
-        notes = [Message(self.note, code="other_test")] if self.note else []
-        return Report(title, [table], notes=notes, summary_tables=[])
 
 
 def kmo(
@@ -82,7 +55,7 @@ def kmo(
     >>> round(ls.kmo(ls.datasets.mtcars()).overall, 2)
     0.83
     """
-    matrix, root = _read_correlations(data, correlation, missing, threads)
+    matrix, root = read_correlations(data, correlation, missing, threads)
     inverse = cho_solve((root, False), np.eye(len(root)), overwrite_b=True)
     sd = np.sqrt(inverse.diagonal())
     inverse /= np.outer(sd, sd)  # These are the partial correlations, up to sign.
@@ -92,47 +65,13 @@ def kmo(
     return KMO(float(overall[0]), per_variable)
 
 
-def sphericity(
-    data: RowsOrMatrix,
-    *,
-    correlation: CorrelationMethod = "pearson",
-    missing: MissingRule = "pairwise",
-    threads: int | None = None,
-) -> Sphericity:
-    """Test that all the correlations are zero, by Bartlett's χ².
-
-    The parameters are as for `fa`. A matrix needs its `n_obs`.
-    """
-    matrix, root = _read_correlations(data, correlation, missing, threads)
-    n, p = matrix.n_obs, len(root)
-    if n is None:
-        raise InputError("Bartlett's test needs the number of observations: give ", Option("n_obs"))
-    discrepancy, dof = abs(2 * float(np.log(np.diag(root)).sum())), p * (p - 1) // 2
-    chi_square = bartlett_multiplier(n, p) * discrepancy
-    if matrix.method in (_core.CorrelationMethod.polychoric, _core.CorrelationMethod.mixed):
-        note = "There is no p-value: χ² is too large for these correlations. Test Pearson's."
-        return Sphericity(chi_square, dof, np.nan, note)
-    if matrix.missing is _core.Missing.mean:
-        note = "There is no p-value: filling in means distorts the correlations. Delete pairwise."
-        return Sphericity(chi_square, dof, np.nan, note)
-    if matrix.pair_counts is None:
-        return Sphericity(chi_square, dof, likelihood_p_value(discrepancy, n, p))
-    # Missing values inflate Bartlett's statistic, but each pair's (count − 1)·r² has known moments.
-    pairs = np.tri(p, k=-1, dtype=bool)
-    counts = matrix.pair_counts[pairs]
-    total = ((counts - 1) * matrix.values[pairs] ** 2).sum()
-    p_value = satterthwaite_p_value(total, dof, max((2 * (counts - 2) / (counts + 1)).sum(), 1e-9))
-    note = "Missing cells inflate χ², so the p-value tests the sum of squared correlations."
-    return Sphericity(chi_square, dof, p_value, note)
-
-
 def _off_diagonal_squares(r: Floats) -> Floats:
     squares = r**2
     np.fill_diagonal(squares, 0)
     return np.asarray(squares.sum(axis=0))
 
 
-def _read_correlations(
+def read_correlations(
     data: RowsOrMatrix, correlation: CorrelationMethod, missing: MissingRule, threads: int | None
 ) -> tuple[MatrixData, Floats]:
     """Return the correlations, and their upper Cholesky factor."""

@@ -32,6 +32,7 @@ def fa(
     missing: MissingRule = "pairwise",
     score_method: Literal["regression", "bartlett", "anderson", "tenberge"] | None = "regression",
     convention: Convention = None,
+    max_iterations: int | None = None,
     threads: int | None = None,
     seed: int = 0,
     **rotation_options: Any,
@@ -53,10 +54,13 @@ def fa(
     convention : {"r", "spss"}, optional
         Take that program's variants, stopping rules, single start and uncorrected tests, to
         reproduce published numbers.
+    max_iterations : int, optional
+        The most iterations of the extraction, like SPSS's ITERATE. By default 2,000, but for
+        principal axis 50 under the convention "r" and 25 under "spss".
     threads : int, optional
         By default, the CPUs that this process may use.
     seed : int, default 0
-        For the rotation's random starts, and the simulation that calibrates χ².
+        For the rotation's random starts.
     **rotation_options
         As for `rotate`.
 
@@ -78,12 +82,16 @@ def fa(
     [0.83, 0.83]
     """
     method, rule, n_threads = check_correlation_options(correlation, missing, threads)
+    limit = (
+        0 if max_iterations is None else whole_number("max_iterations", max_iterations, 1, 10**6)
+    )
     factors = _core.FactorOptions(
         factors=whole_number("n_factors", n_factors, 1),
         extraction=choice("extraction", extraction, EXTRACTIONS),
         convention=check_convention(convention),
         seed=check_seed(seed),
         threads=n_threads,
+        max_iterations=limit,
     )
     scores = None if score_method is None else choice("score_method", score_method, SCORE_METHODS)
     options = _core.SolutionOptions(factors, scores=scores, correlation=method, missing=rule)

@@ -25,6 +25,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add, how_many = parser.add_argument, "how many (default: as parallel analysis suggests)"
     add("-k", "--factors", type=count, metavar="K", help=how_many)
     add("--extraction", choices=list(EXTRACTIONS), help="default: minres")
+    add("--max-iterations", type=count, metavar="N", help="of the extraction")
     score_methods = [*SCORE_METHODS, "none"]
     add("--scores", dest="score_method", choices=score_methods, help="default: regression")
     shared.add_rotation(parser, default="oblimin")
@@ -36,7 +37,8 @@ def run(data: Data, options: Namespace) -> Outcome:
     k, notes = options.factors, list[str]()
     if k is None:
         k, notes = shared.choose_number(data, options, "factors")
-    settings = pick(options, f"extraction rotation normalize convention score_method {COMMON}")
+    names = "extraction max_iterations rotation normalize convention score_method"
+    settings = pick(options, f"{names} {COMMON}")
     solution = ls.fa(data.active, k, **settings)
     if len(solution.loadings) <= _MOST_CHECKED:
         notes += _describe_suitability(data, options)
