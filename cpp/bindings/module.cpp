@@ -17,6 +17,7 @@ void bind_topics(pybind11::module_& module) {
   BIND(slabs);
   BIND(rotation);
   BIND(factor);
+  BIND(fit_test);
   BIND(resampling);
 }
 

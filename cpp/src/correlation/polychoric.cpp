@@ -112,6 +112,18 @@ double Polychoric::tail_probability(Index i, Index j, double angle) const {
   return total;
 }
 
+double Polychoric::over_cell(const Vector& corners, Index i, Index j) const {
+  const double *above = &corners[i * (cols_ + 1) + j], *below = above + cols_ + 1;
+  return below[1] - below[0] - above[1] + above[0];
+}
+
+double Polychoric::cell_probability(Index i, Index j, double angle) const {
+  const double probability = over_cell(cdf_, i, j);
+  if (probability >= 1e-8) return probability;
+  const double tail = tail_probability(i, j, angle);
+  return std::isnan(tail) ? probability : tail;
+}
+
 /// Returns the first two derivatives of the log-likelihood in θ.
 Polychoric::Derivatives Polychoric::derivatives_at(double angle) {
   const double sine = std::sin(angle), cosine = std::cos(angle);
@@ -129,29 +141,23 @@ Polychoric::Derivatives Polychoric::derivatives_at(double angle) {
     for (Index j = 0; j < cols_; ++j) {
       const Index at = i * width + j;
       if (table_[at] == 0) continue;
-      const auto over_cell = [&](const Vector& f) {
-        return f[at + width + 1] - f[at + width] - f[at + 1] + f[at];
-      };
-      double probability = over_cell(cdf_);
-      if (probability < 1e-8) {
-        if (const double tail = tail_probability(i, j, angle); !std::isnan(tail))
-          probability = tail;
-      }
+      const double probability = cell_probability(i, j, angle);
       // An observation in an almost impossible cell means that |θ| is too large.
       if (probability < 1e-300) return {-angle, 0};
-      const double score = over_cell(density_) / probability;
+      const double score = over_cell(density_, i, j) / probability;
       derivatives.first += table_[at] * score;
-      derivatives.second += table_[at] * (over_cell(density_slope_) / probability - score * score);
+      derivatives.second +=
+          table_[at] * (over_cell(density_slope_, i, j) / probability - score * score);
     }
   }
   return derivatives;
 }
 
-double Polychoric::operator()(const Levels& x, const Vector& x_thresholds, const Levels& y,
-                              const Vector& y_thresholds) {
+void Polychoric::start_at_independence(const Levels& x, const Vector& x_thresholds, const Levels& y,
+                                       const Vector& y_thresholds) {
   h_ = &x_thresholds, k_ = &y_thresholds, rows_ = x.size(), cols_ = y.size();
-  const double pearson_r = tabulate(x, y);
-  for (Vector* corners : {&cdf_, &density_, &density_slope_}) corners->assign(table_.size(), 0);
+  for (Vector* corners : {&cdf_, &density_, &density_slope_})
+    corners->assign((rows_ + 1) * (cols_ + 1), 0);
   double x_below = 0;
   for (Index i = 1; i <= rows_; ++i) {
     x_below += x.counts[i - 1] / x.observed;
@@ -159,6 +165,32 @@ double Polychoric::operator()(const Levels& x, const Vector& x_thresholds, const
     for (Index j = 1; j <= cols_; ++j)
       cdf_[i * (cols_ + 1) + j] = x_below * (y_below += y.counts[j - 1] / y.observed);
   }
+}
+
+Matrix<double> Polychoric::scores(const Levels& x, const Vector& x_thresholds, const Levels& y,
+                                  const Vector& y_thresholds, double rho, double& information) {
+  start_at_independence(x, x_thresholds, y, y_thresholds);
+  table_.assign(cdf_.size(), 0);
+  const double angle = std::asin(rho);
+  integrate(0, angle);
+  derivatives_at(angle);
+  Matrix<double> scores(rows_, cols_);
+  information = 0;
+  for (Index i = 0; i < rows_; ++i) {
+    for (Index j = 0; j < cols_; ++j) {
+      const double probability = cell_probability(i, j, angle);
+      const double slope = over_cell(density_, i, j) / std::cos(angle);
+      scores(i, j) = probability > 1e-300 ? slope / probability : 0;
+      information += slope * scores(i, j);
+    }
+  }
+  return scores;
+}
+
+double Polychoric::operator()(const Levels& x, const Vector& x_thresholds, const Levels& y,
+                              const Vector& y_thresholds) {
+  start_at_independence(x, x_thresholds, y, y_thresholds);
+  const double pearson_r = tabulate(x, y);
 
   // Newton's method runs within a bracket, and falls back on bisection.
   double high = std::asin(largest_latent_correlation), low = -high, angle = 0;

@@ -18,11 +18,19 @@ class Polychoric {
   double operator()(const Levels& x, const Vector& x_thresholds, const Levels& y,
                     const Vector& y_thresholds);
 
+  /// Returns each cell's score, d ln(probability)/dρ, and sets the information of one observation.
+  Matrix<double> scores(const Levels& x, const Vector& x_thresholds, const Levels& y,
+                        const Vector& y_thresholds, double rho, double& information);
+
  private:
   struct Derivatives {
     double first, second;
   };
 
+  void start_at_independence(const Levels& x, const Vector& x_thresholds, const Levels& y,
+                             const Vector& y_thresholds);
+  double over_cell(const Vector& corners, Index i, Index j) const;
+  double cell_probability(Index i, Index j, double angle) const;
   double tabulate(const Levels& x, const Levels& y);
   void integrate(double from, double to);
   double tail_probability(Index i, Index j, double angle) const;

@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "data/checks.hpp"
+#include "factor/likelihood.hpp"
 #include "linalg/blas_threads.hpp"
 #include "linalg/lapack.hpp"
 #include "linalg/multiply.hpp"
@@ -11,6 +12,13 @@
 
 namespace loadstone {
 
+Matrix<double> implied_correlations(View<const double> loadings) {
+  auto sigma = Matrix<double>::zeros(loadings.rows, loadings.rows);
+  if (loadings.cols > 0) multiply_add(loadings, loadings.transposed(), sigma.view());
+  for (Index j = 0; j < loadings.rows; ++j) sigma(j, j) = 1;
+  return sigma;
+}
+
 double likelihood_discrepancy(View<const double> correlations, View<const double> loadings) {
   const Index p = loadings.rows;
   check_shape(correlations);
@@ -18,10 +26,8 @@ double likelihood_discrepancy(View<const double> correlations, View<const double
   if (p == 0 || correlations.rows != p || correlations.cols != p)
     throw InputError("the matrix does not match the loadings");
   const SerialBlas serial;
-  const auto a = Matrix<double>::copy_of(loadings);
-  Matrix<double> model = multiply(a.view(), a.view().transposed());
+  Matrix<double> model = implied_correlations(Matrix<double>::copy_of(loadings).view());
   auto observed = Matrix<double>::copy_of(correlations);
-  for (Index j = 0; j < p; ++j) model(j, j) = 1;
   if (!lapack::cholesky(model.view()) || !lapack::cholesky(observed.view())) return std::nan("");
   // With Σ = UᵀU, R = VᵀV and the triangular W = V·U⁻¹: tr(Σ⁻¹R) = ‖W‖², and |Σ⁻¹R| = Π W_jj².
   lapack::invert_triangle(model.view());

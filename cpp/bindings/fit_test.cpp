@@ -1,0 +1,46 @@
+// The test of a factor model's fit.
+#include "loadstone/fit_test.hpp"
+
+#include "data/scan.hpp"
+#include "options.hpp"
+
+namespace loadstone::python {
+
+RECORD(FitTestOptions, FitTestOptions, FIELD(method), FIELD(missing), OPTIONAL_FIELD(pair_counts),
+       FIELD(thresholds), FIELD(threads));
+RECORD(FitTest, FitTest, FIELD(ml_discrepancy), FIELD(residual_eigenvalues), FIELD(mean_weight),
+       FIELD(model_log_determinant), FIELD(null_mean), FIELD(null_variance), FIELD(kurtosis));
+
+namespace {
+
+FitTest test_with_rows(View<const double> matrix, View<const double> loadings, const Source& rows,
+                       const FitTestOptions& options) {
+  return test_fit(matrix, loadings, &rows, options);
+}
+
+FitTest test_without_rows(View<const double> matrix, View<const double> loadings,
+                          const FitTestOptions& options) {
+  return test_fit(matrix, loadings, nullptr, options);
+}
+
+/// Copies the rows in their own storage order, with NaN for the missing values.
+Matrix<double> copy_rows(const Source& rows) {
+  Matrix<double> values(rows.rows(), rows.cols(), rows.order());
+  scan(rows, {0, rows.rows()}, {0, rows.cols()},
+       [&](auto cells, Range r, Range c) { copy(cells, values.view().block(r, c)); });
+  return values;
+}
+
+}  // namespace
+
+void bind_fit_test(py::module_& module) {
+  bind_options<FitTestOptions>(module);
+  bind_record<FitTest>(module);
+  module.def("test_fit", &test_with_rows, "matrix"_a, "loadings"_a, "rows"_a, "options"_a,
+             without_gil());
+  module.def("test_fit_of_matrix", &test_without_rows, "matrix"_a, "loadings"_a, "options"_a,
+             without_gil());
+  module.def("copy_rows", &copy_rows, "rows"_a, without_gil());
+}
+
+}  // namespace loadstone::python
