@@ -28,6 +28,20 @@ TEST_CASE("Pearson's and Spearman's correlations") {
   CHECK(ranks.pair_counts(0, 1) == 5);
 }
 
+TEST_CASE("a pair that is never observed together") {
+  // One factor with loadings of 0.6 is determined by the other pairs, whatever stands in this one.
+  Table r = table_of(6, 6, [](Index i, Index j) { return i == j ? 1 : i + j == 1 ? -0.9 : 0.36; });
+  Table counts = table_of(6, 6, [](Index i, Index j) { return i + j == 1 ? 0 : 500; });
+  const Factors fit = factor_analysis(r.view(), {.pair_counts = counts.view()});
+  for (Index i = 0; i < 6; ++i) CHECK(fit.loadings(i, 0) == near(0.6, 1e-5));
+  CHECK(fit.blended(0, 1) == near(0.36, 1e-5));
+
+  for (Index i = 1; i < 6; ++i) counts(i, 0) = counts(0, i) = 0;
+  CHECK_THROWS_AS(factor_analysis(r.view(), {.pair_counts = counts.view()}), InputError);
+  CHECK_THROWS_AS(factor_analysis(r.view(), {.pair_counts = counts.view().col_block({0, 5})}),
+                  InputError);
+}
+
 TEST_CASE("latent correlations") {
   // Cut at their medians, two normal variables agree with probability 1/2 + asin(ρ)/π.
   const Table items = table_of(600, 2, [](Index i, Index j) { return (i % 2) ^ (j && i >= 400); });

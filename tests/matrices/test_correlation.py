@@ -184,11 +184,9 @@ def test_bad_input(call, message):
 
 @pytest.mark.parametrize("method", ["pearson", "spearman", "polychoric", "mixed"])
 def test_pairs_that_have_no_correlation(method):
-    with pytest.raises(ls.InputError, match="never observed together in columns 'a' and 'b'"):
-        ls.correlation(APART, method)
-    with pytest.raises(
-        ls.InputError, match="constant in the rows that have both in columns 'a' and 'c'"
-    ):
+    with pytest.raises(ls.InputError, match=r"never observed together.* in column 'a'"):
+        ls.correlation(APART.drop(columns="c"), method)
+    with pytest.raises(ls.InputError, match=r"constant in the rows that have both.* in column 'a'"):
         ls.correlation(APART.drop(columns="b").assign(c=[2, 2, 2, 1, 3]), method)
     with pytest.raises(ls.InputError, match="constant in column 'x3'"):
         ls.correlation(likert().assign(x3=0.1), method)

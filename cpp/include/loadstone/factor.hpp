@@ -27,6 +27,10 @@ struct FactorOptions {
   double uniqueness_floor = least_uniqueness;  ///< for minres and maximum likelihood
   int max_iterations =
       0;  ///< of the extraction; 0 for the method's, or the convention's, own limit
+  /// These are the sample sizes of a matrix's entries, or empty. Unless there is a convention, a
+  /// pair has the weight min(1, count / (0.8 × the largest count)). `fa` of rows uses the rows'
+  /// own.
+  View<const double> pair_counts = {};
 };
 
 struct Factors {
@@ -44,6 +48,10 @@ struct Factors {
   Index rows_used = 0;
   Matrix<double> multiplied;  ///< R·A
   double sum_of_squares = 0;  ///< Σ r_ij², over all of R
+
+  /// If pairs have unequal weights w, this is w∘R + (1 − w)∘A·Aᵀ. It then takes the place of R in
+  /// `smoothed`, `dependent` and `solved`.
+  Matrix<double> blended;
 };
 
 /// Extracts factors from a correlation matrix, which needs both triangles. Throws InputError.

@@ -64,11 +64,12 @@ struct Pca {
     double noise = 0;
   } imputation;
 
-  /// Pairwise deletion, and correlations other than Pearson's, go through `correlation`. The two
+  /// Pairwise deletion, and correlations other than Pearson's, go through `correlation`. The
   /// fields below are then those of its result.
   bool from_correlations = false;
   bool has_missing = false;
   Matrix<double> pair_counts;
+  std::vector<Index> sparse_pairs;
 };
 
 /// Computes the components of rows of data. `Scorer(fit.standardization, fit.eigenvectors.view())`

@@ -9,6 +9,7 @@
 #include "correlation/pearson.hpp"
 #include "correlation/polychoric.hpp"
 #include "correlation/spearman.hpp"
+#include "correlation/thin_pairs.hpp"
 #include "data/checks.hpp"
 #include "data/memory.hpp"
 #include "linalg/blas_threads.hpp"
@@ -27,6 +28,10 @@ void pearson_of(const Matrix<double>& columns, int threads, Correlation& result)
   pearson(prepare_for_correlations(source, Missing::pairwise, threads), true, threads, result);
 }
 
+bool has_correlation(const Correlation& result, Index i, Index j) {
+  return result.pair_counts.rows() == 0 || result.pair_counts(i, j) > 0;
+}
+
 void spearman(Matrix<double>& columns, const std::vector<Levels>& levels, int threads,
               Correlation& result) {
   for (Index j = 0; j < columns.cols(); ++j) {
@@ -36,11 +41,12 @@ void spearman(Matrix<double>& columns, const std::vector<Levels>& levels, int th
   }
   pearson_of(columns, threads, result);
   if (result.pair_counts.rows() == 0) return;
-  for_each_pair(columns.cols(), 400.0 * columns.rows(), threads,
-                [&, rerank = PairwiseSpearman()](Index i, Index j) mutable {
-                  if (!levels[i].complete() || !levels[j].complete())
-                    result.matrix(i, j) = rerank(levels[i], levels[j]);
-                });
+  for_each_pair(
+      columns.cols(), 400.0 * columns.rows(), threads,
+      [&, rerank = PairwiseSpearman()](Index i, Index j) mutable {
+        if ((!levels[i].complete() || !levels[j].complete()) && has_correlation(result, i, j))
+          result.matrix(i, j) = rerank(levels[i], levels[j]);
+      });
 }
 
 /// Says whether a variable has few levels, and these are integers or recur. The second condition
@@ -64,8 +70,8 @@ double polyserial_factor(const Levels& item, const Vector& thresholds) {
   return std::sqrt(squares - mean * mean) / densities;
 }
 
-void latent(Matrix<double>& columns, const std::vector<Levels>& levels, bool mixed, int threads,
-            Correlation& result) {
+void latent(Matrix<double>& columns, const std::vector<Levels>& levels, bool mixed,
+            EmptyCells empty_cells, int threads, Correlation& result) {
   const Index p = columns.cols(), max_levels = mixed ? 12 : 20;
   const auto ordinal = [&](Index j) { return is_ordinal(levels[j], max_levels); };
   if (!mixed)
@@ -85,22 +91,39 @@ void latent(Matrix<double>& columns, const std::vector<Levels>& levels, bool mix
     recode(levels[j], std::move(level_numbers), columns.view(), j);
   }
   pearson_of(columns, threads, result);
+  std::vector<char> filled(p * p);
   for_each_pair(p, 100.0 * columns.rows() + 1e6, threads,
-                [&, polychoric = Polychoric()](Index i, Index j) mutable {
+                [&, polychoric = Polychoric(empty_cells)](Index i, Index j) mutable {
+                  if (!has_correlation(result, i, j)) return;
                   double& r = result.matrix(i, j);
                   const int ordinal_count = !thresholds[i].empty() + !thresholds[j].empty();
-                  if (ordinal_count == 2)
+                  if (ordinal_count == 2) {
                     r = polychoric(levels[i], thresholds[i], levels[j], thresholds[j]);
+                    filled[j * p + i] = polychoric.filled_empty_cells();
+                  }
                   if (ordinal_count == 1)
                     r = std::clamp(r * polyserial_factors[i] * polyserial_factors[j],
                                    -largest_latent_correlation, largest_latent_correlation);
                 });
+  for (Index at = 0; at < p * p; ++at)
+    if (filled[at]) result.sparse_pairs.insert(result.sparse_pairs.end(), {at / p, at % p});
+}
+
+void complete_thin_pairs(int threads, Correlation& result) {
+  const View<const double> counts = result.pair_counts.view();
+  check_pair_counts(counts, counts.rows);
+  Matrix<double> blended = blend_thin_pairs(result.matrix.view(), counts, threads);
+  if (blended.rows() == 0) return;
+  result.unblended = std::exchange(result.matrix, std::move(blended));
+  for (Index j = 0; j < counts.cols; ++j)
+    for (Index i = 0; i < counts.rows; ++i)
+      if (counts(i, j) == 0) result.unblended(i, j) = result.matrix(i, j);
 }
 
 }  // namespace
 
 Correlation correlation(const Source& source, CorrelationMethod method, Missing missing,
-                        int threads) {
+                        int threads, EmptyCells empty_cells) {
   if (is_latent(method) && missing == Missing::mean)
     throw InputError("a mean is not a level of an ordinal item; delete pairwise or listwise");
   require_matrices(source.cols(), method == CorrelationMethod::pearson ? 1 : 3);
@@ -119,11 +142,12 @@ Correlation correlation(const Source& source, CorrelationMethod method, Missing 
     Matrix<double> columns = raw_columns(data, missing == Missing::mean);
     const std::vector<Levels> levels = levels_of_columns(columns.view(), threads);
     if (is_latent(method))
-      latent(columns, levels, method == CorrelationMethod::mixed, threads, result);
+      latent(columns, levels, method == CorrelationMethod::mixed, empty_cells, threads, result);
     else
       spearman(columns, levels, threads, result);
     mirror_lower_triangle(result.matrix.view());
   }
+  if (result.pair_counts.rows() > 0) complete_thin_pairs(threads, result);
   result.rows_used = data.source->rows();
   result.standardization = std::move(data.standardization);
   return result;

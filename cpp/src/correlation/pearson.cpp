@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "loadstone/errors.hpp"
+#include "correlation/exact_pairs.hpp"
 #include "parallel/parallel_for.hpp"
 #include "passes/gram.hpp"
 
@@ -61,28 +61,35 @@ void delete_pairwise(const PreparedData& data, int threads, Correlation& result)
     return totals(i, power) - sums(power * p + i, j);
   };
   result.pair_counts = Matrix<double>(p, p);
+  const auto set = [&](Index i, Index j, double r, double count) {
+    result.matrix(i, j) = std::isnan(r) ? 0 : r;
+    result.pair_counts(i, j) = std::isnan(r) ? 0 : count;
+  };
+  std::vector<Pair> cancelled;
   for (Index j = 0; j < p; ++j) {
     for (Index i = j; i < p; ++i) {
       const double count = pair_sum(0, i, j), sum_i = pair_sum(1, i, j), sum_j = pair_sum(1, j, i);
       const double squares_i = pair_sum(2, i, j) - sum_i * sum_i / count;
       const double squares_j = pair_sum(2, j, i) - sum_j * sum_j / count;
-      require_pair(j, i, count,
-                   squares_i > 1e-12 * totals(i, 2) && squares_j > 1e-12 * totals(j, 2));
-      result.matrix(i, j) =
-          (result.matrix(i, j) - sum_i * sum_j / count) / std::sqrt(squares_i * squares_j);
-      result.pair_counts(i, j) = count;
+      // The rounding error is relative to the totals, so this loses at most four digits.
+      if (count < 2)
+        set(i, j, std::nan(""), 0);
+      else if (squares_i > 1e-4 * totals(i, 2) && squares_j > 1e-4 * totals(j, 2))
+        set(i, j, (result.matrix(i, j) - sum_i * sum_j / count) / std::sqrt(squares_i * squares_j),
+            count);
+      else
+        cancelled.push_back({i, j});
     }
+  }
+  const Vector exact = exact_correlations(incomplete, cancelled, threads);
+  for (std::size_t at = 0; at < exact.size(); ++at) {
+    const auto [i, j] = cancelled[at];
+    set(i, j, exact[at], pair_sum(0, i, j));
   }
   mirror_lower_triangle(result.pair_counts.view());
 }
 
 }  // namespace
-
-void require_pair(Index i, Index j, double count, bool both_vary) {
-  if (count == 0) throw InputError("a pair of variables is never observed together", {i, j});
-  if (!both_vary)
-    throw InputError("one of a pair of variables is constant in the rows that have both", {i, j});
-}
 
 void pearson(const PreparedData& data, bool pairwise, int threads, Correlation& result) {
   result.matrix = gram<double>(data.cloud(Points::rows), threads);

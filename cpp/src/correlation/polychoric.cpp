@@ -35,6 +35,52 @@ Vector thresholds_of(const Levels& item) {
   return thresholds;
 }
 
+/// Says whether no two observations are concordant, or no two are discordant. The likelihood then
+/// rises all the way to −1 or 1. For two binary items this means that a cell is empty.
+bool Polychoric::is_monotone() const {
+  bool concordant = false, discordant = false;
+  Index leftmost = cols_, rightmost = -1;  // These are of the occupied cells in earlier rows.
+  for (Index i = 0; i < rows_; ++i) {
+    const Index left = leftmost, right = rightmost;
+    for (Index j = 0; j < cols_; ++j) {
+      if (table_[i * (cols_ + 1) + j] == 0) continue;
+      concordant |= j > left, discordant |= j < right;
+      leftmost = std::min(leftmost, j), rightmost = std::max(rightmost, j);
+    }
+  }
+  return !(concordant && discordant);
+}
+
+/// Independent items would put E rows in an empty cell. It gets E/(1 + E), its posterior mean under
+/// an exponential prior of mean E, or the usual half row if that is less. So a cell that is
+/// expected to be empty says next to nothing. The empty cells of a larger table are pooled, and
+/// share that.
+bool Polychoric::fill_empty_cells() {
+  const bool binary = rows_ == 2 && cols_ == 2, shrinks = empty_cells_ == EmptyCells::shrunk;
+  if (!(binary || shrinks) || !is_monotone()) return false;
+  const auto for_each_cell = [&](auto visit) {
+    for (Index i = 0; i < rows_; ++i)
+      for (Index j = 0; j < cols_; ++j) visit(i, j, table_[i * (cols_ + 1) + j]);
+  };
+  Vector row_sums(rows_), col_sums(cols_);
+  double n = 0, expected = 0;
+  for_each_cell([&](Index i, Index j, double count) {
+    row_sums[i] += count, col_sums[j] += count, n += count;
+  });
+  for_each_cell([&](Index i, Index j, double count) {
+    if (count == 0) expected += row_sums[i] * col_sums[j] / n;
+  });
+  // Chance leaves the cells empty with a probability of about exp(−E). A larger table that is far
+  // past that, such as an item's with itself, keeps its maximum of the likelihood.
+  if (!binary && expected > 10) return false;
+  for_each_cell([&](Index i, Index j, double& count) {
+    if (count > 0) return;
+    const double own = row_sums[i] * col_sums[j] / n;
+    count = shrinks ? std::min(0.5, own / (1 + (binary ? own : expected))) : 0.5;
+  });
+  return true;
+}
+
 /// Fills the table, and returns Pearson's correlation of the codes.
 double Polychoric::tabulate(const Levels& x, const Levels& y) {
   const Index width = cols_ + 1;  // Missing values go to an extra row and column.
@@ -42,12 +88,11 @@ double Polychoric::tabulate(const Levels& x, const Levels& y) {
   for (std::size_t row = 0; row < x.codes.size(); ++row)
     ++counts_[x.codes[row] * width + y.codes[row]];
   table_.assign(counts_.begin(), counts_.end());
+  filled_ = fill_empty_cells();
   double n = 0, a = 0, b = 0, aa = 0, ab = 0, bb = 0;
   for (Index i = 0; i < rows_; ++i) {
     for (Index j = 0; j < cols_; ++j) {
-      double& count = table_[i * width + j];
-      // An empty cell would put a tetrachoric correlation at ±1; 0.5 is the usual correction.
-      if (rows_ == 2 && cols_ == 2 && count == 0) count = 0.5;
+      const double count = table_[i * width + j];
       n += count, a += count * i, b += count * j;
       aa += count * i * i, ab += count * i * j, bb += count * j * j;
     }

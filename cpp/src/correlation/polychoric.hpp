@@ -3,6 +3,7 @@
 #pragma once
 
 #include "correlation/levels.hpp"
+#include "loadstone/correlation.hpp"
 
 namespace loadstone {
 
@@ -15,8 +16,13 @@ Vector thresholds_of(const Levels& item);
 /// An instance reuses its buffers from one pair to the next.
 class Polychoric {
  public:
+  explicit Polychoric(EmptyCells empty_cells = EmptyCells::shrunk) : empty_cells_(empty_cells) {}
+
   double operator()(const Levels& x, const Vector& x_thresholds, const Levels& y,
                     const Vector& y_thresholds);
+
+  /// Says whether the last pair's estimate rests on what was put in its empty cells.
+  bool filled_empty_cells() const { return filled_; }
 
  private:
   struct Derivatives {
@@ -24,10 +30,14 @@ class Polychoric {
   };
 
   double tabulate(const Levels& x, const Levels& y);
+  bool is_monotone() const;
+  bool fill_empty_cells();
   void integrate(double from, double to);
   double tail_probability(Index i, Index j, double angle) const;
   Derivatives derivatives_at(double angle);
 
+  EmptyCells empty_cells_;
+  bool filled_ = false;
   const Vector *h_ = nullptr, *k_ = nullptr;
   Index rows_ = 0, cols_ = 0;
   std::vector<int> counts_;

@@ -6,6 +6,7 @@
 #include "factor/correlation_operator.hpp"
 #include "factor/definiteness.hpp"
 #include "factor/extraction.hpp"
+#include "factor/weighted_pairs.hpp"
 #include "linalg/blas_threads.hpp"
 #include "linalg/lapack.hpp"
 #include "linalg/matrix_operator.hpp"
@@ -40,8 +41,12 @@ Factors factor_analysis(View<const double> r, const FactorOptions& options) {
   if (r.order() == Order::row_major) r = r.transposed();
   if (r.row_stride != 1) r = (packed = Matrix<double>::copy_of(r)).view();
 
-  Definiteness definiteness = check_definiteness(r, options.threads);
   Factors result;
+  WeightedFit weighted = fit_weighted_pairs(r, options);
+  result.blended = std::move(weighted.blended);
+  if (result.blended.rows() > 0) r = result.blended.view();
+
+  Definiteness definiteness = check_definiteness(r, options.threads);
   result.dependent = std::move(definiteness.dependent);
   result.smoothed = std::move(definiteness.smoothed);
   if (result.smoothed.rows() > 0) r = result.smoothed.view();
@@ -52,8 +57,10 @@ Factors factor_analysis(View<const double> r, const FactorOptions& options) {
   const bool start_from_smc = definite && (p <= 200 || options.convention != Convention::none);
   MatrixOperator op(r, options.threads);
   ReducedSpectrum spectrum(op, r, options.factors, options.seed);
-  extract(spectrum, start_from_smc ? one_minus_smc(definiteness.cholesky) : Vector(), options,
-          result);
+  Vector start = std::move(weighted.uniquenesses);
+  if (start.empty() && start_from_smc) start = one_minus_smc(definiteness.cholesky);
+  extract(spectrum, std::move(start), options, result);
+  result.converged &= weighted.converged;
 
   if (!definite) return result;
   result.solved = Matrix<double>::copy_of(result.loadings.view());

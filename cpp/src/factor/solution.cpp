@@ -27,12 +27,13 @@ Solution rotate_factors(Factors factors, Index observations, const SolutionOptio
   return fit;
 }
 
-/// Extracts and rotates. If `r` had to be smoothed, it then refers to the smoothed matrix.
+/// Extracts and rotates. If `r` was blended or smoothed, it then refers to the outcome.
 Solution fit_matrix(View<const double>& r, Index observations, const SolutionOptions& options) {
   if (observations < 0) throw InputError("the number of observations is negative");
   if (observations > 0)
     require_factors(options.extraction.factors, observations - 2, message(observations, " rows"));
   Solution fit = rotate_factors(factor_analysis(r, options.extraction), observations, options);
+  if (fit.unrotated.blended.rows() > 0) r = fit.unrotated.blended.view();
   if (fit.unrotated.smoothed.rows() > 0) r = fit.unrotated.smoothed.view();
   return fit;
 }
@@ -77,9 +78,14 @@ Solution fa(const Source& data, const SolutionOptions& options) {
     return fit;
   }
   const int threads = options.extraction.threads;
-  Correlation correlations = correlation(data, options.correlation, options.missing, threads);
-  View<const double> r = correlations.matrix.view();
-  Solution fit = fit_matrix(r, correlations.rows_used, options);
+  const bool as_r = options.extraction.convention == Convention::r;
+  Correlation correlations = correlation(data, options.correlation, options.missing, threads,
+                                         as_r ? EmptyCells::half_row : EmptyCells::shrunk);
+  View<const double> r =
+      (correlations.unblended.rows() > 0 ? correlations.unblended : correlations.matrix).view();
+  SolutionOptions with_counts = options;
+  with_counts.extraction.pair_counts = correlations.pair_counts.view();
+  Solution fit = fit_matrix(r, correlations.rows_used, with_counts);
   fit.standardization = correlations.standardization;
   fit.correlations = std::move(correlations);
   add_scores_of_rows(fit, r, data, options);

@@ -65,6 +65,7 @@ Pca pca_of_correlations(PreparedData data, const PcaOptions& options) {
   fit.from_correlations = true;
   fit.has_missing = correlations.has_missing;
   fit.pair_counts = std::move(correlations.pair_counts);
+  fit.sparse_pairs = std::move(correlations.sparse_pairs);
   if (options.scores) score_rows(*data.source, options, fit);
   return fit;
 }

@@ -7,7 +7,7 @@ import pandas as pd
 from scipy.linalg import cho_solve
 
 from loadstone import _core
-from loadstone._base import Floats, InputError, Series, name_columns
+from loadstone._base import Floats, InputError, Series, call_core, name_columns
 from loadstone._base.memory import require_matrices
 from loadstone._base.options import CorrelationMethod, MissingRule
 from loadstone._base.tables import ratio
@@ -47,7 +47,8 @@ def kmo(
 ) -> KMO:
     """Compare the squared correlations with the squared partial ones. Near 1 is good.
 
-    The parameters are as for `fa`.
+    The parameters are as for `fa`. Where pairwise deletion costs a pair half of the rows, or makes
+    the matrix indefinite, the result estimates the KMO of the complete rows.
 
     Examples
     --------
@@ -55,7 +56,10 @@ def kmo(
     >>> round(ls.kmo(ls.datasets.mtcars()).overall, 2)
     0.83
     """
-    matrix, root = read_correlations(data, correlation, missing, threads)
+    matrix, n_threads = _read_matrix(data, correlation, missing, threads)
+    if _is_distorted_by_deletion(matrix, n_threads):
+        matrix = matrix._replace(values=_without_deletion_noise(matrix, n_threads))
+    root = _cholesky(matrix, n_threads)
     inverse = cho_solve((root, False), np.eye(len(root)), overwrite_b=True)
     sd = np.sqrt(inverse.diagonal())
     inverse /= np.outer(sd, sd)  # These are the partial correlations, up to sign.
@@ -63,6 +67,32 @@ def kmo(
     overall = ratio(plain.sum(keepdims=True), (plain + partial).sum(keepdims=True))
     per_variable = pd.Series(ratio(plain, plain + partial), label_view(matrix.columns), name="kmo")
     return KMO(float(overall[0]), per_variable)
+
+
+def _is_distorted_by_deletion(matrix: MatrixData, threads: int) -> bool:
+    if matrix.pair_counts is None or matrix.n_obs is None:
+        return False
+    if matrix.pair_counts.min() < matrix.n_obs / 2:
+        return True
+    root, dependent = _core.check_definiteness(matrix.values, threads)
+    return root is None and not len(dependent)
+
+
+def _without_deletion_noise(matrix: MatrixData, threads: int) -> Floats:
+    """Shrink the residuals from a low-rank fit to the size that they have in complete rows.
+
+    There a residual has the variance ψᵢψⱼ/n. Deletion adds about 1/count − 1/n, which would pass
+    for partial correlation.
+    """
+    r, counts, n = matrix.own_values, matrix.pair_counts, matrix.n_obs
+    assert counts is not None
+    assert n is not None
+    fitted = call_core(_core.low_rank_completion, r, counts, threads)
+    psi = np.maximum(1 - fitted.diagonal(), _core.LEAST_UNIQUENESS)
+    complete = np.outer(psi, psi) * counts
+    shrunk: Floats = fitted + np.sqrt(complete / (complete + n - counts)) * (r - fitted)
+    np.fill_diagonal(shrunk, 1)
+    return shrunk
 
 
 def _off_diagonal_squares(r: Floats) -> Floats:
@@ -75,6 +105,14 @@ def read_correlations(
     data: RowsOrMatrix, correlation: CorrelationMethod, missing: MissingRule, threads: int | None
 ) -> tuple[MatrixData, Floats]:
     """Return the correlations, and their upper Cholesky factor."""
+    matrix, n_threads = _read_matrix(data, correlation, missing, threads)
+    return matrix, _cholesky(matrix, n_threads)
+
+
+def _read_matrix(
+    data: RowsOrMatrix, correlation: CorrelationMethod, missing: MissingRule, threads: int | None
+) -> tuple[MatrixData, int]:
+    """Return the correlations, and the checked number of threads."""
     method, rule, n_threads = check_correlation_options(correlation, missing, threads)
     source = read_input(data)
     if isinstance(source, Rows):
@@ -84,13 +122,17 @@ def read_correlations(
     if matrix.n_columns < 2:
         raise InputError("this needs at least two variables")
     require_matrices(matrix.n_columns, copies=4)
-    root, dependent = _core.check_definiteness(matrix.values, n_threads)
+    return matrix, n_threads
+
+
+def _cholesky(matrix: MatrixData, threads: int) -> Floats:
+    root, dependent = _core.check_definiteness(matrix.values, threads)
     if len(dependent):
         columns = name_columns(dependent, matrix.columns)
         raise InputError(f"the correlation matrix is singular: {columns} depend on one another")
     if root is None:
         raise InputError("the correlation matrix is not positive definite; try Pearson's, listwise")
-    return matrix, root
+    return root
 
 
 def _require_tall(n: int, p: int) -> None:

@@ -11,6 +11,7 @@ from loadstone._data import Preprocessor, Rows
 from loadstone._factor.fit_inputs import inputs_of_matrix, inputs_of_wide_rows
 from loadstone._matrices.compute import correlate, load_for_correlations, matrix_data, method_for
 from loadstone._matrices.data import MatrixData, describe_matrix
+from loadstone._matrices.pairs import anchor_warnings, pair_count_notes
 from loadstone._rotation.options import RotationPlan
 from loadstone._rotation.rotated import Rotated
 from loadstone._solution.solution import Solution
@@ -44,8 +45,11 @@ def fit_factors(
     matrix = None
     if rows is None:
         matrix = correlate(source, method, missing, threads)
-        values, preprocessor = matrix.values, matrix.preprocessor
-        fit = call_core(_core.fa_of_matrix, values, matrix.n_obs or 0, options, labels=labels)
+        values, preprocessor = matrix.own_values, matrix.preprocessor
+        counted = options._replace(
+            extraction=options.extraction._replace(pair_counts=matrix.pair_counts)
+        )
+        fit = call_core(_core.fa_of_matrix, values, matrix.n_obs or 0, counted, labels=labels)
     else:
         loaded = load_for_correlations(rows, method, missing, threads)
         fit = call_core(_core.fa, loaded, options, labels=labels)
@@ -59,7 +63,9 @@ def fit_factors(
     if matrix is None:
         inputs = inputs_of_wide_rows(factors, fit.rows_used)
     else:
-        inputs = inputs_of_matrix(factors, matrix, options.extraction)
+        inputs = inputs_of_matrix(
+            factors, matrix._replace(values=matrix.own_values), options.extraction
+        )
     observations = f" and {n:,} observations" if n else ""
     analysed = describe_matrix(method, matrix.missing if matrix else None)
     extraction = options.extraction.extraction.name
@@ -82,11 +88,24 @@ def fit_factors(
         heywood=tuple(factors.heywood.tolist()),
         dependent=tuple(factors.dependent.tolist()),
         smoothed=factors.smoothed is not None,
-        warnings=tuple(_warnings(factors, source, extraction)),
-        notes=(_MODEL_INVERSE,) if fit.inverted_model else (),
+        warnings=(*_pair_warnings(factors, matrix), *_warnings(factors, source, extraction)),
+        notes=tuple(_notes(fit, matrix)),
     )
     rotated = Rotated.of(fit.rotated, plan)
     return Solution(unrotated, rotated, convention), [*unrotated.warnings, *rotated.warnings]
+
+
+def _notes(fit: _core.Solution, matrix: MatrixData | None) -> Iterator[Message]:
+    if matrix:
+        yield from pair_count_notes(matrix.pair_counts)
+    if fit.inverted_model:
+        yield _MODEL_INVERSE
+
+
+def _pair_warnings(factors: _core.Factors, matrix: MatrixData | None) -> Iterator[Message]:
+    if matrix:
+        yield from matrix.warnings()
+        yield from anchor_warnings(matrix.pair_counts, factors.loadings, matrix.columns)
 
 
 def _warnings(factors: _core.Factors, source: Rows | MatrixData, method: str) -> Iterator[Message]:

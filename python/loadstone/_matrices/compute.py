@@ -6,6 +6,7 @@ import numpy as np
 
 from loadstone import _core
 from loadstone._base import InputError, call_core
+from loadstone._base.errors import warn_caller
 from loadstone._base.options import (
     CORRELATION_METHODS,
     MISSING_RULES,
@@ -88,6 +89,11 @@ def correlation(
     Correlation
         With its `method`, `thresholds` and `pair_counts`, so that later steps treat it rightly.
 
+    Warns
+    -----
+    FitWarning
+        For pairs that are seldom or never observed together, or whose tables have empty cells.
+
     Examples
     --------
     >>> import loadstone as ls
@@ -97,7 +103,9 @@ def correlation(
     1  1.0  1.0
     """
     options = check_correlation_options(method, missing, threads)
-    return Correlation._of(correlate(read_rows(data), *options))
+    matrix = correlate(read_rows(data), *options)
+    warn_caller(matrix.warnings())
+    return Correlation._of(matrix)
 
 
 def check_correlation_options(
@@ -139,12 +147,18 @@ def load_for_correlations(
 
 
 def correlate(
-    source: Rows | MatrixData, method: _core.CorrelationMethod, missing: Missing, threads: int
+    source: Rows | MatrixData,
+    method: _core.CorrelationMethod,
+    missing: Missing,
+    threads: int,
+    empty_cells: _core.EmptyCells = _core.EmptyCells.shrunk,
 ) -> MatrixData:
     """Compute the correlations of rows, or convert a ready matrix to correlations."""
     if isinstance(source, Rows):
         rows = load_for_correlations(source, method, missing, threads)
-        result = call_core(_core.correlation, rows, method, missing, threads, labels=rows.columns)
+        result = call_core(
+            _core.correlation, rows, method, missing, threads, empty_cells, labels=rows.columns
+        )
         return matrix_data(result, rows, method, missing)
     method = method_for(source, method)
     if source.method:
@@ -172,4 +186,6 @@ def matrix_data(
         missing_bits=np.packbits(rows.missing_mask().T, axis=1) if result.has_missing else None,
         pair_counts=result.pair_counts,
         thresholds=result.thresholds,
+        unblended=result.unblended,
+        sparse_pairs=result.sparse_pairs,
     )

@@ -11,6 +11,7 @@ from loadstone._base import Option, needing
 from loadstone._base.options import CorrelationMethod, MissingRule, whole_number
 from loadstone._data.labels import label_view
 from loadstone._matrices.data import MatrixData, describe_matrix
+from loadstone._matrices.pairs import pair_count_notes
 from loadstone._matrices.symmetric import read_symmetric
 from loadstone._report import Figure, Report, Result, Table
 
@@ -40,8 +41,8 @@ class SymmetricMatrix(Result):
 
     @property
     def matrix(self) -> pd.DataFrame:
-        """The full p × p matrix."""
-        return self._data.labelled(self._data.values.copy())
+        """The full p × p matrix. A pair of variables without a correlation has NaN."""
+        return self._data.labelled(self._data.observed_values())
 
     @property
     def n_obs(self) -> int | None:
@@ -61,11 +62,12 @@ class SymmetricMatrix(Result):
     def _report(self) -> Report:
         data, kind = self._data, "Correlation" if self._data.method else "Covariance"
         observations = f", from {data.n_obs:,} observations" if data.n_obs else ""
-        main = Table(f"{kind}s", lambda: data.labelled(data.values))
+        main = Table(f"{kind}s", lambda: self.matrix)
         return Report(
             f"{kind} matrix of {data.n_columns:,} variables{observations}",
             [main, *self._other_tables()],
             {"Analysed": describe_matrix(data.method, data.missing)},
+            [*data.warnings(), *pair_count_notes(data.pair_counts)],
             figures=lambda _: [Figure("The matrix, as a heat map.", self.plot.heatmap, (6, 6))],
             summary_tables=[main],
         )
@@ -117,7 +119,7 @@ class Correlation(SymmetricMatrix):
 
     @property
     def pair_counts(self) -> pd.DataFrame | None:
-        """The number of rows behind each entry, if it is known."""
+        """The number of rows behind each entry, if it is known; 0 if the entry is NaN."""
         data = self._data
         if data.n_obs is None:
             return None

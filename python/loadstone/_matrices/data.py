@@ -7,16 +7,18 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from loadstone._base import Floats, InputError, Labels, name_columns
+from loadstone._base import Floats, InputError, Labels, Message, name_columns
 from loadstone._core import CorrelationMethod, Design, Missing
 from loadstone._data import Preprocessor
 from loadstone._data.labels import label_view
+from loadstone._matrices.pairs import pair_warnings
 
 
 class MatrixData(NamedTuple):
     """The contents of a `Correlation` or a `Covariance`."""
 
     values: Floats
+    """These are finite and ready for analysis: thin pairs have borrowed from the others."""
     columns: Labels | None
     n_obs: int | None
     method: CorrelationMethod | None
@@ -29,12 +31,32 @@ class MatrixData(NamedTuple):
     missing_bits: NDArray[np.uint8] | None = None
     """Those missing values, as a row of packed bits for each variable."""
     pair_counts: Floats | None = None
+    """The count is 0 for a pair without a correlation."""
     thresholds: Sequence[Floats] = ()
+    unblended: Floats | None = None
+    """These are `values` with its own correlation for each pair that has one, if that differs."""
+    sparse_pairs: NDArray[np.int64] | None = None
+    """These are i, j, i, j, … for the pairs whose tables had their empty cells filled."""
 
     @property
     def n_columns(self) -> int:
         """The number of variables."""
         return len(self.values)
+
+    @property
+    def own_values(self) -> Floats:
+        """The matrix before thin pairs borrowed. It is finite, for fits that weight the pairs."""
+        return self.values if self.unblended is None else self.unblended
+
+    def observed_values(self) -> Floats:
+        """Return a copy of the matrix as users see it, with NaN for a pair without a correlation."""
+        if self.pair_counts is None:
+            return self.values.copy()
+        return np.where(self.pair_counts > 0, self.own_values, np.nan)
+
+    def warnings(self) -> list[Message]:
+        """Name the pairs whose correlations rest on little."""
+        return list(pair_warnings(self.pair_counts, self.sparse_pairs, self.columns))
 
     def labelled(self, values: NDArray[np.generic]) -> pd.DataFrame:
         """Label a p × p array, without copying it."""

@@ -1,5 +1,6 @@
 """`Correlation.plot` and `Covariance.plot`."""
 
+import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
@@ -15,7 +16,9 @@ class MatrixPlots:
 
     def heatmap(self, *, ax: Axes | None = None) -> Axes:
         """Draw the matrix. Beyond 800 variables, each pixel is the mean of a block of cells."""
-        values, labels = self._matrix.values, self._matrix.columns
+        values, labels = self._matrix.observed_values(), self._matrix.columns
+        if self._matrix.unblended is not None:  # A pair without a correlation is left blank.
+            values = np.ma.masked_invalid(values)
         labels = pd.RangeIndex(len(values)) if labels is None else labels
         side = min(3 + 0.3 * len(values), 7.5)
         ax = canvas.axes(ax, (side + 0.9, side))

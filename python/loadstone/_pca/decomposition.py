@@ -69,7 +69,9 @@ def _fit_matrix(matrix: MatrixData, options: _core.PcaOptions) -> Model:
         ddof=matrix.ddof, missing=known.missing if known and inherits_rule else preparation.missing
     )
     model = Model(
-        fit._replace(matrix=values, pair_counts=matrix.pair_counts),
+        fit._replace(
+            matrix=values, pair_counts=matrix.pair_counts, sparse_pairs=matrix.sparse_pairs
+        ),
         options._replace(preparation=preparation, correlation=method),
         labels,
         analysed=describe_matrix(matrix.method, matrix.missing),

@@ -9,6 +9,7 @@ import pandas as pd
 
 from loadstone._base import Message, listing, name_columns
 from loadstone._core import Missing
+from loadstone._matrices.pairs import pair_count_notes, pair_warnings
 from loadstone._pca.model import Model
 from loadstone._report.report import Report, Settings, Table
 from loadstone._solution.report import describe_missing_rule
@@ -56,7 +57,8 @@ def pca_title(model: Model) -> str:
 
 def pca_warnings(model: Model) -> list[Message]:
     """List what the user should be warned of."""
-    fit, messages = model.fit, []
+    fit = model.fit
+    messages = list(pair_warnings(fit.pair_counts, fit.sparse_pairs, model.column_labels))
     if fit.constant_columns is not None:
         columns = name_columns(fit.constant_columns, model.column_labels)
         text = f"The values are constant in {columns}: no variance, and loadings of zero."
@@ -75,7 +77,8 @@ def pca_warnings(model: Model) -> list[Message]:
 
 def pca_notes(model: Model) -> list[Message]:
     """List the warnings, and whatever else a reader of the results should know."""
-    return [*pca_warnings(model), *(Message(text, code=code) for code, text in _remarks(model))]
+    remarks = (Message(text, code=code) for code, text in _remarks(model))
+    return [*pca_warnings(model), *remarks, *pair_count_notes(model.fit.pair_counts)]
 
 
 def _remarks(model: Model) -> Iterator[tuple[str, str]]:
