@@ -8,8 +8,9 @@ namespace loadstone::python {
 
 RECORD(FitTestOptions, FitTestOptions, FIELD(method), FIELD(missing), OPTIONAL_FIELD(pair_counts),
        FIELD(thresholds), FIELD(threads));
-RECORD(FitTest, FitTest, FIELD(ml_discrepancy), FIELD(residual_eigenvalues), FIELD(mean_weight),
-       FIELD(model_log_determinant), FIELD(null_mean), FIELD(null_variance), FIELD(kurtosis));
+RECORD(FitTest, FitTest, FIELD(ml_loadings), FIELD(ml_discrepancy), FIELD(residual_eigenvalues),
+       FIELD(mean_weight), FIELD(model_log_determinant), FIELD(null_mean), FIELD(null_variance),
+       FIELD(kurtosis));
 
 namespace {
 

@@ -33,8 +33,6 @@ void bind_resampling(py::module_& module) {
              py::overload_cast<View<const double>, const Design&, const ParallelOptions&>(
                  &parallel_analysis),
              "matrix"_a, "design"_a, "options"_a, without_gil());
-  module.def("null_discrepancies", &null_discrepancies, "design"_a, "population"_a, "options"_a,
-             "draws"_a, without_gil());
   module.def("bootstrap", &bootstrap, "rows"_a, "recipe"_a, "reference"_a, "draws"_a,
              without_gil());
 }

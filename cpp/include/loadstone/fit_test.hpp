@@ -19,6 +19,7 @@ struct FitTestOptions {
 
 /// Every part refers to the maximum-likelihood fit Σ = AAᵀ + Ψ, whichever extraction was given.
 struct FitTest {
+  Matrix<double> ml_loadings;  ///< A
   /// F = tr(Σ⁻¹R) − ln|Σ⁻¹R| − p. It is NaN unless R is positive definite.
   double ml_discrepancy = 0;
   /// The eigenvalues δ of Σ⁻¹R − I. Browne's (1974) reweighted least-squares discrepancy is

@@ -62,11 +62,6 @@ constexpr bool reduced_without_matrix(Index rows, Index cols) { return cols >= r
 Vector factor_eigenvalues(View<const double> correlations, Index ranks);
 Vector factor_eigenvalues(const Source& data, Missing missing, Index ranks, int threads = 0);
 
-/// Returns the likelihood discrepancy F of fits to normal samples from the correlations
-/// `population`. It is NaN for a sample that cannot be analysed.
-Vector null_discrepancies(const Design& design, View<const double> population,
-                          const FactorOptions& options, const Draws& draws);
-
 /// A recipe states how a result was fitted. `missing` overrides a PCA's rule for missing values.
 struct Recipe {
   std::variant<PcaOptions, FactorOptions> fit;

@@ -9,6 +9,7 @@
 #include "factor/extraction.hpp"
 #include "factor/likelihood.hpp"
 #include "factor/null_moments.hpp"
+#include "factor/weighted_pairs.hpp"
 #include "linalg/blas_threads.hpp"
 #include "linalg/eigenvalues.hpp"
 #include "linalg/lapack.hpp"
@@ -25,21 +26,22 @@ struct Model {
   Vector uniquenesses;
 };
 
-/// Refits by maximum likelihood. A pair of low weight borrows from the given fit.
-Model refit(View<const double> r, View<const double> start, View<const double> weights,
-            int threads) {
+/// Refits by maximum likelihood, which needs no smoothing of an indefinite matrix.
+Model refit(View<const double> r, View<const double> start, const FitTestOptions& options) {
   const Index p = r.rows, k = start.cols;
   Model model{Matrix<double>::copy_of(start), {}, Matrix<double>(p, p), Matrix<double>(p, p), {}};
   if (k > 0) {
-    Matrix<double> blended = implied_correlations(model.loadings.view());
-    for (Index l = 0; l < p; ++l)
-      for (Index j = 0; j < p; ++j)
-        blended(j, l) = std::lerp(blended(j, l), r(j, l), weights.rows > 0 ? weights(j, l) : 1);
-    MatrixOperator op(blended.view(), threads);
-    ReducedSpectrum spectrum(op, blended.view(), k, 0);
+    const FactorOptions by_likelihood{.factors = k,
+                                      .extraction = Extraction::maximum_likelihood,
+                                      .threads = options.threads,
+                                      .pair_counts = options.pair_counts};
+    WeightedFit fit = fit_weighted_pairs(r, by_likelihood);
+    if (fit.blended.rows() == 0)
+      fit = {Matrix<double>::copy_of(r), uniquenesses_of(model.loadings)};
+    MatrixOperator op(fit.blended.view(), options.threads);
+    ReducedSpectrum spectrum(op, fit.blended.view(), k, 0);
     Factors factors;
-    extract(spectrum, uniquenesses_of(model.loadings),
-            {.factors = k, .extraction = Extraction::maximum_likelihood}, factors);
+    extract(spectrum, std::move(fit.uniquenesses), by_likelihood, factors);
     model.loadings = std::move(factors.loadings);
   }
   model.uniquenesses = k > 0 ? uniquenesses_of(model.loadings) : Vector(p, 1.0);
@@ -87,22 +89,26 @@ FitTest test_fit(View<const double> r, View<const double> loadings, const Source
                  const FitTestOptions& options) {
   const Index p = r.rows, k = loadings.cols;
   check_shape(loadings);
-  check_shape(options.pair_counts);
   check_correlations(r);
   const View<const double>& counts = options.pair_counts;
-  if (loadings.rows != p || k >= p || (rows && rows->cols() != p) ||
-      (counts.rows > 0 && (counts.rows != p || counts.cols != p)))
-    throw InputError("the loadings, rows and pair counts must match the matrix");
+  if (counts.rows > 0) check_pair_counts(counts, p);
+  if (loadings.rows != p || k >= p || (rows && rows->cols() != p))
+    throw InputError("the loadings and the rows must match the matrix");
+  if (!std::isfinite(inner_product(loadings, loadings)))
+    throw InputError("the loadings must be finite");
+  if (rows && options.missing == Missing::mean)
+    throw InputError("filling in means distorts the correlations, so there is no test");
   require_matrices(p, 8);
   const SerialBlas serial;
   const Matrix<double> weights = pair_weights(counts);
-  Model model = refit(r, loadings, weights.view(), options.threads);
+  Model model = refit(r, loadings, options);
   const ResidualProjection projection(model.loadings.view(), model.uniquenesses, weights.view());
 
   FitTest test;
   test.ml_discrepancy = likelihood_discrepancy(r, model.loadings.view());
   test.residual_eigenvalues = residual_eigenvalues(model, projection);
   test.model_log_determinant = log_determinant(model);
+  test.ml_loadings = std::move(model.loadings);
   if (weights.rows() > 0) {
     double sum = 0;
     for (Index l = 0; l < p; ++l)
@@ -112,6 +118,7 @@ FitTest test_fit(View<const double> r, View<const double> loadings, const Source
   if (!rows) return test;
 
   const PreparedData data = prepare_for_correlations(*rows, options.missing, options.threads);
+  if (data.source->rows() < k + 3) throw InputError("there are too few rows for a test");
   // The influence is taken at the model's correlations. The sample's would absorb part of it.
   RowInfluence influence(data, options, model.sigma.view(), std::move(model.scale));
   const NullMoments moments = null_moments(influence, data.source->rows(), projection,

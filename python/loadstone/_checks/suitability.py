@@ -56,9 +56,8 @@ def kmo(
     >>> round(ls.kmo(ls.datasets.mtcars()).overall, 2)
     0.83
     """
-    matrix, n_threads = _read_matrix(data, correlation, missing, threads)
-    if _is_distorted_by_deletion(matrix, n_threads):
-        matrix = matrix._replace(values=_without_deletion_noise(matrix, n_threads))
+    matrix, n_threads = read_correlations(data, correlation, missing, threads)
+    matrix = _as_if_complete(matrix, n_threads)
     root = _cholesky(matrix, n_threads)
     inverse = cho_solve((root, False), np.eye(len(root)), overwrite_b=True)
     sd = np.sqrt(inverse.diagonal())
@@ -101,15 +100,19 @@ def _off_diagonal_squares(r: Floats) -> Floats:
     return np.asarray(squares.sum(axis=0))
 
 
+def log_determinant(matrix: MatrixData, threads: int, as_it_is: bool) -> float:
+    """Return ln|R|. Unless R is to be taken as it is, the noise of deletion is left out."""
+    root = _cholesky(matrix if as_it_is else _as_if_complete(matrix, threads), threads)
+    return 2 * float(np.log(root.diagonal()).sum())
+
+
+def _as_if_complete(matrix: MatrixData, threads: int) -> MatrixData:
+    if _is_distorted_by_deletion(matrix, threads):
+        return matrix._replace(values=_without_deletion_noise(matrix, threads))
+    return matrix
+
+
 def read_correlations(
-    data: RowsOrMatrix, correlation: CorrelationMethod, missing: MissingRule, threads: int | None
-) -> tuple[MatrixData, Floats]:
-    """Return the correlations, and their upper Cholesky factor."""
-    matrix, n_threads = _read_matrix(data, correlation, missing, threads)
-    return matrix, _cholesky(matrix, n_threads)
-
-
-def _read_matrix(
     data: RowsOrMatrix, correlation: CorrelationMethod, missing: MissingRule, threads: int | None
 ) -> tuple[MatrixData, int]:
     """Return the correlations, and the checked number of threads."""

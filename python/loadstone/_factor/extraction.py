@@ -14,8 +14,9 @@ from loadstone._matrices.data import MatrixData, describe_matrix
 from loadstone._matrices.pairs import anchor_warnings, pair_count_notes
 from loadstone._rotation.options import RotationPlan
 from loadstone._rotation.rotated import Rotated
+from loadstone._solution.chi_square import degrees_of_freedom
 from loadstone._solution.solution import Solution
-from loadstone._solution.statistics import LazyStatistics, degrees_of_freedom
+from loadstone._solution.statistics import LazyStatistics
 from loadstone._solution.unrotated import Recipe, Unrotated
 
 # Wide rows with missing values need a p × p matrix. Past this many columns, that must be asked for.
@@ -32,8 +33,12 @@ def fit_factors(
     options: _core.SolutionOptions,
     plan: RotationPlan | None = None,
     convention: Convention = None,
+    with_test: bool = True,
 ) -> tuple[Solution, list[Message]]:
-    """Fit a factor model, and return it with its warnings. `plan` is the rotation."""
+    """Fit a factor model, and return it with its warnings. `plan` is the rotation.
+
+    A caller that will not read the statistics saves a copy of the rows by `with_test=False`.
+    """
     rows, threads = source if isinstance(source, Rows) else None, options.extraction.threads
     options = options._replace(
         rotation=plan.options if plan else None,
@@ -63,9 +68,8 @@ def fit_factors(
     if matrix is None:
         inputs = inputs_of_wide_rows(factors, fit.rows_used)
     else:
-        inputs = inputs_of_matrix(
-            factors, matrix._replace(values=matrix.own_values), options.extraction
-        )
+        tested = matrix if with_test else matrix._replace(source=None)
+        inputs = inputs_of_matrix(factors, tested, threads)
     observations = f" and {n:,} observations" if n else ""
     analysed = describe_matrix(method, matrix.missing if matrix else None)
     extraction = options.extraction.extraction.name

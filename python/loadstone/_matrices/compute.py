@@ -22,6 +22,7 @@ from loadstone._data.preprocessor import Preprocessor, centering
 from loadstone._matrices.correlation import Correlation, SymmetricMatrix
 from loadstone._matrices.covariance import Covariance
 from loadstone._matrices.data import MatrixData
+from loadstone._matrices.source_rows import SourceRows
 
 RowsOrMatrix: TypeAlias = RowData | Correlation | Covariance
 
@@ -105,7 +106,7 @@ def correlation(
     options = check_correlation_options(method, missing, threads)
     matrix = correlate(read_rows(data), *options)
     warn_caller(matrix.warnings())
-    return Correlation._of(matrix)
+    return Correlation._of(matrix._replace(source=matrix.source and matrix.source.kept()))
 
 
 def check_correlation_options(
@@ -188,4 +189,5 @@ def matrix_data(
         thresholds=result.thresholds,
         unblended=result.unblended,
         sparse_pairs=result.sparse_pairs,
+        source=SourceRows(rows),
     )

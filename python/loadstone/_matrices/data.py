@@ -12,6 +12,7 @@ from loadstone._core import CorrelationMethod, Design, Missing
 from loadstone._data import Preprocessor
 from loadstone._data.labels import label_view
 from loadstone._matrices.pairs import pair_warnings
+from loadstone._matrices.source_rows import SourceRows
 
 
 class MatrixData(NamedTuple):
@@ -37,6 +38,8 @@ class MatrixData(NamedTuple):
     """These are `values` with its own correlation for each pair that has one, if that differs."""
     sparse_pairs: NDArray[np.int64] | None = None
     """These are i, j, i, j, … for the pairs whose tables had their empty cells filled."""
+    source: SourceRows | None = None
+    """Whatever outlives the call must replace this with `source.kept()`."""
 
     @property
     def n_columns(self) -> int:
@@ -57,6 +60,14 @@ class MatrixData(NamedTuple):
     def warnings(self) -> list[Message]:
         """Name the pairs whose correlations rest on little."""
         return list(pair_warnings(self.pair_counts, self.sparse_pairs, self.columns))
+
+    def why_untestable(self) -> str:
+        """Say why no χ² test of these correlations can hold, or nothing if one can."""
+        if self.missing is Missing.mean:
+            return "filling in means distorts the correlations; delete pairwise"
+        if self.source is None and (self.missing or self.method is not CorrelationMethod.pearson):
+            return "the matrix no longer has its rows; analyse the rows themselves"
+        return ""
 
     def labelled(self, values: NDArray[np.generic]) -> pd.DataFrame:
         """Label a p × p array, without copying it."""

@@ -37,6 +37,14 @@ def format_number(number: Any, name: object = "") -> str:
     return format(number, choose_format([number], name).python)
 
 
+def format_chi_square(statistic: float, dof: float, p_value: float = np.nan) -> str:
+    """Show a test as papers do."""
+    text = f"χ²({dof:.0f}) = {statistic:.2f}"
+    if np.isnan(p_value):
+        return text
+    return f"{text}, p < 0.001" if p_value < 0.001 else f"{text}, p = {p_value:.3f}"
+
+
 def lists_statistics(table: pd.DataFrame) -> bool:
     """Recognise a single column of objects. Each row is a statistic with its own format."""
     return table.dtypes.tolist() == [object]

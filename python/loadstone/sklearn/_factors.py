@@ -64,7 +64,7 @@ def _extract(rows: Rows, k: int, extraction: Extraction, seed: int) -> Factors:
     floor = _MIN_UNIQUENESS if extraction is Extraction.ml else _core.LEAST_UNIQUENESS
     factors = _core.FactorOptions(k, extraction, seed=seed, uniqueness_floor=floor)
     options = _core.SolutionOptions(factors, scores=None, missing=_core.Missing.error)
-    fit = fit_factors(rows, options)[0]._unrotated
+    fit = fit_factors(rows, options, with_test=False)[0]._unrotated
     center, multiplier, offset, _ = Preprocessor.required(fit.preprocessor).standardization
     mean, sd = center - offset / multiplier, np.sqrt((n - 1) / n) / multiplier
     loadings = fit.loadings
