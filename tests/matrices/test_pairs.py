@@ -58,8 +58,8 @@ def test_a_cell_that_is_expected_to_be_empty_makes_no_correlation(table, sign):
 def test_a_strong_correlation_with_an_empty_corner_stays_strong(cuts):
     z = np.random.default_rng(0).multivariate_normal([0, 0], [[1, 0.85], [0.85, 1]], 500)
     data = np.c_[np.digitize(z[:, 0], cuts), z[:, 1] > 0.3]
-    with pytest.warns(ls.FitWarning, match="Empty cells"):
-        assert 0.65 < ls.correlation(data, "polychoric").matrix.iloc[0, 1] < 0.95
+    assert not data[data[:, 1] == 0, 0].any()
+    assert 0.65 < ls.correlation(data, "polychoric").matrix.iloc[0, 1] < 0.95
 
 
 def test_the_r_convention_keeps_half_a_row():

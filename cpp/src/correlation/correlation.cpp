@@ -91,7 +91,7 @@ void latent(Matrix<double>& columns, const std::vector<Levels>& levels, bool mix
     recode(levels[j], std::move(level_numbers), columns.view(), j);
   }
   pearson_of(columns, threads, result);
-  std::vector<char> filled(p * p);
+  std::vector<char> sparse(p * p);
   for_each_pair(p, 100.0 * columns.rows() + 1e6, threads,
                 [&, polychoric = Polychoric(empty_cells)](Index i, Index j) mutable {
                   if (!has_correlation(result, i, j)) return;
@@ -99,14 +99,14 @@ void latent(Matrix<double>& columns, const std::vector<Levels>& levels, bool mix
                   const int ordinal_count = !thresholds[i].empty() + !thresholds[j].empty();
                   if (ordinal_count == 2) {
                     r = polychoric(levels[i], thresholds[i], levels[j], thresholds[j]);
-                    filled[j * p + i] = polychoric.filled_empty_cells();
+                    sparse[j * p + i] = polychoric.was_sparse();
                   }
                   if (ordinal_count == 1)
                     r = std::clamp(r * polyserial_factors[i] * polyserial_factors[j],
                                    -largest_latent_correlation, largest_latent_correlation);
                 });
   for (Index at = 0; at < p * p; ++at)
-    if (filled[at]) result.sparse_pairs.insert(result.sparse_pairs.end(), {at / p, at % p});
+    if (sparse[at]) result.sparse_pairs.insert(result.sparse_pairs.end(), {at / p, at % p});
 }
 
 void complete_thin_pairs(int threads, Correlation& result) {

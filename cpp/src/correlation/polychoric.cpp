@@ -55,6 +55,7 @@ bool Polychoric::is_monotone() const {
 /// an exponential prior of mean E, or the usual half row if that is less. So a cell that is
 /// expected to be empty says next to nothing. The empty cells of a larger table are pooled, and
 /// share that.
+/// Returns whether the table is sparse.
 bool Polychoric::fill_empty_cells() {
   const bool binary = rows_ == 2 && cols_ == 2, shrinks = empty_cells_ == EmptyCells::shrunk;
   if (!(binary || shrinks) || !is_monotone()) return false;
@@ -70,15 +71,15 @@ bool Polychoric::fill_empty_cells() {
   for_each_cell([&](Index i, Index j, double count) {
     if (count == 0) expected += row_sums[i] * col_sums[j] / n;
   });
-  // Chance leaves the cells empty with a probability of about exp(−E). A larger table that is far
+  // Chance leaves the cells empty with a probability of about exp(−ΣE). A larger table that is far
   // past that, such as an item's with itself, keeps its maximum of the likelihood.
-  if (!binary && expected > 10) return false;
+  if (!binary && expected > 20) return false;
   for_each_cell([&](Index i, Index j, double& count) {
     if (count > 0) return;
     const double own = row_sums[i] * col_sums[j] / n;
     count = shrinks ? std::min(0.5, own / (1 + (binary ? own : expected))) : 0.5;
   });
-  return true;
+  return expected < 5;  // This is Cochran's limit.
 }
 
 /// Fills the table, and returns Pearson's correlation of the codes.
@@ -88,7 +89,7 @@ double Polychoric::tabulate(const Levels& x, const Levels& y) {
   for (std::size_t row = 0; row < x.codes.size(); ++row)
     ++counts_[x.codes[row] * width + y.codes[row]];
   table_.assign(counts_.begin(), counts_.end());
-  filled_ = fill_empty_cells();
+  sparse_ = fill_empty_cells();
   double n = 0, a = 0, b = 0, aa = 0, ab = 0, bb = 0;
   for (Index i = 0; i < rows_; ++i) {
     for (Index j = 0; j < cols_; ++j) {

@@ -21,8 +21,8 @@ class Polychoric {
   double operator()(const Levels& x, const Vector& x_thresholds, const Levels& y,
                     const Vector& y_thresholds);
 
-  /// Says whether the last pair's estimate rests on what was put in its empty cells.
-  bool filled_empty_cells() const { return filled_; }
+  /// Says whether the last pair's empty cells were filled, and could be empty by chance.
+  bool was_sparse() const { return sparse_; }
 
  private:
   struct Derivatives {
@@ -37,7 +37,7 @@ class Polychoric {
   Derivatives derivatives_at(double angle);
 
   EmptyCells empty_cells_;
-  bool filled_ = false;
+  bool sparse_ = false;
   const Vector *h_ = nullptr, *k_ = nullptr;
   Index rows_ = 0, cols_ = 0;
   std::vector<int> counts_;

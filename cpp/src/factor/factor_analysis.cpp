@@ -49,7 +49,8 @@ Factors factor_analysis(View<const double> r, const FactorOptions& options) {
   Definiteness definiteness = check_definiteness(r, options.threads);
   result.dependent = std::move(definiteness.dependent);
   result.smoothed = std::move(definiteness.smoothed);
-  if (result.smoothed.rows() > 0) r = result.smoothed.view();
+  // Smoothing shrinks the loadings, and would undo a weighted fit. There it serves only the scores.
+  if (result.smoothed.rows() > 0 && result.blended.rows() == 0) r = result.smoothed.view();
   const bool definite = definiteness.cholesky.rows() > 0;
 
   // R and SPSS start from squared multiple correlations. With many variables, principal

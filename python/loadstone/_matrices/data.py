@@ -36,7 +36,7 @@ class MatrixData(NamedTuple):
     unblended: Floats | None = None
     """These are `values` with its own correlation for each pair that has one, if that differs."""
     sparse_pairs: NDArray[np.int64] | None = None
-    """These are i, j, i, j, … for the pairs whose tables had their empty cells filled."""
+    """These are i, j, i, j, … for the pairs whose tables have cells that may be empty by chance."""
 
     @property
     def n_columns(self) -> int:
@@ -49,7 +49,7 @@ class MatrixData(NamedTuple):
         return self.values if self.unblended is None else self.unblended
 
     def observed_values(self) -> Floats:
-        """Return a copy of the matrix as users see it, with NaN for a pair without a correlation."""
+        """Return a copy of the matrix for users, with NaN for a pair without a correlation."""
         if self.pair_counts is None:
             return self.values.copy()
         return np.where(self.pair_counts > 0, self.own_values, np.nan)

@@ -10,9 +10,9 @@ from loadstone._base import Floats, Labels, Message
 
 _MOST_NAMED = 5
 
-# Anchors measure a direction if their squared loadings on it sum to this, as one loading of 0.32 does.
+# Anchors measure a direction if their squared loadings on it sum to this: one loading of 0.32.
 _SALIENT_SQUARE = 0.1
-# Scattered missing values can give each variable a form of its own. Only this many pairs are checked.
+# Scattered missing values can give each variable its own form, so only this many are checked.
 _MOST_FORM_PAIRS = 200
 
 
@@ -20,8 +20,7 @@ def pair_warnings(
     counts: Floats | None, sparse_pairs: NDArray[np.integer] | None, labels: Labels | None
 ) -> Iterator[Message]:
     """Name the pairs that are unseen or thin, and those whose tables have empty cells."""
-    if counts is not None:
-        limit = _core.thin_pair_limit(counts)
+    if counts is not None and counts.min() < (limit := _core.thin_pair_limit(counts)):
         pairs = np.argwhere(np.triu(counts < limit, 1))
         rows = counts[pairs[:, 0], pairs[:, 1]]
         if len(unseen := pairs[rows == 0]):
@@ -38,9 +37,10 @@ def pair_warnings(
                 code="thin_pairs",
             )
     if sparse_pairs is not None:
+        names = _name_pairs(sparse_pairs.reshape(-1, 2), labels)
         yield Message(
-            f"Empty cells leave the correlation of {_name_pairs(sparse_pairs.reshape(-1, 2), labels)} "
-            "poorly determined. Merge rare levels, or drop rare items.",
+            f"Empty cells leave the correlation poorly determined for {names}. "
+            "Merge rare levels, or drop rare items.",
             code="empty_cells",
         )
 
@@ -53,8 +53,9 @@ def anchor_warnings(
     Their anchors are the variables that are seen with both. The loadings of one side can then be
     rotated in those directions without changing the fit.
     """
-    if counts is None or (seen := counts > 0).all():
+    if counts is None or counts.min() > 0:
         return
+    seen = counts > 0
     _, firsts, form_of = np.unique(np.packbits(seen, axis=1), True, True, axis=0)
     for forms in np.argwhere(np.triu(~seen[np.ix_(firsts, firsts)]))[:_MOST_FORM_PAIRS]:
         anchors = loadings[seen[firsts[forms]].all(axis=0)]
@@ -64,10 +65,11 @@ def anchor_warnings(
         free = (_core.product(loadings, directions)[:, squares < _SALIENT_SQUARE] ** 2).sum(axis=1)
         pair = np.array([np.where(form_of.ravel() == form, free, -1).argmax() for form in forms])
         if free[pair].min() > _SALIENT_SQUARE:
+            names = _name_pairs(np.sort([pair]), labels)
             yield Message(
-                f"The design does not determine the solution: {_name_pairs(np.sort([pair]), labels)} "
-                "loads on factors that no variable observed with both measures. Those factors may "
-                "be merged, and their correlations are arbitrary.",
+                f"The design does not determine the solution: {names} loads on factors that are "
+                "not measured by any variable observed with both. Those factors may be merged, "
+                "and their correlations are arbitrary.",
                 code="unanchored",
             )
             return
