@@ -29,7 +29,7 @@ CPP_LAYERS = [
 PUBLIC_HEADERS = {
     **dict.fromkeys(["cells", "errors", "matrix", "source", "standardization", "views"], "types"),
     **dict.fromkeys(["covariance", "scorer"], "pca"),
-    "solution": "factor",
+    **dict.fromkeys(["fit_test", "solution"], "factor"),
     "parallel_analysis": "resampling",
 }
 

@@ -6,7 +6,7 @@
 
 namespace loadstone::python {
 
-RECORD(FitTestOptions, FitTestOptions, FIELD(method), FIELD(missing), OPTIONAL_FIELD(pair_counts),
+RECORD(CorrelationSettings, CorrelationSettings, FIELD(method), FIELD(missing), OPTIONAL_FIELD(pair_counts),
        FIELD(thresholds), FIELD(threads));
 RECORD(FitTest, FitTest, FIELD(ml_loadings), FIELD(ml_discrepancy), FIELD(residual_eigenvalues),
        FIELD(mean_weight), FIELD(model_log_determinant), FIELD(null_mean), FIELD(null_variance),
@@ -15,12 +15,12 @@ RECORD(FitTest, FitTest, FIELD(ml_loadings), FIELD(ml_discrepancy), FIELD(residu
 namespace {
 
 FitTest test_with_rows(View<const double> matrix, View<const double> loadings, const Source& rows,
-                       const FitTestOptions& options) {
+                       const CorrelationSettings& options) {
   return test_fit(matrix, loadings, &rows, options);
 }
 
 FitTest test_without_rows(View<const double> matrix, View<const double> loadings,
-                          const FitTestOptions& options) {
+                          const CorrelationSettings& options) {
   return test_fit(matrix, loadings, nullptr, options);
 }
 
@@ -35,7 +35,7 @@ Matrix<double> copy_rows(const Source& rows) {
 }  // namespace
 
 void bind_fit_test(py::module_& module) {
-  bind_options<FitTestOptions>(module);
+  bind_options<CorrelationSettings>(module);
   bind_record<FitTest>(module);
   module.def("test_fit", &test_with_rows, "matrix"_a, "loadings"_a, "rows"_a, "options"_a,
              without_gil());

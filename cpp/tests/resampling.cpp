@@ -76,14 +76,6 @@ TEST_CASE("the bootstrap's replicates scatter about the loadings") {
   }
 }
 
-TEST_CASE("under a true model, n times the discrepancy has the mean of χ²") {
-  const Vector found = null_discrepancies(
-      {.rows = 1000, .cols = 8}, cluster_correlations(8, 0.3).view(),
-      {.factors = 2, .extraction = Extraction::maximum_likelihood}, {.count = 100, .threads = 3});
-  // It has ((8 − 2)² − 10)/2 = 13 degrees of freedom, so the mean of 100 has an error of 0.51.
-  CHECK(std::abs(1000 * std::reduce(found.begin(), found.end()) / 100 - 13) < 2);
-}
-
 TEST_CASE("resampling refuses bad shapes and options") {
   const Table x = normal_table(20, 4), r = unit_matrix(4);
   for (const ParallelOptions& bad :

@@ -49,4 +49,13 @@ Correlation correlation(const Source& data, CorrelationMethod method = Correlati
                         Missing missing = Missing::pairwise, int threads = 0,
                         EmptyCells empty_cells = EmptyCells::shrunk);
 
+/// This says how correlations were computed, for a test that needs their sampling covariance.
+struct CorrelationSettings {
+  CorrelationMethod method = CorrelationMethod::pearson;
+  Missing missing = Missing::pairwise;
+  View<const double> pair_counts = {};
+  std::vector<Vector> thresholds = {};
+  int threads = 0;  ///< 0 for the CPUs that this process may use
+};
+
 }  // namespace loadstone

@@ -2,20 +2,10 @@
 #pragma once
 
 #include <limits>
-#include <vector>
 
 #include "loadstone/correlation.hpp"
 
 namespace loadstone {
-
-/// These options say how the correlations were computed, as `correlation` reports it.
-struct FitTestOptions {
-  CorrelationMethod method = CorrelationMethod::pearson;
-  Missing missing = Missing::pairwise;
-  View<const double> pair_counts = {};
-  std::vector<Vector> thresholds = {};
-  int threads = 0;  ///< 0 for the CPUs that this process may use
-};
 
 /// Every part refers to the maximum-likelihood fit Σ = AAᵀ + Ψ, whichever extraction was given.
 struct FitTest {
@@ -38,6 +28,6 @@ struct FitTest {
 /// Tests as many factors as the p × k `loadings` have, which start the search. With no columns it
 /// tests that the variables are uncorrelated. `rows` may be null. Throws InputError.
 FitTest test_fit(View<const double> correlations, View<const double> loadings, const Source* rows,
-                 const FitTestOptions& options = {});
+                 const CorrelationSettings& options = {});
 
 }  // namespace loadstone

@@ -15,6 +15,7 @@
 #include "loadstone/covariance.hpp"
 #include "loadstone/errors.hpp"
 #include "loadstone/factor.hpp"
+#include "loadstone/fit_test.hpp"
 #include "loadstone/model.hpp"
 #include "loadstone/parallel_analysis.hpp"
 #include "loadstone/pca.hpp"

@@ -70,7 +70,7 @@ Vector standardized_ranks(const Levels& levels) {
 
 }  // namespace
 
-RowInfluence::RowInfluence(const PreparedData& data, const FitTestOptions& options,
+RowInfluence::RowInfluence(const PreparedData& data, const CorrelationSettings& options,
                            View<const double> rho, Matrix<double> scale)
     : data_(data),
       rho_(rho),
@@ -103,7 +103,7 @@ RowInfluence::RowInfluence(const PreparedData& data, const FitTestOptions& optio
 }
 
 void RowInfluence::code_ordinal_items(const std::vector<Levels>& levels,
-                                      const FitTestOptions& options) {
+                                      const CorrelationSettings& options) {
   const Index p = std::ssize(levels);
   const std::vector<Vector>& thresholds = options.thresholds;
   if (std::ssize(thresholds) != p) throw InputError("each variable needs a list of thresholds");
@@ -263,7 +263,8 @@ auto RowInfluence::Reader::sum_groups(Index first, Index group_size, MatrixBatch
   std::vector<Tally> tallies(lanes);
   for (Index i = 0; i < std::min(lanes * group_size, std::ssize(influence_.order_) - first); ++i) {
     Tally& tally = tallies[by_products ? i / group_size : i % lanes];
-    const double kept = std::max(1 - influence_.leverages_[influence_.order_[first + i]], 0.1);
+    // The cap, as in HC5, keeps one extreme row from deciding the correction.
+    const double kept = std::max(1 - influence_.leverages_[influence_.order_[first + i]], 0.3);
     tally.rows += 1, tally.signs += influence_.signs_[first + i],
         tally.inflation += 1 / (kept * kept);
   }

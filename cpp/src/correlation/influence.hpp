@@ -10,14 +10,14 @@
 #include "correlation/levels.hpp"
 #include "correlation/matrix_batch.hpp"
 #include "linalg/random.hpp"
-#include "loadstone/fit_test.hpp"
+#include "loadstone/correlation.hpp"
 
 namespace loadstone {
 
 class RowInfluence {
  public:
   /// `rho` holds the population's correlations. Each D_jl is multiplied by scale(j, l).
-  RowInfluence(const PreparedData& data, const FitTestOptions& options, View<const double> rho,
+  RowInfluence(const PreparedData& data, const CorrelationSettings& options, View<const double> rho,
                Matrix<double> scale);
 
   /// Reads these rows, shuffles them, and gives each a random sign. The outcome does not depend on
@@ -61,7 +61,7 @@ class RowInfluence {
     Vector z, squares;
   };
 
-  void code_ordinal_items(const std::vector<Levels>& levels, const FitTestOptions& options);
+  void code_ordinal_items(const std::vector<Levels>& levels, const CorrelationSettings& options);
   void find_leverages(View<double> scores);
   bool is_ordinal(Index j) const { return !level_scores_[j].z.empty(); }
 

@@ -27,7 +27,7 @@ struct Model {
 };
 
 /// Refits by maximum likelihood, which needs no smoothing of an indefinite matrix.
-Model refit(View<const double> r, View<const double> start, const FitTestOptions& options) {
+Model refit(View<const double> r, View<const double> start, const CorrelationSettings& options) {
   const Index p = r.rows, k = start.cols;
   Model model{Matrix<double>::copy_of(start), {}, Matrix<double>(p, p), Matrix<double>(p, p), {}};
   if (k > 0) {
@@ -86,7 +86,7 @@ Vector residual_eigenvalues(const Model& model, const ResidualProjection& projec
 }  // namespace
 
 FitTest test_fit(View<const double> r, View<const double> loadings, const Source* rows,
-                 const FitTestOptions& options) {
+                 const CorrelationSettings& options) {
   const Index p = r.rows, k = loadings.cols;
   check_shape(loadings);
   check_correlations(r);

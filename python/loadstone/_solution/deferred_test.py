@@ -10,7 +10,7 @@ from loadstone._matrices.data import MatrixData
 def run_test(matrix: MatrixData, loadings: Floats, threads: int) -> _core.FitTest:
     """Test as many factors as `loadings` has. The null moments are NaN without the rows."""
     assert matrix.method
-    options = _core.FitTestOptions(
+    options = _core.CorrelationSettings(
         method=matrix.method,
         missing=matrix.preprocessor.missing if matrix.preprocessor else _core.Missing.pairwise,
         pair_counts=matrix.pair_counts,
