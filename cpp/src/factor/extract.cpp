@@ -1,3 +1,5 @@
+#include <cmath>
+
 #include "data/message.hpp"
 #include "factor/extraction.hpp"
 #include "linalg/multiply.hpp"
@@ -28,6 +30,18 @@ Vector uniquenesses_of(const Matrix<double>& loadings) {
   return psi;
 }
 
+void set_to_floor(Minimum& minimum, double floor) {
+  const Vector psi = uniquenesses_of(minimum.point.loadings);
+  Vector scales(psi.size(), 1.0);
+  for (std::size_t i = 0; i < psi.size(); ++i) {
+    // The search leaves a bound uniqueness at the floor to within its tolerance, or below it.
+    if (psi[i] >= floor + (minimum.on_lower_bound[i] ? 1e-4 * floor : 0)) continue;
+    scales[i] = std::sqrt((1 - floor) * (1 - 1e-14) / (1 - psi[i]));  // This allows for rounding.
+    minimum.on_lower_bound[i] = true;
+  }
+  scale_columns(minimum.point.loadings.view().transposed(), scales);
+}
+
 void require_factors(Index factors, Index most, const std::string& limits) {
   if (factors < 1 || factors > most)
     throw InputError(
@@ -39,6 +53,7 @@ void extract(ReducedSpectrum& spectrum, Vector start, const FactorOptions& optio
   const Index p = spectrum.size();
   if (!(options.uniqueness_floor > 0 && options.uniqueness_floor < 1))
     throw InputError("the floor of the uniquenesses must be between 0 and 1");
+  if (options.max_iterations < 0) throw InputError("the limit on the iterations is negative");
   if (start.empty())
     start = uniquenesses_of(least_squares.evaluate(spectrum, Vector(p), 0.03).loadings);
   const Minimum minimum = method_of(options.extraction)(spectrum, std::move(start), options);

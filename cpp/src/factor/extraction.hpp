@@ -1,7 +1,7 @@
 // The extraction methods. Each is one file in extractions/.
 #pragma once
 
-#include "factor/minimize.hpp"
+#include "factor/multistart.hpp"
 #include "loadstone/factor.hpp"
 
 namespace loadstone {
@@ -18,6 +18,9 @@ extern const FitFunction least_squares;
 /// `start` is empty, the search starts from the uniquenesses of principal components.
 void extract(ReducedSpectrum& spectrum, Vector start, const FactorOptions& options,
              Factors& result);
+
+/// Scales the loadings of each variable whose uniqueness is bound, so that 1 − h² is the floor.
+void set_to_floor(Minimum& minimum, double floor);
 
 /// Returns 1 minus each variable's communality.
 Vector uniquenesses_of(const Matrix<double>& loadings);

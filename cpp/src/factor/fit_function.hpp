@@ -24,6 +24,7 @@ struct FitFunction {
   double longest_step;  ///< the largest change in one parameter per step
   /// Evaluates the function, with eigenvectors that are accurate to `tolerance` radians.
   Evaluation (*evaluate)(ReducedSpectrum& spectrum, Vector parameters, double tolerance);
+  int few_steps = 7;  ///< A search that takes more steps is repeated from other starts.
 };
 
 /// Starts an evaluation whose value is −`explained`. Its loadings are the first eigenvectors times

@@ -11,7 +11,6 @@ namespace loadstone {
 namespace {
 
 constexpr double gradient_tolerance = 1e-7;
-constexpr int max_steps = 2000;
 
 double dot(const Vector& a, const Vector& b) {
   return std::transform_reduce(a.begin(), a.end(), b.begin(), 0.0);
@@ -90,21 +89,24 @@ Vector quasi_newton(const std::deque<Secant>& history, View<const double> v, con
 
 class Search {
  public:
-  Search(ReducedSpectrum& spectrum, const FitFunction& function, double lower_bound)
+  Search(ReducedSpectrum& spectrum, const FitFunction& function, Vector lower_bounds)
       : spectrum_(spectrum),
         function_(function),
-        low_(function.parameter_of(lower_bound)),
-        high_(function.parameter_of(1)) {}
+        low_(std::move(lower_bounds)),
+        high_(function.parameter_of(1)) {
+    for (double& bound : low_) bound = function.parameter_of(bound);
+  }
 
-  Minimum run(Vector start) {
-    for (double& x : start) x = std::clamp(function_.parameter_of(std::max(x, 1e-3)), low_, high_);
+  Minimum run(Vector start, int max_steps) {
+    for (std::size_t i = 0; i < start.size(); ++i) start[i] = std::clamp(start[i], low_[i], high_);
     current_ = function_.evaluate(spectrum_, std::move(start), tolerance_);
     bool converged = false;
-    for (int step = 0; step < max_steps; ++step) {
+    int step = 0;
+    for (;; ++step) {
       const Vector g = free_gradient();
       const double gradient_norm = largest_magnitude(g);
       converged = gradient_norm <= gradient_tolerance && (spectrum_.exact() || tolerance_ <= 1e-7);
-      if (converged) break;
+      if (converged || step >= max_steps) break;
       // Early steps need only rough eigenvectors.
       tolerance_ = std::clamp(1e-2 * gradient_norm, 1e-9, tolerance_);
       if (take_step(g, quasi_newton(history_, current_.directions.view(), free_, g))) continue;
@@ -112,8 +114,9 @@ class Search {
       if (!take_step(g, g)) break;
     }
     std::vector<bool> on_bound;
-    for (double x : current_.parameters) on_bound.push_back(x <= low_);
-    return {std::move(current_), converged, std::move(on_bound)};
+    for (std::size_t i = 0; i < low_.size(); ++i)
+      on_bound.push_back(current_.parameters[i] <= low_[i]);
+    return {std::move(current_), converged, std::move(on_bound), step};
   }
 
  private:
@@ -121,8 +124,8 @@ class Search {
   Vector free_gradient() {
     Vector free(current_.parameters.size());
     for (std::size_t i = 0; i < free.size(); ++i)
-      free[i] =
-          current_.gradient[i] > 0 ? current_.parameters[i] > low_ : current_.parameters[i] < high_;
+      free[i] = current_.gradient[i] > 0 ? current_.parameters[i] > low_[i]
+                                         : current_.parameters[i] < high_;
     if (free != free_) history_.clear();
     free_ = std::move(free);
     return elementwise_product(current_.gradient, free_);
@@ -134,7 +137,7 @@ class Search {
     for (int attempt = 0; attempt < 20; ++attempt, length /= 3) {
       Vector x = current_.parameters, s(x.size());
       for (std::size_t i = 0; i < x.size(); ++i) {
-        x[i] = std::clamp(x[i] - length * d[i], low_, high_);
+        x[i] = std::clamp(x[i] - length * d[i], low_[i], high_);
         s[i] = x[i] - current_.parameters[i];
       }
       const double slope = dot(g, s);
@@ -155,7 +158,8 @@ class Search {
 
   ReducedSpectrum& spectrum_;
   const FitFunction& function_;
-  double low_, high_;
+  Vector low_;
+  double high_;
   double tolerance_ = 1e-3;  // A rougher first gradient would spoil the first secant pair.
   Evaluation current_;
   Vector free_;
@@ -165,25 +169,8 @@ class Search {
 }  // namespace
 
 Minimum minimize(ReducedSpectrum& spectrum, const FitFunction& function, Vector start,
-                 double lower_bound, std::uint64_t seed) {
-  Minimum best = Search(spectrum, function, lower_bound).run(start);
-  // A uniqueness on its bound is a sign of several local minima. Where a fit is cheap, other
-  // starts then look for a lower one.
-  if (!best.reached_bound() || !spectrum.exact() || spectrum.factors() == 1) return best;
-  Random random(seed);
-  for (int attempt = 0; attempt < 10; ++attempt) {
-    // A uniqueness is at most 1 − SMC, which is the first start. Near a singular matrix that bound
-    // is almost 0, so the later starts range over all of (0, 1).
-    Vector random_start(start.size());
-    fill_uniform({random_start.data(), spectrum.size(), 1}, random);
-    for (std::size_t i = 0; i < random_start.size(); ++i)
-      random_start[i] =
-          attempt < 5 ? start[i] * (0.6 + 0.23 * random_start[i]) : 0.5 + 0.28 * random_start[i];
-    Minimum candidate = Search(spectrum, function, lower_bound).run(std::move(random_start));
-    if (candidate.converged && candidate.point.value < best.point.value - 1e-8)
-      best = std::move(candidate);
-  }
-  return best;
+                 const Vector& lower_bounds, int max_steps) {
+  return Search(spectrum, function, lower_bounds).run(std::move(start), max_steps);
 }
 
 }  // namespace loadstone

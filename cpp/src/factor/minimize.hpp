@@ -12,13 +12,14 @@ struct Minimum {
   Evaluation point;
   bool converged = false;
   std::vector<bool> on_lower_bound;  ///< for each uniqueness
+  int steps = 0;
 
   bool reached_bound() const { return std::ranges::count(on_lower_bound, true) > 0; }
 };
 
-/// Starts from the uniquenesses `start`, and keeps each between `lower_bound` and 1. The seed is
-/// for further starts, which are tried in a Heywood case.
+/// Finds a local minimum from the parameters `start`, and keeps each uniqueness between its lower
+/// bound and 1.
 Minimum minimize(ReducedSpectrum& spectrum, const FitFunction& function, Vector start,
-                 double lower_bound, std::uint64_t seed);
+                 const Vector& lower_bounds, int max_steps);
 
 }  // namespace loadstone

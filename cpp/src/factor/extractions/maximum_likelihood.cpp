@@ -35,8 +35,11 @@ Evaluation evaluate(ReducedSpectrum& spectrum, Vector log_psi, double tolerance)
 }  // namespace
 
 Minimum maximum_likelihood(ReducedSpectrum& spectrum, Vector start, const FactorOptions& options) {
-  const FitFunction likelihood{[](double psi) { return std::log(psi); }, 1.5, evaluate};
-  return minimize(spectrum, likelihood, std::move(start), options.uniqueness_floor, options.seed);
+  const FitFunction likelihood{[](double psi) { return std::log(psi); }, 1.5, evaluate, 9};
+  Minimum minimum = best_minimum(spectrum, likelihood, start, options.uniqueness_floor, options);
+  // At the bound, 1 − h² is ψ·(1 − gradient), which is slightly less than ψ. R leaves it so.
+  if (options.convention != Convention::r) set_to_floor(minimum, options.uniqueness_floor);
+  return minimum;
 }
 
 }  // namespace loadstone

@@ -8,10 +8,10 @@ namespace loadstone {
 namespace {
 
 /// Iterates as R or SPSS does. Both stop short of the fixed point.
-Minimum iterate_communalities(ReducedSpectrum& spectrum, Vector psi, Convention convention) {
-  const bool as_r = convention == Convention::r;
+Minimum iterate_communalities(ReducedSpectrum& spectrum, Vector psi, const FactorOptions& options) {
+  const bool as_r = options.convention == Convention::r;
   Minimum minimum{{}, false, std::vector<bool>(psi.size())};
-  for (int round = 0; round < (as_r ? 50 : 25) && !minimum.converged; ++round) {
+  for (int round = 0; round < step_limit(options, as_r ? 50 : 25) && !minimum.converged; ++round) {
     minimum.point = least_squares.evaluate(spectrum, std::move(psi), 1e-10);
     // The gradient is the change in the communalities. R watches their sum, and SPSS each one.
     double sum = 0, largest = 0;
@@ -27,10 +27,10 @@ Minimum iterate_communalities(ReducedSpectrum& spectrum, Vector psi, Convention 
 
 Minimum principal_axis(ReducedSpectrum& spectrum, Vector start, const FactorOptions& options) {
   if (options.convention != Convention::none)
-    return iterate_communalities(spectrum, std::move(start), options.convention);
+    return iterate_communalities(spectrum, std::move(start), options);
   // The fixed point is the least-squares minimum without minres's floor on the uniquenesses. The
   // bound of −1 only stops a communality that would grow for ever.
-  Minimum minimum = minimize(spectrum, least_squares, std::move(start), -1, options.seed);
+  Minimum minimum = best_minimum(spectrum, least_squares, start, -1, options);
   minimum.converged &= !minimum.reached_bound();
   return minimum;
 }
