@@ -18,7 +18,8 @@ RECORD(FactorOptions, FactorOptions, FIELD(factors), FIELD(extraction), FIELD(co
        FIELD(seed), FIELD(threads), FIELD(uniqueness_floor), FIELD(max_iterations));
 RECORD(RotationOptions, RotationOptions, FIELD(method), FIELD(parameter), FIELD(orthogonal),
        FIELD(normalize), FIELD(starts), OPTIONAL_FIELD(target), FIELD(promax_variant),
-       FIELD(varimax_as_r), FIELD(sort_by_pattern), FIELD(seed), FIELD(threads));
+       FIELD(varimax_as_r), FIELD(sort_by_pattern), FIELD(seed), FIELD(threads),
+       FIELD(unsorted_oblique));
 RECORD(Rotation, Rotation, FIELD(loadings), FIELD(matrix), FIELD(factor_correlations),
        FIELD(criterion), FIELD(converged), FIELD(starts_at_best));
 

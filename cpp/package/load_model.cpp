@@ -16,7 +16,7 @@ namespace {
 
 using nlohmann::json;
 
-constexpr std::uint64_t newest_version = 2;
+constexpr std::uint64_t newest_version = 3;
 
 static_assert(std::endian::native == std::endian::little, "saved cells are read as they lie");
 

@@ -76,7 +76,9 @@ TEST_CASE("a bad file says what is wrong with it") {
   CHECK(fault_of("a,b\n1,2\n") == Fault::foreign);
   CHECK(fault_of(SavedModel{.manifest_name = "other.json"}.bytes()) == Fault::foreign);
   CHECK(fault_of(sound.with("loadstone", "other").bytes()) == Fault::foreign);
-  CHECK(fault_of(sound.with("\"version\": 1", "\"version\": 3").bytes()) == Fault::newer);
+  CHECK(fault_of(sound.with("\"version\": 1", "\"version\": 4").bytes()) == Fault::newer);
+  for (const char* version : {"\"version\": 2", "\"version\": 3"})
+    CHECK_NOTHROW(load_bytes(sound.with("\"version\": 1", version).bytes()));
   CHECK(fault_of(sound.with("\"scoring\"", "\"scoring\": null, \"x\"").bytes()) ==
         Fault::no_scoring);
   CHECK_THROWS_AS(load_model("there is no such file"), std::filesystem::filesystem_error);

@@ -65,4 +65,24 @@ def _migrate(document: Any, kind: str, version: int) -> Any:
     """Bring a model of an earlier format up to the present one."""
     if version < 2 and kind == "pca":  # Its supplementary tests keep assuming equal weights.
         document["model"]["supplement"] |= {"worth": None, "tested": None}
+    if version < 3 and kind == "solution":
+        _migrate_solution_to_3(document["unrotated"], document["rotated"])
     return document
+
+
+def _migrate_solution_to_3(unrotated: Any, rotated: Any) -> None:
+    rotated["names"] = []
+    if rotated["settings"] is not None:
+        rotated["settings"]["unsorted_oblique"] = False
+    if unrotated["basis"] is not None:  # Its score adequacy stays diag(SᵀR⁻¹S).
+        unrotated["basis"] |= {"with_factors": None, "expected_covariance": None}
+    if unrotated["kind"] == "factors":
+        unrotated["recipe"]["options"]["max_iterations"] = 0
+    statistics = unrotated["corrected_statistics"], unrotated["published_statistics"]
+    for notes in unrotated["doubts"], unrotated["notes"], *(part["notes"] for part in statistics):
+        notes[:] = [{"text": text, "code": _code_of(text)} for text in notes]
+
+
+def _code_of(note: str) -> str:
+    """Give a code to a note that was saved without one. The note that names rows needs its own."""
+    return "supplementary_rows" if note.startswith("Supplementary: row") else "saved"

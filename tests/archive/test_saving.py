@@ -223,7 +223,7 @@ def test_each_kind_of_bad_file_is_named(stored, tmp_path):
     assert_refused(pickle.dumps(ls.pca(CARS)), "is not a loadstone model")
     np.savez(tmp_path / "other.npz", x=np.eye(2))
     assert_refused((tmp_path / "other.npz").read_bytes(), "is not a loadstone model")
-    for change, message in ({"version": 3}, "is newer.*upgrade"), ({"format": "x"}, "is not a"):
+    for change, message in ({"version": 4}, "is newer.*upgrade"), ({"format": "x"}, "is not a"):
         path = rewritten(
             FOLDER / "pca.1.model",
             tmp_path / "x",
@@ -237,7 +237,7 @@ def test_each_kind_of_bad_file_is_named(stored, tmp_path):
     ("manifest", "method", "message"),
     [
         ({"manifest_version": 3}, zipfile.ZIP_DEFLATED, "is not a loadstone model"),
-        ({"format": "loadstone", "version": 3}, zipfile.ZIP_STORED, "is newer"),
+        ({"format": "loadstone", "version": 4}, zipfile.ZIP_STORED, "is newer"),
         ({"format": "loadstone", "version": 1}, zipfile.ZIP_DEFLATED, "compressed"),
     ],
 )

@@ -102,9 +102,8 @@ def test_a_solution_is_of_one_piece(rotation, score_method):
     assert_allclose(solution.reproduced() + solution.residuals(), WINE.corr())
     assert_allclose(solution.scores, (WINE - WINE.mean()) / WINE.std() @ weights, atol=1e-10)
     assert_frame_equal(solution.transform(WINE.iloc[:, ::-1]), solution.scores)
-    assert_allclose(
-        solution.score_adequacy, np.diag(structure.T @ np.linalg.solve(WINE.corr(), structure))
-    )
+    adequacy = np.diag(weights.T @ structure) ** 2 / solution.scores.var()
+    assert_allclose(solution.score_adequacy, adequacy)
     assert solution.variance["ss_loadings"].sum() == pytest.approx(solution.communalities.sum())
     defining = {
         "regression": (WINE.corr() @ weights, structure),

@@ -107,7 +107,8 @@ def test_promax_as_spss():
     found = ls.rotate(a, "promax", convention="spss").loadings
     assert_allclose(np.sort(found), np.sort(expected), atol=1e-7)
     normalized = ls.rotate(a, "oblimin", normalize=True, starts=1)
-    assert_allclose(ls.rotate(a, "oblimin", convention="spss").loadings, normalized.loadings)
+    unsorted = ls.rotate(a, "oblimin", convention="spss")
+    assert_allclose(np.sort(unsorted.loadings), np.sort(normalized.loadings))
 
 
 def test_a_target_keeps_its_order_and_signs_and_is_matched_by_name():

@@ -35,6 +35,9 @@ struct RotationOptions {
 
   std::uint64_t seed = 0;
   int threads = 0;  ///< 0 for the CPUs that this process may use; the result is the same for any
+
+  /// As in SPSS, an oblique rotation is not sorted. Promax then has the order of its varimax.
+  bool unsorted_oblique = false;
 };
 
 /// Returns a method's default options. Varimax and promax are normalised; varimax and bifactor are
@@ -50,7 +53,8 @@ constexpr RotationOptions usual_rotation(RotationMethod method) {
 }
 
 /// Factors are sorted by the variance that they explain, and reflected to positive sums. A
-/// bifactor's general factor stays first, and a target's order and signs are kept.
+/// bifactor's general factor stays first, and a target's order is kept. So is the sign of each
+/// factor for which the target has a value other than 0.
 struct Rotation {
   Matrix<double> loadings;  ///< L = A·matrix
   Matrix<double> matrix;

@@ -28,12 +28,17 @@ struct SolutionOptions {
   FactorOptions extraction = {};
   std::optional<RotationOptions> rotation = usual_rotation(RotationMethod::oblimin);
   std::optional<ScoreMethod> scores = ScoreMethod::regression;
-  CorrelationMethod correlation = CorrelationMethod::pearson;  ///< ignored for a matrix
+  CorrelationMethod correlation = CorrelationMethod::pearson;  ///< for a matrix, how it was made
   Missing missing = Missing::pairwise;                         ///< ignored for a matrix
   RowScores row_scores = RowScores::rotated;
   /// Wide rows with missing values need a p × p matrix for pairwise deletion. They are refused if
   /// they have more columns than this.
   Index widest_pairwise = std::numeric_limits<Index>::max();
+
+  // These two fields are for a matrix of rank or latent correlations, whose scores will be sums of
+  // the observed values. The fit of rows finds them for itself.
+  View<const double> pearson = {};  ///< the correlations of the observed values
+  Vector attenuation = {};  ///< each variable's loadings as observed, over those as analysed
 };
 
 /// Every method's score weights are B·K. The p × k basis B, which is R⁻¹A or Ψ⁻¹A, does not depend
@@ -42,8 +47,12 @@ struct ScoreBasis {
   ScoreMethod method = ScoreMethod::regression;
   Matrix<double> weights;        ///< B
   Matrix<double> with_loadings;  ///< AᵀB
-  Matrix<double> covariance;     ///< BᵀRB
+  Matrix<double> covariance;     ///< BᵀRB, with Pearson's R whichever was analysed
   Matrix<double> scores;         ///< the standardised rows times B
+
+  // The squared correlation of a score with its factor follows from these two.
+  Matrix<double> with_factors;         ///< the covariances of the unrotated factors with `scores`
+  Matrix<double> expected_covariance;  ///< `covariance`, or the model's if R is unreliable
 };
 
 struct Solution {

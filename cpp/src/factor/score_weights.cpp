@@ -1,8 +1,10 @@
 #include "factor/score_weights.hpp"
 
 #include <cmath>
+#include <numbers>
 
 #include "data/checks.hpp"
+#include "factor/observed_variables.hpp"
 #include "linalg/blas_threads.hpp"
 #include "linalg/eigenvalues.hpp"
 #include "linalg/multiply.hpp"
@@ -65,6 +67,55 @@ Matrix<double> score_covariance(const ScoreBasis& basis, View<const double> r, I
   return multiply(packed.view().transposed(), packed.view());
 }
 
+/// Returns Bᵀ(AAᵀ + Ψ)B.
+Matrix<double> model_covariance(const ScoreBasis& basis, const Vector& uniquenesses) {
+  auto weighted = Matrix<double>::copy_of(basis.weights.view());
+  Vector psi = uniquenesses;
+  for (double& value : psi) value = std::max(value, least_uniqueness);
+  scale_columns(weighted.view().transposed(), psi);
+  Matrix<double> covariance = multiply(basis.weights.view().transposed(), weighted.view());
+  multiply_add(basis.with_loadings.view().transposed(), basis.with_loadings.view(),
+               covariance.view());
+  return covariance;
+}
+
+/// Returns the correlations of the observed values with the unrotated factors.
+Matrix<double> observed_loadings(const Solution& fit, const SolutionOptions& options) {
+  const Index p = std::ssize(fit.uniquenesses);
+  check_shape(options.pearson);
+  Vector scales = options.attenuation;
+  if (options.pearson.rows != p || options.pearson.cols != p || std::ssize(scales) != p)
+    throw InputError("Pearson's correlations and the attenuations must be of the same variables");
+  // The attenuation of ranks is that of weak correlations. A strong ρ is 2·sin(π·ρ_s/6).
+  for (Index i = 0; options.correlation == CorrelationMethod::spearman && i < p; ++i) {
+    const double angle = std::numbers::pi / 6 * (1 - fit.uniquenesses[i]);
+    if (angle > 0) scales[i] *= std::sqrt(std::sin(angle) / angle);
+  }
+  auto loadings = Matrix<double>::copy_of(fit.unrotated.loadings.view());
+  scale_columns(loadings.view().transposed(), scales);
+  return loadings;
+}
+
+/// Fills in the basis's covariances, with itself and with the factors.
+void add_moments(ScoreBasis& basis, const Solution& fit, View<const double> r, bool solves_r,
+                 const SolutionOptions& options) {
+  const View<const double> b = basis.weights.view();
+  const auto copied = [](const Matrix<double>& m) { return Matrix<double>::copy_of(m.view()); };
+  basis.with_loadings = multiply(fit.unrotated.loadings.view().transposed(), b);
+  if (options.pearson.rows > 0 && options.extraction.convention == Convention::none) {
+    basis.with_factors = multiply(observed_loadings(fit, options).view().transposed(), b);
+    basis.covariance = score_covariance(basis, options.pearson, fit.rows_used);
+    basis.expected_covariance = copied(basis.covariance);
+    return;
+  }
+  basis.with_factors = copied(basis.with_loadings);
+  // If B is R⁻¹A, then BᵀRB equals AᵀB.
+  basis.covariance =
+      solves_r ? copied(basis.with_loadings) : score_covariance(basis, r, fit.rows_used);
+  basis.expected_covariance =
+      fit.inverted_model ? model_covariance(basis, fit.uniquenesses) : copied(basis.covariance);
+}
+
 }  // namespace
 
 Matrix<double> symmetric_power(Matrix<double> matrix, double exponent) {
@@ -98,11 +149,7 @@ void add_scores(Solution& fit, View<const double> correlations, View<const doubl
     Scorer(fit.standardization, basis.weights.view())
         .score(*rows, options.missing, basis.scores.view(), options.extraction.threads);
   }
-  basis.with_loadings = multiply(a.transposed(), basis.weights.view());
-  // If B is R⁻¹A, then BᵀRB equals AᵀB.
-  basis.covariance = by_uniquenesses || fit.inverted_model
-                         ? score_covariance(basis, correlations, fit.rows_used)
-                         : Matrix<double>::copy_of(basis.with_loadings.view());
+  add_moments(basis, fit, correlations, !by_uniquenesses && !fit.inverted_model, options);
   if (options.row_scores == RowScores::rotated) {
     const Matrix<double> mixing =
         score_mixing(method, basis.with_loadings.view(), basis.covariance.view(),
@@ -115,9 +162,17 @@ void add_scores(Solution& fit, View<const double> correlations, View<const doubl
 
 void add_scores_of_rows(Solution& fit, View<const double> r, const Source& data,
                         const SolutionOptions& options) {
-  if (options.extraction.convention != Convention::r || !is_latent(options.correlation) ||
-      !options.scores) {
-    add_scores(fit, r, fit.unrotated.solved.view(), &data, options);
+  const Convention convention = options.extraction.convention;
+  if (convention != Convention::r || !is_latent(options.correlation) || !options.scores) {
+    ObservedVariables observed;
+    if (options.scores && convention == Convention::none &&
+        options.correlation != CorrelationMethod::pearson)
+      observed = observed_variables(data, options.correlation, options.missing,
+                                    fit.correlations.thresholds, options.extraction.threads);
+    SolutionOptions with_observed = options;
+    with_observed.pearson = observed.pearson.view();
+    with_observed.attenuation = std::move(observed.attenuation);
+    add_scores(fit, r, fit.unrotated.solved.view(), &data, with_observed);
     return;
   }
   // psych weights the raw scores by Pearson's correlations, whichever were analysed.

@@ -1,5 +1,6 @@
 #include "rotation/rotate.hpp"
 
+#include <cmath>
 #include <numeric>
 
 #include "linalg/multiply.hpp"
@@ -18,6 +19,17 @@ Matrix<double> sort_and_reflect(View<const double> loadings, View<const double> 
   auto permutation = Matrix<double>::zeros(k, k);
   for (Index j = 0; j < k; ++j) permutation(order[j], j) = signs[order[j]];
   return permutation;
+}
+
+Matrix<double> reflect(View<const double> loadings, View<const double> target) {
+  const Vector signs = conventional_signs(loadings);
+  auto reflection = Matrix<double>::zeros(loadings.cols, loadings.cols);
+  for (Index j = 0; j < loadings.cols; ++j) {
+    bool sign_is_set = false;
+    for (Index i = 0; i < target.rows; ++i) sign_is_set |= std::abs(target(i, j)) > 0;
+    reflection(j, j) = sign_is_set ? 1 : signs[j];
+  }
+  return reflection;
 }
 
 }  // namespace loadstone

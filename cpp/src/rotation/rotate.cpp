@@ -181,13 +181,19 @@ Rotation rotate(View<const double> unrotated, const RotationOptions& options) {
   const auto compose_with = [&](const Matrix<double>& step) {
     result.matrix = multiply(result.matrix.view(), step.view());
   };
+  if (is_promax && options.unsorted_oblique)
+    compose_with(sort_and_reflect(rotated().view(), identity(k).view()));
   if (is_promax) compose_with(promax(rotated().view(), options.parameter, options.promax_variant));
 
   const bool oblique = is_promax || !(by_varimax || options.orthogonal);
   const auto phi = [&](bool wanted) {
     return oblique && wanted ? factor_correlations(result.matrix.view()) : identity(k);
   };
-  if (options.method != RotationMethod::target)
+  if (options.method == RotationMethod::target)
+    compose_with(reflect(rotated().view(), options.target));
+  else if (oblique && options.unsorted_oblique)
+    compose_with(reflect(rotated().view()));
+  else
     compose_with(sort_and_reflect(rotated().view(), phi(!options.sort_by_pattern).view(),
                                   options.method == RotationMethod::bifactor ? 1 : 0));
   result.loadings = rotated();

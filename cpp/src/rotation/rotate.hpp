@@ -14,6 +14,10 @@ Criterion criterion_of(const RotationOptions& options);
 Matrix<double> sort_and_reflect(View<const double> loadings, View<const double> phi,
                                 Index first = 0);
 
+/// Returns the diagonal matrix of signs that makes each column's sum positive. A column is left as
+/// it is if `target`, which may be empty, has a value other than 0 for it.
+Matrix<double> reflect(View<const double> loadings, View<const double> target = {});
+
 /// Runs varimax with R's stopping rule: a relative gain of less than 1e-5 in a step.
 LocalOptimum varimax_as_r(View<const double> loadings);
 

@@ -13,7 +13,7 @@ from loadstone._base.files import checked_path, replacing
 from loadstone._base.version import VERSION
 from loadstone._data import Preprocessor
 
-FORMAT = 2
+FORMAT = 3
 """Files of every released format must open for ever. To change what a key means, or to add one that
 an old file cannot do without, raise this number and migrate the old documents in `_load.py`."""
 

@@ -56,19 +56,14 @@ def numbered(prefix: str, count: int) -> Labels:
     return pd.Index([f"{prefix}{number}" for number in range(1, count + 1)])
 
 
-def noun_for(labels: Labels) -> str:
-    """Say whether these labels name factors or components."""
-    return "factor" if labels[0] == "F1" else "component"
-
-
-def axis_of(wanted: Any, labels: Labels, verb: str) -> int:
+def axis_of(wanted: Any, labels: Labels, verb: str, noun: str = "component") -> int:
     """Find a component or factor by its name, or by its number from 1."""
     names = labels.tolist()
     if isinstance(wanted, str) and wanted in names:
         return names.index(wanted)
     if np.issubdtype(type(wanted), np.integer) and 1 <= wanted <= len(names):
         return int(wanted) - 1
-    axes = listing(names, noun_for(labels))
+    axes = listing(names, noun)
     raise InputError(f"cannot {verb} {wanted!r}: the fit has {axes}, named so or numbered from 1")
 
 

@@ -7,7 +7,6 @@ from matplotlib.ticker import MaxNLocator
 
 from loadstone._base import Floats, Labels
 from loadstone._base.options import check_bool
-from loadstone._base.tables import noun_for
 from loadstone._drawing import canvas
 from loadstone._drawing.selection import Components, check_components, note_subset, select_variables
 
@@ -19,7 +18,8 @@ def list_axes(ax: Axes | None, labels: Labels, xlabel: str) -> Axes:
     """Prepare Axes with a line for each label, from the top down."""
     ax = canvas.axes(ax, (6.4, min(1.5 + 0.22 * len(labels), 12)))
     canvas.label_ticks(ax, "y", labels)
-    ax.set(xlabel=xlabel, ylim=(len(labels) - 0.4, -0.6), axisbelow=True)
+    ax.set_xlabel(xlabel, **canvas.LITERAL)
+    ax.set(ylim=(len(labels) - 0.4, -0.6), axisbelow=True)
     ax.grid(axis="x", color=canvas.FAINT, linewidth=0.5)
     return ax
 
@@ -64,13 +64,18 @@ def heat_map(ax: Axes, values: Floats, rows: Labels, columns: Labels, title: str
 
 
 def loadings_chart(
-    ax: Axes | None, loadings: pd.DataFrame, components: Components | None, top: int, sort: bool
+    ax: Axes | None,
+    loadings: pd.DataFrame,
+    components: Components | None,
+    top: int,
+    sort: bool,
+    noun: str,
 ) -> Axes:
     """Draw loadings as a heat map, or those of one component as bars."""
     columns = loadings.columns
     names = columns[:_MOST_COLUMNS].tolist()
     if components is not None:
-        names = check_components(components, columns)
+        names = check_components(components, columns, noun=noun)
     table = select_variables(loadings[names], top, check_bool("sort", sort))
     if len(names) == 1:
         ax = bars(ax, table.to_numpy()[:, 0], table.index, f"Loading on {names[0]}")
@@ -79,7 +84,7 @@ def loadings_chart(
         heat_map(ax, table.to_numpy(), table.index, table.columns, "Loading")
     notes = [note_subset(len(table), len(loadings), "variables")]
     if components is None:
-        notes.append(note_subset(len(names), len(columns), f"{noun_for(columns)}s"))
+        notes.append(note_subset(len(names), len(columns), f"{noun}s"))
     canvas.caption(ax, *notes)
     return ax
 

@@ -13,6 +13,7 @@ from loadstone._drawing import canvas
 
 # Variables end at x = 0 and lie at y = 0, 1, …. Factors lie at x = 1, and their arcs beyond.
 _WIDEST_ARC = 0.45
+_LONGEST_IN_CIRCLE = 4
 
 
 def path_diagram(ax: Axes | None, loadings: pd.DataFrame, phi: Floats, are_causes: bool) -> Axes:
@@ -27,7 +28,13 @@ def path_diagram(ax: Axes | None, loadings: pd.DataFrame, phi: Floats, are_cause
     size = min(9, 0.6 * height)
     names = [canvas.format_label(label) for label in loadings.index]
     pairs = np.argwhere(np.triu(phi, 1))
-    right = 1.12 + _WIDEST_ARC * bool(len(pairs))
+    factors = [canvas.format_label(label) for label in loadings.columns]
+    letters = max(map(len, factors))
+    # A long name gets a rounded box, because a circle around it would cover its neighbours.
+    is_long = letters > _LONGEST_IN_CIRCLE
+    factor_size = min(10, height * p / k / 3.6, 0.45 * width / letters)
+    radius = factor_size * (0.33 * letters + 0.65)
+    right = 1.12 + _WIDEST_ARC * bool(len(pairs)) + is_long * 3 * radius / width
     box_share = min(0.5, size * (0.65 * max(map(len, names)) + 2) / width)
     span = right / (1 - box_share)
     ax.set(xlim=(right - span, right), ylim=(p - 0.4, -0.6))
@@ -36,11 +43,12 @@ def path_diagram(ax: Axes | None, loadings: pd.DataFrame, phi: Floats, are_cause
     for y, name in enumerate(names):
         ax.text(-0.015, y, name, ha="right", va="center", size=size, bbox=box, **canvas.LITERAL)
     centers = np.column_stack([np.ones(k), (np.arange(k) + 0.5) * p / k - 0.5])
-    circle = {"boxstyle": "circle,pad=0.5", "fc": "#E3F0F8", "ec": canvas.BLUE}
-    factor_size = min(10, height * p / k / 3.6)
-    radius = factor_size * (0.33 * len(loadings.columns[-1]) + 0.65)
-    for (x, y), name in zip(centers, loadings.columns, strict=True):
-        ax.text(x, y, name, ha="center", va="center", size=factor_size, bbox=circle)
+    outline = "round,pad=0.5" if is_long else "circle,pad=0.5"
+    shape = {"boxstyle": outline, "fc": "#E3F0F8", "ec": canvas.BLUE}
+    for (x, y), name in zip(centers, factors, strict=True):
+        ax.text(
+            x, y, name, ha="center", va="center", size=factor_size, bbox=shape, **canvas.LITERAL
+        )
 
     occupied = np.empty((0, 2))
     label_extent = 3.6 * size * span / width, 1.15 * size / height
@@ -59,11 +67,13 @@ def path_diagram(ax: Axes | None, loadings: pd.DataFrame, phi: Floats, are_cause
         start, value = np.array([0, y]), values[y, j]
         head = "<|-" if are_causes else "-|>"
         line = _style(value, value / max(1, np.abs(values).max()))
+        end = centers[j] - [is_long * radius * span / width, 0]
+        shrink = 1 if is_long else radius
         arrow = FancyArrowPatch(
-            (0, y), tuple(centers[j]), arrowstyle=head, shrinkA=1, shrinkB=radius, **line
+            (0, y), tuple(end), arrowstyle=head, shrinkA=1, shrinkB=shrink, **line
         )
         ax.add_artist(arrow)
-        label_path(value, start + np.outer(np.linspace(0.16, 0.8, 17), centers[j] - start))
+        label_path(value, start + np.outer(np.linspace(0.16, 0.8, 17), end - start))
     for i, j in pairs:
         bulge = 0.1 + (_WIDEST_ARC - 0.1) * (j - i) / (k - 1)
         edge = np.array([radius * span / width, 0])

@@ -50,7 +50,8 @@ class Map:
         self._colorings: list[Coloring] = []
         self._bars_left = 1.03 if self._is_2d else 1.08
         for side, (name, share) in zip("xyz", shares.items(), strict=False):
-            ax.set(**{f"{side}label": f"{name} ({share:.1%})"})
+            label = f"{canvas.format_label(name)} ({share:.1%})"
+            getattr(ax, f"set_{side}label")(label, **canvas.LITERAL)
         if self._is_2d:
             ax.axhline(0, color=canvas.FAINT, linewidth=0.8, zorder=0)
             ax.axvline(0, color=canvas.FAINT, linewidth=0.8, zorder=0)

@@ -10,7 +10,7 @@ from pandas.api.types import is_list_like
 
 from loadstone._base import Floats, InputError, Labels, listing
 from loadstone._base.options import whole_number
-from loadstone._base.tables import axis_of, noun_for
+from loadstone._base.tables import axis_of
 
 Component: TypeAlias = str | int
 """A name, such as "PC2", or a number from 1."""
@@ -20,14 +20,16 @@ Positions: TypeAlias = NDArray[np.intp]
 _GRID_CELLS = 160_000
 
 
-def check_components(components: Any, available: Labels, count: int | None = None) -> list[str]:
+def check_components(
+    components: Any, available: Labels, count: int | None = None, noun: str = "dimension"
+) -> list[str]:
     """Check components, of which there must be `count` if that is given, and return their names."""
     names = available.tolist()
     if count and len(names) < count:
-        fitted = listing(names, noun_for(available))
+        fitted = listing(names, noun)
         raise InputError(f"this plot needs {count} axes, and the fit has {fitted}")
     wanted = components if is_list_like(components) else [components]
-    chosen = [names[axis_of(component, available, "plot")] for component in wanted]
+    chosen = [names[axis_of(component, available, "plot", noun)] for component in wanted]
     if not chosen or len(set(chosen)) < len(chosen) or len(chosen) != (count or len(chosen)):
         needed = count or "one or more"
         raise InputError(f"this plot needs {needed} different components, not {components!r}")

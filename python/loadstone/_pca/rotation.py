@@ -3,7 +3,7 @@
 import numpy as np
 
 from loadstone._base import Floats, InputError
-from loadstone._core import ScoreBasis, ScoreMethod
+from loadstone._core import CorrelationMethod, ScoreBasis, ScoreMethod
 from loadstone._pca.model import Model
 from loadstone._pca.report import pca_notes, pca_title
 from loadstone._solution.statistics import FitInputs, LazyStatistics
@@ -18,6 +18,11 @@ def unrotated_components(model: Model) -> Unrotated:
     loadings, identity = model.fit.eigenvectors * model.sd, np.eye(k)
     weights = model.fit.eigenvectors / model.sd
     scores = None if model.fit.scores is None else model.on_all_rows(model.fit.scores / model.sd)
+    # Components of ranks or of latent variables are not their scores, which sum the raw values. A
+    # PCA does not keep what would relate the two.
+    moments = (
+        identity if model.recipe.correlation is CorrelationMethod.pearson else identity * np.nan
+    )
     return Unrotated(
         kind="components",
         title=pca_title(model),
@@ -28,7 +33,9 @@ def unrotated_components(model: Model) -> Unrotated:
         n_obs=model.n_obs or None,
         statistics=LazyStatistics(_fit_inputs(model, loadings)),
         determinacy=identity,
-        basis=ScoreBasis(ScoreMethod.regression, weights, identity, identity, scores),
+        basis=ScoreBasis(
+            ScoreMethod.regression, weights, identity, identity, scores, moments, moments
+        ),
         preprocessor=model.preprocessor,
         recipe=model.recipe,
         row_labels=model.row_labels,

@@ -10,6 +10,7 @@ from typing import Any
 
 from loadstone._base import InputError, Message
 from loadstone._base.files import checked_path, replacing
+from loadstone._base.options import check_bool
 from loadstone._base.version import VERSION
 from loadstone._report.delimited import delimited_files
 from loadstone._report.html import write_html
@@ -27,13 +28,22 @@ SUFFIXES = tuple(_FORMATS)
 
 
 def export_report(
-    report: Report, path: object, color: Any, notes: Iterable[str], keep: Iterable[object]
+    report: Report,
+    path: object,
+    color: Any,
+    notes: Iterable[str],
+    keep: Iterable[object],
+    individuals: bool | None,
 ) -> list[Path]:
     """Do the work of `Result.export`."""
     path = checked_path(path)
     if path.suffix.lower() not in SUFFIXES:
         suffixes = ", ".join(SUFFIXES)
         raise InputError(f"cannot export to {path}: its suffix must be one of {suffixes}")
+    if individuals is None:
+        individuals = report.individuals_in_html or path.suffix.lower() != ".html"
+    if not check_bool("individuals", individuals):
+        report = report.without_individuals()
     settings = {**report.settings, "Software": f"loadstone {VERSION}"}
     user_notes = [Message(note, code="user") for note in _as_iterable(notes)]
     report = replace(report, settings=settings, notes=[*user_notes, *report.notes])

@@ -1,7 +1,7 @@
 """The description that a result gives of itself. Summaries, exports and commands read only this."""
 
 from collections.abc import Callable, Mapping, Sequence, Sized
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from operator import attrgetter
 from typing import Any, NamedTuple, Self, TypeAlias
@@ -25,6 +25,8 @@ class Table(NamedTuple):
     caption: str = ""
     in_html: bool = True
     in_workbook: bool = True
+    of_individuals: bool = False
+    """Whether it has a line for each row of the data."""
 
     @classmethod
     def of(cls, result: object, name: str, attribute: str, caption: str = "") -> Self:
@@ -45,6 +47,13 @@ class Figure(NamedTuple):
     caption: str
     draw: Callable[..., Any]
     inches: tuple[float, float] = (6, 4.5)
+    of_individuals: bool = False
+    """Whether it shows the rows of the data. If so, `draw` also takes `labels=`."""
+
+
+def names_individuals(note: Message) -> bool:
+    """Say whether a note lists rows of the data."""
+    return note.code == "supplementary_rows"
 
 
 def list_figure_size(variables: Sized, line_height: float = 0.16) -> tuple[float, float]:
@@ -71,6 +80,25 @@ class Report:
     """A summary prints these, or by default all the tables."""
     summary_size: tuple[int, int] = (20, 8)
     """A summary cuts each table to this many rows and columns."""
+
+    individuals_in_html: bool = True
+    """Whether the HTML report shows the rows of the data, unless `export` is told."""
+
+    def without_individuals(self) -> Self:
+        """Leave out the rows. A plot of them stays, without labels, if it is given groups."""
+
+        def figures(color: Any) -> list[Figure]:
+            return [
+                figure._replace(draw=partial(figure.draw, labels=0))
+                if figure.of_individuals
+                else figure
+                for figure in self.figures(color)
+                if color is not None or not figure.of_individuals
+            ]
+
+        tables = [table for table in self.tables if not table.of_individuals]
+        notes = [note for note in self.notes if not names_individuals(note)]
+        return replace(self, tables=tables, notes=notes, figures=figures)
 
     def settings_table(self) -> Table:
         """Lay out the title, the settings and the notes as a table."""

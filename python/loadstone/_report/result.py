@@ -27,6 +27,7 @@ class Result:
         color: Any = None,
         notes: Iterable[str] = (),
         keep: Iterable[str | PathLike[str]] = (),
+        individuals: bool | None = None,
     ) -> list[Path]:
         """Write the result to a file. If that fails, existing files stay as they were.
 
@@ -42,13 +43,16 @@ class Result:
             Lines to add to the settings, such as where the data came from.
         keep : sequence of paths, optional
             Files that must not be overwritten, such as the data's.
+        individuals : bool, optional
+            Whether to write a fit's rows: their labels, their scores, and the plots of them. By
+            default a `Solution`'s HTML report leaves them out, and every other export has them.
 
         Returns
         -------
         list of Path
             The files written, `path` first.
         """
-        return export_report(self._report(), path, color, notes, keep)
+        return export_report(self._report(), path, color, notes, keep, individuals)
 
     def __repr__(self) -> str:
         return as_text(self._report())

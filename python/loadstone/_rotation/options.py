@@ -68,6 +68,8 @@ class RotationPlan(NamedTuple):
 
     method: str
     options: _core.RotationOptions
+    names: tuple[str, ...] = ()
+    """The names that a target gives the factors."""
 
     def describe(self) -> str:
         """State the settings, as a paper would."""
@@ -136,8 +138,21 @@ def plan_rotation(
         sort_by_pattern=convention == "r" and of == "components",
         seed=seed,
         threads=threads,
+        # From a random start, oblimin's order would be random too.
+        unsorted_oblique=convention == "spss"
+        and (by_varimax or (criterion is RotationMethod.oblimin and starts == 1)),
     )
-    return RotationPlan(str(method), checked)
+    return RotationPlan(str(method), checked, _factor_names(specified.get("target")))
+
+
+def _factor_names(target: Any) -> tuple[str, ...]:
+    """Take a target's column names as text, unless they are pandas' own 0, 1, … or are repeated."""
+    if not isinstance(target, pd.DataFrame):
+        return ()
+    labels = target.columns.tolist()
+    names = tuple(" ".join(map(str, x)) if isinstance(x, tuple) else str(x) for x in labels)
+    is_default = names == tuple(map(str, range(len(names))))
+    return () if is_default or len(set(names)) < len(names) else names
 
 
 def _check_target(target: Any, shape: tuple[int, ...], labels: Labels | None) -> Floats:

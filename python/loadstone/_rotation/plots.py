@@ -10,8 +10,8 @@ from loadstone._drawing.selection import Components
 class LoadingPlots:
     """The plot of rotated loadings. A call of this is `loadings`."""
 
-    def __init__(self, loadings: pd.DataFrame) -> None:
-        self._loadings = loadings
+    def __init__(self, loadings: pd.DataFrame, noun: str) -> None:
+        self._loadings, self._noun = loadings, noun
 
     def loadings(
         self,
@@ -25,6 +25,6 @@ class LoadingPlots:
 
         It has the `top` variables with the largest loadings. `sort` groups them by column.
         """
-        return charts.loadings_chart(ax, self._loadings, components, top, sort)
+        return charts.loadings_chart(ax, self._loadings, components, top, sort, self._noun)
 
     __call__ = loadings

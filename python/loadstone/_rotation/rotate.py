@@ -26,7 +26,8 @@ class Rotation(Result):
         self, rotated: Rotated, variables: Labels | None, before: Labels | None, after: Labels
     ) -> None:
         self._rotated, self._variables = rotated, variables
-        self._unrotated_factors, self._factors = before, after
+        self._unrotated_factors = before
+        self._factors = pd.Index(rotated.names) if rotated.names else after
 
     @table
     def loadings(self) -> pd.DataFrame:
@@ -63,7 +64,7 @@ class Rotation(Result):
         """The plot: `loadings`."""
         with needing("plot"):
             from loadstone._rotation.plots import LoadingPlots
-        return LoadingPlots(self.loadings)
+        return LoadingPlots(self.loadings, "factor")
 
     def _report(self) -> Report:
         rotated, size = self._rotated, list_figure_size(self._rotated.loadings)
@@ -106,7 +107,7 @@ def rotate(
     starts : int, optional
         The identity, then random starts, of which the best is kept. By default 10.
     target : DataFrame or array of shape (p, k), optional
-        For the method "target". Missing cells are free.
+        For the method "target". Missing cells are free, and a DataFrame's columns name the factors.
     convention : {"r", "spss"}, optional
         Take that program's variant, stopping rule and single start.
     threads : int, optional

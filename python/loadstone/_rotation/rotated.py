@@ -21,13 +21,16 @@ class Rotated(NamedTuple):
     description: str = ""
     """This is empty if there was no rotation."""
     options: _core.RotationOptions | None = None
+    names: tuple[str, ...] = ()
+    """This is empty if the factors are only numbered."""
 
     @classmethod
     def of(cls, rotation: _core.Rotation, plan: RotationPlan | None) -> "Rotated":
         """Add the plan to the core's result. The core does not rotate loadings that are all 0."""
+        rotated = cls(**rotation._asdict(), names=plan.names if plan else ())
         if plan is None or not rotation.loadings.any():
-            return cls(**rotation._asdict())
-        return cls(**rotation._asdict(), description=plan.describe(), options=plan.options)
+            return rotated
+        return rotated._replace(description=plan.describe(), options=plan.options)
 
     @property
     def orthogonal(self) -> bool:

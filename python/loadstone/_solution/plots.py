@@ -25,7 +25,7 @@ class SolutionPlots(LoadingPlots):
     """
 
     def __init__(self, solution: Solution) -> None:
-        super().__init__(solution.loadings)
+        super().__init__(solution.loadings, solution._unrotated.noun)
         self._solution = solution
 
     def variables(
@@ -38,7 +38,10 @@ class SolutionPlots(LoadingPlots):
         ax: Axes | None = None,
     ) -> Axes:
         """Draw the loading plot: each variable's loadings on two factors, as an arrow."""
-        solution, names = self._solution, check_components(components, self._loadings.columns, 2)
+        solution, names = (
+            self._solution,
+            check_components(components, self._loadings.columns, 2, self._noun),
+        )
         loadings = self._loadings[names]
         colors = parse_color(color, canvas.BLUE, loadings.index, {}, "variable")
         plane = self._map(ax, names)
@@ -63,7 +66,7 @@ class SolutionPlots(LoadingPlots):
         ax: Axes | None = None,
     ) -> Axes:
         """Draw the scores, and over them the loadings, which are read on the top and right axes."""
-        names = check_components(components, self._loadings.columns, 2)
+        names = check_components(components, self._loadings.columns, 2, self._noun)
         scores, loadings = self._solution._computed_scores[names], self._loadings[names]
         colors = parse_color(color, canvas.GREY, scores.index, {}, "row")
         ink = canvas.RED if color is None else canvas.INK
@@ -116,7 +119,8 @@ class SolutionPlots(LoadingPlots):
             figures.append(Figure(f"The variables' loadings on {plane}.", self.variables, (6, 6)))
             if hasattr(self._solution, "scores"):
                 biplot = partial(self.biplot, color=color, ellipse=default_ellipse(color))
-                figures.append(Figure(f"Biplot of scores and loadings on {plane}.", biplot, (6, 6)))
+                caption = f"Biplot of scores and loadings on {plane}."
+                figures.append(Figure(caption, biplot, (6, 6), of_individuals=True))
         return figures
 
     def _map(self, ax: Axes | None, names: list[str]) -> Map:

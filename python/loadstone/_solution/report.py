@@ -60,6 +60,7 @@ def solution_report(solution: Any, sort: bool, cutoff: float) -> Report:
         subtitle=[f"{name}: {value}" for name, value in methods.items()],
         summary_tables=printed,
         summary_size=(100, 20),
+        individuals_in_html=False,
     )
 
 
@@ -75,6 +76,8 @@ def _settings(solution: Any, unrotated: Unrotated, rotated: Rotated) -> Settings
     if isinstance(options, _core.FactorOptions):
         settings["Extraction"] = options.extraction.name
         settings |= {"Analysed": f"{correlation.name} correlations", "Scaling": "to unit variance"}
+        if options.max_iterations:
+            settings["Most iterations"] = options.max_iterations
     settings["Missing cells"] = describe_missing_rule(unrotated.preprocessor)
     settings |= {"Converged": "yes" if solution.converged else "no", "Seed": options.seed}
     if rotated.options and rotated.options.seed != options.seed:
@@ -93,7 +96,10 @@ def _notes(solution: Any, unrotated: Unrotated) -> Iterator[Message]:
             " scores them from the cells that they have.",
             code="unscored_rows",
         )
-    if solution.score_adequacy.isna().any():
+    if solution._convention == "spss" and not solution._rotated.orthogonal:
+        text = "As in SPSS, ss_loadings are of the structure matrix, and cannot be added up."
+        yield Message(text, code="overlapping_squares")
+    if unrotated.kind == "factors" and solution.score_adequacy.isna().any():
         text = "A score adequacy is missing: the model fits too poorly for it to be an R²."
         yield Message(text, code="no_score_adequacy")
 
@@ -113,12 +119,14 @@ def _tables(solution: Any, unrotated: Unrotated, rotated: Rotated) -> Iterator[T
         yield Table.of(solution, "Rotation matrix", "rotation_matrix", caption)
     if unrotated.kind == "factors":
         caption = "The squared multiple correlation of each factor with the variables."
+        if solution._score_moments:
+            caption = "The squared correlation of each factor with its scores."
         yield Table.of(solution, "Score adequacy", "score_adequacy", caption)
     if unrotated.basis:
         caption = "The rows as analysed, times these, are scores."
         yield Table.of(solution, "Weights", "weights", caption)
         if unrotated.basis.scores is not None or unrotated.lazy:
-            yield Table.of(solution, "Scores", "_computed_scores")
+            yield Table.of(solution, "Scores", "_computed_scores")._replace(of_individuals=True)
 
 
 def _by_variable(solution: Any) -> dict[str, Series]:
@@ -133,6 +141,7 @@ def _statistics(solution: Any) -> Series:
 
 def _printed_loadings(solution: Any, sort: bool, cutoff: float) -> pd.DataFrame:
     sizes = np.abs(solution._rotated.loadings)
-    beside = {name: part.to_numpy() for name, part in _by_variable(solution).items()}
-    table: pd.DataFrame = solution.loadings.where(sizes >= cutoff).assign(**beside)
+    table: pd.DataFrame = solution.loadings.where(sizes >= cutoff)
+    for name, part in _by_variable(solution).items():  # A factor may have one of these names.
+        table.insert(table.shape[1], name, part.to_numpy(), allow_duplicates=True)
     return table.iloc[np.lexsort((-sizes.max(axis=1), sizes.argmax(axis=1)))] if sort else table

@@ -30,13 +30,27 @@ _ROW_WEIGHTS = fields.row_weights(floats("given rows"))
 _SEED, _THREADS, _STARTS = fields.whole(64), fields.whole(13), fields.whole(20)
 
 
+_TEXT_AND_CODE = fields.parts(text=TEXT, code=TEXT)
+
+
 def _read_note(stored: Any, reader: Any) -> Message:
-    # The file has no codes for notes, but `save(rows=False)` must recognise the one naming rows.
-    names_rows = TEXT.read(stored, reader).startswith("Supplementary: row")
-    return Message(stored, code="supplementary_rows" if names_rows else "saved")
+    text, code = _TEXT_AND_CODE.read(stored, reader)
+    return Message(text, code=code)
 
 
-_NOTE = fields.Field(TEXT.write, _read_note)
+def _read_names(stored: Any, reader: Any) -> tuple[str, ...]:
+    names = tuple(fields.list_of(TEXT).read(stored, reader))
+    if names:
+        reader.check_size("k", len(names))
+    if len(set(names)) < len(names):
+        raise ValueError("two factors have the same name")
+    return names
+
+
+_NOTE = fields.Field(
+    lambda note, writer: _TEXT_AND_CODE.write((note, note.code), writer), _read_note
+)
+_NAMES = fields.Field(fields.list_of(TEXT).write, _read_names)
 
 PCA_OPTIONS = record(
     lambda **values: _core.PcaOptions(fields.pop_into(_core.Preparation, values), **values),
@@ -60,6 +74,7 @@ _FACTOR_OPTIONS = record(
     convention=fields.member(_core.Convention),
     seed=_SEED,
     threads=_THREADS,
+    max_iterations=fields.whole(20),
 )
 
 
@@ -85,6 +100,8 @@ _BASIS = record(
     with_loadings=SQUARE,
     covariance=SQUARE,
     scores=if_rows_saved(floats("n", "k")),
+    with_factors=optional(SQUARE),
+    expected_covariance=optional(SQUARE),
 )
 _PREPROCESSOR = record(
     Preprocessor,
@@ -137,6 +154,7 @@ _ROTATION_OPTIONS = record(
     promax_variant=fields.member(_core.PromaxVariant),
     varimax_as_r=FLAG,
     sort_by_pattern=FLAG,
+    unsorted_oblique=FLAG,
     seed=_SEED,
     threads=_THREADS,
 )
@@ -150,6 +168,7 @@ _ROTATED = record(
     starts_at_best=WHOLE,
     description=TEXT,
     settings=optional(_ROTATION_OPTIONS).at("options"),
+    names=_NAMES,
 )
 
 _CONVENTION = optional(fields.one_of(CONVENTIONS))

@@ -17,6 +17,7 @@ from loadstone._data import RowData
 from loadstone._data.labels import label_view
 from loadstone._data.preprocessor import Preprocessor, component_row_model
 from loadstone._report import Report
+from loadstone._report.report import names_individuals
 from loadstone._report.summary import Summary
 from loadstone._rotation.options import Method, plan_rotation
 from loadstone._rotation.rotate import Rotation
@@ -36,7 +37,7 @@ class Solution(Rotation, Transformer):
     """k factors (F1, …), rotated components (RC1, …) or unrotated ones (PC1, …) of p variables.
 
     `loadstone.fa` and `PCAResult.rotate` make it. It never changes, and computes each part when
-    that is first asked for.
+    that is first asked for. A target's column names replace the numbered ones.
     """
 
     __module__ = "loadstone"
@@ -104,23 +105,37 @@ class Solution(Rotation, Transformer):
 
     @table
     def score_adequacy(self) -> Series:
-        """The squared multiple correlation of each factor with the variables, diag(SᵀR⁻¹S).
+        """The squared correlation of each factor with its `scores`, under the model.
 
-        It is missing where a poor fit makes that exceed 1, unless there is a convention.
+        It is missing where a poor fit makes that exceed 1. Without scores, or under a convention,
+        it is diag(SᵀR⁻¹S): the factor's R² on the variables as they were analysed.
         """
         mix = self._rotated.matrix @ self._rotated.factor_correlations
-        values = np.diag(mix.T @ self._unrotated.determinacy @ mix)
+        if (moments := self._score_moments) is None:
+            values = np.diag(mix.T @ self._unrotated.determinacy @ mix)
+        else:
+            with_factors, covariance = (moment @ self._mixing for moment in moments)
+            variances = np.diag(self._mixing.T @ covariance)
+            values = ratio(np.diag(mix.T @ with_factors) ** 2, variances, 0)
         possible = np.where(values > 1 + 1e-6, np.nan, values)
         return series(values if self._convention else possible, self._factors, "score_adequacy")
 
     @table
     def variance(self) -> pd.DataFrame:
-        """Each factor's `ss_loadings`, diag(ΦLᵀL), and the shares that it makes up."""
-        loadings = self._rotated.loadings
-        explained = np.diag(self._rotated.factor_correlations @ (loadings.T @ loadings))
+        """Each factor's `ss_loadings`, diag(ΦLᵀL), and the shares that it makes up.
+
+        Under the convention "spss", `ss_loadings` sums the squares of `structure`. Those sums
+        overlap if the factors correlate, so the shares stay those of diag(ΦLᵀL).
+        """
+        explained = self._explained
+        squares = (
+            (self.structure.to_numpy() ** 2).sum(axis=0)
+            if self._convention == "spss"
+            else explained
+        )
         share = explained / self._unrotated.variances.sum()
         of_retained = ratio(explained, explained.sum())
-        values = np.column_stack([explained, share, share.cumsum(), of_retained])
+        values = np.column_stack([squares, share, share.cumsum(), of_retained])
         names = pd.Index(["ss_loadings", "proportion", "cumulative", "proportion_of_retained"])
         return frame(values, self._factors, names)
 
@@ -197,7 +212,7 @@ class Solution(Rotation, Transformer):
 
     def flip(self, *factors: str) -> "Solution":
         """Return a new solution in which the named factors, such as "F1", point the other way."""
-        signs = flip_signs(factors, self._factors, self._unrotated.kind[:-1])
+        signs = flip_signs(factors, self._factors, self._unrotated.noun)
         return Solution(self._unrotated, self._rotated.flipped(signs), self._convention)
 
     @property
@@ -224,7 +239,7 @@ class Solution(Rotation, Transformer):
 
     def _saved_parts(self, rows: bool) -> tuple[Any, ...]:
         unrotated = self._with_scores if rows else self._unrotated
-        notes = (note for note in unrotated.notes if rows or note.code != "supplementary_rows")
+        notes = (note for note in unrotated.notes if rows or not names_individuals(note))
         return unrotated._replace(notes=tuple(notes)), self._rotated, self._convention
 
     @cached_property
@@ -251,6 +266,20 @@ class Solution(Rotation, Transformer):
         return _core.score_mixing(
             basis.method, basis.with_loadings, basis.covariance, rotation, phi
         )
+
+    @property
+    def _score_moments(self) -> tuple[Floats, Floats] | None:
+        """The covariances of the basis's scores with the factors and with one another."""
+        basis = None if self._convention else self._unrotated.basis
+        if basis is None or basis.with_factors is None or basis.expected_covariance is None:
+            return None
+        return basis.with_factors, basis.expected_covariance
+
+    @property
+    def _explained(self) -> Floats:
+        """diag(ΦLᵀL), which sums to the variance that all the factors explain."""
+        loadings = self._rotated.loadings
+        return np.diag(self._rotated.factor_correlations @ (loadings.T @ loadings))
 
     @property
     def _statistics(self) -> FitStatistics:

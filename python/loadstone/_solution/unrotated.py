@@ -48,3 +48,8 @@ class Unrotated(NamedTuple):
     smoothed: bool = False
     warnings: tuple[Message, ...] = ()
     notes: tuple[Message, ...] = ()
+
+    @property
+    def noun(self) -> str:
+        """The word for one of them."""
+        return self.kind.removesuffix("s")

@@ -110,8 +110,13 @@ class PCAPlots(PCAMaps, LoadingPlots):
             rows = partial(self.rows, color=color, ellipse=default_ellipse(color))
             biplot = partial(self.biplot, color=color)
             figures += [
-                Figure(f"The rows' scores on {plane}.", rows, square),
-                Figure(f"Biplot of the rows and the variables on {plane}.", biplot, square),
+                Figure(f"The rows' scores on {plane}.", rows, square, of_individuals=True),
+                Figure(
+                    f"Biplot of the rows and the variables on {plane}.",
+                    biplot,
+                    square,
+                    of_individuals=True,
+                ),
             ]
         # If only some variables are shown their order says little, so they are grouped.
         heat_map = partial(self.loadings, sort=len(loadings) > MOST_LISTED)

@@ -22,6 +22,7 @@ class PCAMaps:
 
     def __init__(self, fit: PCAResult) -> None:
         self._fit, self._loadings = fit, fit.loadings
+        self._noun = "component"
 
     def variables(
         self,
@@ -151,7 +152,7 @@ class PCAMaps:
         return plane.finish()
 
     def _check_components(self, components: Components, count: int | None = None) -> list[str]:
-        return check_components(components, self._fit.eigenvalues.index, count)
+        return check_components(components, self._fit.eigenvalues.index, count, self._noun)
 
     def _map(self, ax: Axes | None, names: list[str]) -> Map:
         return Map(ax, self._fit.variance["proportion"][names])

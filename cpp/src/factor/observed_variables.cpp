@@ -1,0 +1,74 @@
+// If x is an increasing function of a normal variable y, then cor(x, f) = cor(x, y)·cor(y, f) for
+// any factor f that is jointly normal with y (Stein's lemma). Ranks are such a function too.
+#include "factor/observed_variables.hpp"
+
+#include <cmath>
+
+#include "correlation/levels.hpp"
+#include "correlation/normal.hpp"
+#include "correlation/spearman.hpp"
+#include "linalg/blas_threads.hpp"
+#include "passes/prepared_data.hpp"
+
+namespace loadstone {
+namespace {
+
+/// Returns the normal density g(u) = φ(Φ⁻¹(u)) at each threshold between two levels.
+Vector threshold_densities(const Levels& levels) {
+  Vector densities;
+  double below = 0, anchor = 0, quantile = 0, density = 0;
+  for (Index level = 0; level + 1 < levels.size(); ++level) {
+    const double share = (below += levels.counts[level]) / levels.observed;
+    // A quantile is slow to find, so close thresholds use the series with g′ = −Φ⁻¹ and g″ = −1/g.
+    if (share - anchor > 0.05 * std::min(anchor, 1 - anchor))
+      density = normal_density(quantile = normal_quantile(anchor = share));
+    const double step = share - anchor;
+    densities.push_back(density - step * (quantile + step / (2 * density)));
+  }
+  return densities;
+}
+
+/// Returns cor(x, y) = Σ (step in x)·φ(threshold) / sd(x), where x takes a score for each level.
+double correlation_with_normal(const Levels& levels, Vector scores, const Vector& densities) {
+  const double lowest = scores.front(), range = scores.back() - lowest;
+  double mean = 0, variance = 0, covariance = 0;
+  for (Index level = 0; level < levels.size(); ++level) {
+    scores[level] = (scores[level] - lowest) / range;
+    mean += levels.counts[level] * scores[level] / levels.observed;
+  }
+  for (Index level = 0; level < levels.size(); ++level) {
+    const double deviation = scores[level] - mean;
+    variance += levels.counts[level] * deviation * deviation / levels.observed;
+    if (level > 0) covariance += (scores[level] - scores[level - 1]) * densities[level - 1];
+  }
+  return covariance / std::sqrt(variance);
+}
+
+}  // namespace
+
+ObservedVariables observed_variables(const Source& source, CorrelationMethod method,
+                                     Missing missing, const std::vector<Vector>& thresholds,
+                                     int threads) {
+  const bool of_ranks = method == CorrelationMethod::spearman;
+  if (!of_ranks && std::ssize(thresholds) != source.cols())
+    throw InputError("the thresholds are not those of these variables");
+  ObservedVariables observed{
+      correlation(source, CorrelationMethod::pearson, missing, threads).matrix,
+      Vector(source.cols(), 1.0)};
+  const SerialBlas serial;
+  const PreparedData data = prepare_for_correlations(source, missing, threads);
+  const Matrix<double> columns = raw_columns(data, missing == Missing::mean);
+  const std::vector<Levels> levels = levels_of_columns(columns.view(), threads);
+  for (Index j = 0; j < source.cols(); ++j) {
+    if (!of_ranks && thresholds[j].empty()) continue;
+    const Vector densities = threshold_densities(levels[j]);
+    observed.attenuation[j] = correlation_with_normal(levels[j], levels[j].values, densities);
+    if (!of_ranks) continue;
+    Vector ranks = levels[j].counts;
+    counts_to_ranks(ranks);
+    observed.attenuation[j] /= correlation_with_normal(levels[j], std::move(ranks), densities);
+  }
+  return observed;
+}
+
+}  // namespace loadstone
