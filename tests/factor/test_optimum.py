@@ -75,3 +75,20 @@ def test_a_saved_model_and_its_bootstrap_keep_max_iterations(tmp_path):
     ls.fa(x, 2, max_iterations=1).save(tmp_path / "model")
     with pytest.raises(ls.InputError, match="5 of the 5 replicates could not be fitted"):
         ls.bootstrap(x, ls.load(tmp_path / "model"), iterations=5)
+
+
+def test_spss_principal_axis_gives_the_published_loadings():
+    # SPSS 27's output, as stored in the R package EFAtools. It takes 60 rounds.
+    lower = [
+        [1],
+        [0.3501130, 1],
+        [0.1803444, 0.2589096, 1],
+        [0.1773065, 0.2141761, 0.4173259, 1],
+        [0.2840920, 0.2743377, 0.2952204, 0.2707792, 1],
+        [0.2843780, 0.2692833, 0.2510050, 0.2240911, 0.3432070, 1],
+    ]
+    matrix = ls.Correlation(lower, n_obs=500)
+    options = {"extraction": "principal_axis", "rotation": None, "convention": "spss"}
+    assert not ls.fa(matrix, 3, **options).converged
+    fit = ls.fa(matrix, 3, max_iterations=500, **options)
+    np.testing.assert_allclose(fit.loadings.iloc[2], [0.6078, -0.4045, 0.0814], atol=5e-5)

@@ -34,7 +34,8 @@ def path_diagram(ax: Axes | None, loadings: pd.DataFrame, phi: Floats, are_cause
     is_long = letters > _LONGEST_IN_CIRCLE
     factor_size = min(10, height * p / k / 3.6, 0.45 * width / letters)
     radius = factor_size * (0.33 * letters + 0.65)
-    right = 1.12 + _WIDEST_ARC * bool(len(pairs)) + is_long * 3 * radius / width
+    edges = [factor_size * (0.5 * len(name) + 1) if is_long else radius for name in factors]
+    right = 1.12 + _WIDEST_ARC * bool(len(pairs)) + is_long * 4 * radius / width
     box_share = min(0.5, size * (0.65 * max(map(len, names)) + 2) / width)
     span = right / (1 - box_share)
     ax.set(xlim=(right - span, right), ylim=(p - 0.4, -0.6))
@@ -46,9 +47,10 @@ def path_diagram(ax: Axes | None, loadings: pd.DataFrame, phi: Floats, are_cause
     outline = "round,pad=0.5" if is_long else "circle,pad=0.5"
     shape = {"boxstyle": outline, "fc": "#E3F0F8", "ec": canvas.BLUE}
     for (x, y), name in zip(centers, factors, strict=True):
-        ax.text(
-            x, y, name, ha="center", va="center", size=factor_size, bbox=shape, **canvas.LITERAL
-        )
+        # A box begins where its arrows end, whatever its length.
+        place = {"ha": "left", "x": x + 0.5 * factor_size * span / width} if is_long else {}
+        style = {"x": x, "ha": "center", "va": "center", "bbox": shape, **place, **canvas.LITERAL}
+        ax.text(y=y, s=name, size=factor_size, **style)
 
     occupied = np.empty((0, 2))
     label_extent = 3.6 * size * span / width, 1.15 * size / height
@@ -67,8 +69,7 @@ def path_diagram(ax: Axes | None, loadings: pd.DataFrame, phi: Floats, are_cause
         start, value = np.array([0, y]), values[y, j]
         head = "<|-" if are_causes else "-|>"
         line = _style(value, value / max(1, np.abs(values).max()))
-        end = centers[j] - [is_long * radius * span / width, 0]
-        shrink = 1 if is_long else radius
+        end, shrink = centers[j], 1 if is_long else radius
         arrow = FancyArrowPatch(
             (0, y), tuple(end), arrowstyle=head, shrinkA=1, shrinkB=shrink, **line
         )
@@ -76,8 +77,7 @@ def path_diagram(ax: Axes | None, loadings: pd.DataFrame, phi: Floats, are_cause
         label_path(value, start + np.outer(np.linspace(0.16, 0.8, 17), end - start))
     for i, j in pairs:
         bulge = 0.1 + (_WIDEST_ARC - 0.1) * (j - i) / (k - 1)
-        edge = np.array([radius * span / width, 0])
-        start, end = centers[i] + edge, centers[j] + edge
+        start, end = (centers[at] + [edges[at] * span / width, 0] for at in (i, j))
         control = (start + end) / 2 + [2 * bulge, 0]
         path = Path([start, control, end], [Path.MOVETO, Path.CURVE3, Path.CURVE3])
         r = phi[i, j]

@@ -1,6 +1,7 @@
 // Principal axis factoring puts the communalities on R's diagonal and extracts again, until they
 // stop changing.
 #include <cmath>
+#include <utility>
 
 #include "factor/extraction.hpp"
 
@@ -12,13 +13,17 @@ Minimum iterate_communalities(ReducedSpectrum& spectrum, Vector psi, const Facto
   const bool as_r = options.convention == Convention::r;
   Minimum minimum{{}, false, std::vector<bool>(psi.size())};
   for (int round = 0; round < step_limit(options, as_r ? 50 : 25) && !minimum.converged; ++round) {
-    minimum.point = least_squares.evaluate(spectrum, std::move(psi), 1e-10);
-    // The gradient is the change in the communalities. R watches their sum, and SPSS each one.
+    const Eigenpairs& pairs = spectrum.at(psi, Reduction::subtracted, 1e-10);
+    // R gives no loadings to a factor whose eigenvalue is negative. SPSS takes its magnitude.
+    Vector lengths(pairs.values.begin(), pairs.values.begin() + spectrum.factors());
+    for (double& value : lengths) value = std::sqrt(as_r ? std::max(value, 0.0) : std::abs(value));
+    minimum.point = from_eigenvectors(spectrum, pairs, std::move(lengths), 0, 0);
+    const Vector previous = std::exchange(psi, uniquenesses_of(minimum.point.loadings));
+    // R watches the sum of the changes in the communalities, and SPSS each one.
     double sum = 0, largest = 0;
-    for (double change : minimum.point.gradient)
-      sum += change, largest = std::max(largest, std::abs(change));
+    for (std::size_t i = 0; i < psi.size(); ++i)
+      sum += psi[i] - previous[i], largest = std::max(largest, std::abs(psi[i] - previous[i]));
     minimum.converged = (as_r ? std::abs(sum) : largest) <= 1e-3;
-    psi = uniquenesses_of(minimum.point.loadings);
   }
   return minimum;
 }
