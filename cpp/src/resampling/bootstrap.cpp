@@ -9,6 +9,7 @@
 #include "loadstone/solution.hpp"
 #include "resampling/engine.hpp"
 #include "resampling/simulated_data.hpp"
+#include "resampling/variance_errors.hpp"
 
 namespace loadstone {
 namespace {
@@ -123,9 +124,14 @@ Matrix<double> bootstrap(const Source& source, const Recipe& original_recipe,
   if (!data.has_missing) recipe.missing = Missing::error;
   std::visit([](auto& options) { options.threads = 1; }, recipe.fit);
   if (recipe.rotation) recipe.rotation->threads = 1;
-  Matrix<double> replicates(p * k + k + k * k, 1 + std::max<Index>(draws.count, 0));
+  Matrix<double> replicates(p * k + k + k * k + k, 1 + std::max<Index>(draws.count, 0));
   write_aligned(refit(DenseSource({cells.view()}), data.weights, recipe), reference,
                 &replicates(0, 0));
+  const auto write_errors = [&](View<const double> rows, const Vector& weights, double* out) {
+    write_variance_errors(DenseSource({rows}), weights, recipe, {out, p, k, 1, p},
+                          out + replicates.rows() - k);
+  };
+  write_errors(cells.view(), data.weights, &replicates(0, 0));
 
   for_each_draw(draws, 1e7 + n * p * (300.0 + std::min(n, p)), [&] {
     return [&, resample = Matrix<double>(n, p), drawn_rows = std::vector<std::uint32_t>(n),
@@ -142,6 +148,7 @@ Matrix<double> bootstrap(const Source& source, const Recipe& original_recipe,
         const Refit replicate =
             refit(DenseSource({std::as_const(resample).view()}), weights, recipe);
         if (replicate.converged) write_aligned(replicate, reference, out);
+        if (replicate.converged) write_errors(resample.view(), weights, out);
       } catch (const InputError&) {  // The replicate stays NaN, as when a column became constant.
       }
     };

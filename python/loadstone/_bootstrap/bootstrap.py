@@ -2,12 +2,13 @@
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from loadstone import _core
 from loadstone._base import Floats, InputError, call_core, require_memory, warn_caller
 from loadstone._base.draws import Simulation
 from loadstone._base.options import probability
-from loadstone._base.tables import ratio
+from loadstone._bootstrap.limits import Variances, percentile_limits
 from loadstone._bootstrap.result import Bootstrap, Interval
 from loadstone._data.new_rows import read_new_rows
 from loadstone._data.read import load
@@ -94,7 +95,9 @@ def bootstrap(
         reference = np.asfortranarray(loadings)
         replicates = call_core(_core.bootstrap, rows, refit, reference, draws, labels=labels)
 
-    # A column of replicates holds the loadings, the explained variances, and the correlations.
+    # A column of replicates holds the loadings, the explained variances, the correlations, and
+    # the standard errors of the variances' logarithms.
+    replicates, errors = np.split(replicates, [-len(explained)])
     cuts = [loadings.size, loadings.size + len(explained)]
     refit_loadings, _, refit_phi = np.split(replicates[:, 0], cuts)
     _require_same_fit(refit_loadings, refit_phi, loadings.to_numpy(), phi.to_numpy(), variances)
@@ -102,13 +105,17 @@ def bootstrap(
     n_failed = iterations - len(succeeded)
     if len(succeeded) < 2:
         raise InputError(f"{n_failed:,} of the {iterations:,} replicates could not be fitted")
-    # Quantiles are taken in bands, so that sorting needs no second copy of all the replicates.
-    bands = np.array_split(replicates, 1 + replicates.size // 2**20)
-    summaries = np.hstack([_limits_and_error(band[:, succeeded], level) for band in bands])
-    of_loadings, of_explained, of_phi = np.split(summaries, cuts, axis=1)
-    mean = replicates[cuts[0] : cuts[1], succeeded].mean(axis=1)
-    low, high = of_explained[:2]
-    of_explained[:2] = _widen_for_bias(low, high, explained.to_numpy(), mean, variances.sum())
+    sums, k = replicates[cuts[0] : cuts[1]], len(explained)
+    spread = Variances(explained.to_numpy(), errors[:, 0], sums[:, succeeded], errors[:, succeeded])
+    options = recipe.options
+    scaled = not isinstance(options, _core.PcaOptions) or options.preparation.scale is True
+    limits = spread.limits(level, variances.sum(), scaled)
+    of_explained = *limits, spread.replicates.std(axis=1, ddof=1)
+    by_component = zip(
+        np.split(replicates[: cuts[0]], k), spread.expanded_levels(level), strict=True
+    )
+    of_loadings = np.hstack([_limits_and_error(part, succeeded, at) for part, at in by_component])
+    of_phi = _limits_and_error(replicates[cuts[1] :], succeeded, level)
     intervals = Bootstrap(
         _table_interval(loadings, of_loadings),
         Interval(explained, *(pd.Series(part, explained.index) for part in of_explained)),
@@ -152,26 +159,12 @@ def _mismatch(how: str) -> InputError:
     return InputError(f"the data does not match the result: {how}")
 
 
-def _limits_and_error(replicates: Floats, level: float) -> Floats:
-    limits = np.quantile(replicates, [(1 - level) / 2, (1 + level) / 2], axis=1)
-    return np.vstack([limits, replicates.std(axis=1, ddof=1)])
-
-
-def _widen_for_bias(
-    low: Floats, high: Floats, estimate: Floats, mean: Floats, total_variance: float
-) -> tuple[Floats, Floats]:
-    """Widen each eigenvalue's interval against its bootstrap bias b, which is mean − estimate.
-
-    Sampling disperses eigenvalues, and resampling does so again, by b. So the replicates of an
-    isolated eigenvalue lie 2b from the truth. Those of tied ones disperse √2 times as far as the
-    sample's, which makes (2 + √2)·b. The rest of the 4b allows for the error in b.
-    """
-    lower = np.maximum(low - 4 * np.maximum(mean - estimate, 0), np.minimum(low, 0))
-    # A downward bias is measured as a ratio, because an eigenvalue cannot fall below zero.
-    bias_ratio = np.clip(ratio(mean, estimate, 1), 1e-9, 1)
-    # A resample has fewer distinct rows, and so can say nothing of the last eigenvalues.
-    upper = np.where((high > 0) | (estimate == 0), high / bias_ratio**4, np.inf)
-    return lower, np.maximum(high, np.minimum(upper, total_variance / np.arange(1, len(high) + 1)))
+def _limits_and_error(replicates: Floats, succeeded: NDArray[np.intp], level: float) -> Floats:
+    # Quantiles are taken in bands, so that sorting needs no second copy of all the replicates.
+    bands = (
+        band[:, succeeded] for band in np.array_split(replicates, 1 + replicates.size // 2**20)
+    )
+    return np.hstack([[*percentile_limits(b, level), b.std(axis=1, ddof=1)] for b in bands])
 
 
 def _table_interval(estimate: pd.DataFrame, parts: Floats) -> Interval[pd.DataFrame]:
