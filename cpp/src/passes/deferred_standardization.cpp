@@ -15,7 +15,7 @@ std::optional<DeferredStandardization> DeferredStandardization::of(const Cloud& 
   for (std::size_t j = 0; j < c.size(); ++j) {
     d[j] = z.multiplier[j] * cloud.factor();
     c[j] = z.offset[j] * cloud.factor() - d[j] * z.center[j];
-    const double unit = std::max(d[j], 1 / d[j]);
+    const double unit = d[j] == 0 ? 1 : std::max(d[j], 1 / d[j]);
     if (!(std::abs(c[j]) <= largest_mean && unit <= largest_unit)) return {};
   }
   DeferredStandardization deferred;

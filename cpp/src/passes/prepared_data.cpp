@@ -6,6 +6,7 @@
 #include "data/chosen_rows.hpp"
 #include "data/column_summary.hpp"
 #include "data/message.hpp"
+#include "data/rounding.hpp"
 #include "data/storage_passes.hpp"
 #include "passes/projection.hpp"
 
@@ -55,8 +56,9 @@ void choose_rows(PreparedData& data, const Source& source, const Vector& weights
   data.source = data.chosen_rows.get();
 }
 
-void standardize(PreparedData& data, const std::vector<ColumnSummary>& columns,
+void standardize(PreparedData& data, std::vector<ColumnSummary> columns,
                  const Preparation& preparation) {
+  const Vector rounding = remove_rounding(*data.source, columns);
   const Index p = data.source->cols();
   const double sqrt_n = std::sqrt(static_cast<double>(data.source->rows()));
   const double sqrt_divisor = std::sqrt(data.divisor);
@@ -71,7 +73,8 @@ void standardize(PreparedData& data, const std::vector<ColumnSummary>& columns,
                   : preparation.center.enabled ? preparation.center.values[j]
                                                : 0;
     // If a supplied centre matches a constant column to within rounding, it becomes that constant.
-    if (column.norm == 0 && std::abs(z.center[j] - column.mean) <= 1e-10 * std::abs(column.mean))
+    const double tolerance = std::max(1e-10 * std::abs(column.mean), rounding[j]);
+    if (column.norm == 0 && std::abs(z.center[j] - column.mean) <= tolerance)
       z.center[j] = column.mean;
     // Σ(x − c)² = Σ(x − mean)² + n·(mean − c)². A mean-imputed value adds only to the last term.
     const double off_center =
@@ -89,6 +92,11 @@ void standardize(PreparedData& data, const std::vector<ColumnSummary>& columns,
     z.multiplier[j] = sqrt_column_weight(preparation, j) / data.scale[j];
     z.offset[j] = estimates_center ? -column.mean_remainder * z.multiplier[j] : 0;
     z.fill[j] = off_center * z.multiplier[j];
+  }
+  for (Index j : data.constant_columns) {
+    if (rounding[j] == 0) continue;
+    if (!data.without_rounding) data.without_rounding = z;
+    data.without_rounding->multiplier[j] = 0;
   }
 }
 
@@ -164,7 +172,7 @@ PreparedData prepare(const Source& source, const Preparation& preparation, int t
     data.has_missing = false;
   }
   data.divisor = data.source->rows() - preparation.ddof;
-  standardize(data, columns, preparation);
+  standardize(data, std::move(columns), preparation);
   refuse_columns(p, "the values are too near the limits of floating point", [&](Index j) {
     return !std::isfinite(data.column_sd[j]) || !std::isfinite(data.standardization.multiplier[j]);
   });

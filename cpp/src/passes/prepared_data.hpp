@@ -3,6 +3,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "data/cloud.hpp"
@@ -25,6 +26,9 @@ struct PreparedData {
   Vector scale;
   Vector column_sd;  ///< the standard deviation of each standardised column
   std::vector<Index> constant_columns;
+  /// If some columns are constant but for rounding, the clouds use this, which multiplies them by
+  /// 0.
+  std::optional<Standardization> without_rounding;
 
   /// This is a power of two near the largest standard deviation. The solvers see the data divided
   /// by it, so that no square overflows, even in float32.
@@ -39,10 +43,13 @@ struct PreparedData {
 
   /// Returns the standardised data divided by `unit`, with each row multiplied by √weight.
   Cloud cloud(Points points) const {
-    return {*source, standardization, has_missing, 1 / unit, points, root_weights};
+    return {*source, of_clouds(), has_missing, 1 / unit, points, root_weights};
   }
   Cloud unweighted_cloud(Points points) const {
-    return {*source, standardization, has_missing, 1 / unit, points};
+    return {*source, of_clouds(), has_missing, 1 / unit, points};
+  }
+  const Standardization& of_clouds() const {
+    return without_rounding ? *without_rounding : standardization;
   }
 };
 

@@ -3,6 +3,7 @@
 
 #include "data/checks.hpp"
 #include "data/memory.hpp"
+#include "data/rounding.hpp"
 #include "linalg/blas_threads.hpp"
 #include "linalg/symmetric_eigen.hpp"
 #include "loadstone/errors.hpp"
@@ -21,7 +22,10 @@ void describe_columns(View<const double> matrix, const Preparation& preparation,
     v->resize(p);
   for (Index j = 0; j < p; ++j) {
     if (matrix(j, j) < 0) throw InputError("the matrix has a negative variance", {j});
-    const double sd = std::sqrt(matrix(j, j));
+    const double n = static_cast<double>(std::max<Index>(fit.rows_used, 2));
+    const ColumnSummary column{
+        .weight = n, .mean = z.center[j], .norm = std::sqrt(matrix(j, j) * (n - 1))};
+    const double sd = varies_by_rounding(column, false) ? 0 : std::sqrt(matrix(j, j));
     if (sd == 0) fit.constant_columns.push_back(j);
     fit.scale[j] = scale_of(preparation.scale, j, sd);
     fit.spread[j] = sd / fit.scale[j] * sqrt_column_weight(preparation, j);
@@ -54,6 +58,7 @@ Pca pca_of_matrix(View<const double> matrix, Index observations, const PcaOption
   if (matrix.order() == Order::row_major) matrix = matrix.transposed();
   Vector multipliers = fit.standardization.multiplier;
   for (double& multiplier : multipliers) multiplier /= unit;
+  for (Index j : fit.constant_columns) multipliers[j] = 0;
   auto analysed = Matrix<double>::aligned(p, p);
   for (Index j = 0; j < p; ++j) {
     for (Index i = 0; i < p; ++i) {

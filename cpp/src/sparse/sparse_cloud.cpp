@@ -31,7 +31,8 @@ SparseCloud::SparseCloud(const Compressed& matrix, const std::vector<Index>& sto
     max_base = std::max(max_base, std::abs(bases[j]) * static_cast<double>(stored[j] > 0));
     if (!adjusts) continue;
     shift_.push_back(shift);
-    fill_.push_back(cloud.fills_missing() ? (z.fill[j] - base) / z.multiplier[j] : NAN);
+    const double fill = z.multiplier[j] == 0 ? 0 : (z.fill[j] - base) / z.multiplier[j];
+    fill_.push_back(cloud.fills_missing() ? fill : NAN);
   }
   loses_digits_ = max_base > 2048;
   zero_row_squares_ = squares;

@@ -10,6 +10,7 @@ from loadstone._base import Floats, InputError, name_columns, require_memory
 from loadstone._base.tables import ratio
 from loadstone._data import RowData, load_rows, read_rows
 from loadstone._data.cells import Panel, is_missing
+from loadstone._data.rounding import holds_float32, is_constant
 
 _Counts: TypeAlias = NDArray[np.intp]
 
@@ -124,6 +125,7 @@ def _describe_rows(x: Floats, counts: _Counts | None = None) -> Floats:
 
     with np.errstate(all="ignore"):  # Too few values, or zero variance, make a statistic missing.
         low, high, median = x[:, :1], _at_rank(n - 1, x, counts), median_of(x, counts)
+        single = holds_float32(x.T)[:, np.newaxis]
         x = x - median
         mad = 1.4826 * median_of(*_sort(np.abs(x), counts))
         mean, trimmed = mean_of(x), mean_of(x, n // 10)
@@ -133,5 +135,7 @@ def _describe_rows(x: Floats, counts: _Counts | None = None) -> Floats:
         variance = mean_of(squares) * n / (n - 1)
         skew, kurtosis = mean_of(squares * z) / variance**1.5, mean_of(squares**2) / variance**2 - 3
         sd = np.sqrt(variance) * unit
+        constant = is_constant(median, sd * np.sqrt(n - 1), n, single)
+        sd[constant], mad[constant], skew[constant], kurtosis[constant] = 0, 0, np.nan, np.nan
         location = [n, median + mean, sd, median, median + trimmed, mad]
         return np.hstack([*location, low, high, high - low, skew, kurtosis, sd / np.sqrt(n)])

@@ -12,6 +12,7 @@ from loadstone._base import Floats, Labels
 from loadstone._base.core import SUGGEST_DELETION, call_core
 from loadstone._core import ColumnSummaries
 from loadstone._data.cells import Cells, join_panels
+from loadstone._data.rounding import Flags, is_constant, without_rounding
 
 
 class Moments(NamedTuple):
@@ -36,6 +37,11 @@ class Moments(NamedTuple):
         """Return what `_core.summarize` would for the same rows."""
         counts, norms = np.full(len(self.mean), self.n_rows), np.sqrt(self.scatter.diagonal())
         return ColumnSummaries(counts, 1.0 * counts, self.mean, self.mean_remainder, norms)
+
+    def without_rounding(self, single: bool | Flags = False) -> "Moments":
+        """Clear the products of the columns that are constant but for rounding."""
+        constant = is_constant(self.mean, np.sqrt(self.scatter.diagonal()), self.n_rows, single)
+        return self._replace(scatter=without_rounding(self.scatter, constant))
 
     def merged(self, other: "Moments") -> "Moments":
         """Return the moments of both sets of rows together."""

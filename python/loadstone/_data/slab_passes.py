@@ -82,7 +82,11 @@ def first_pass(
     # The moments give the summaries too, unless a sum of squares underflowed.
     if isinstance(gram, Moments) and gram.scatter.diagonal().min() > 1e-200:
         return FirstPass(n, gram.summaries(), gram)
-    return FirstPass(n, _core.summarize(cells, weights[piece.rows], threads), gram)
+    summaries = _core.summarize(cells, weights[piece.rows], threads)
+    # What passes for rounding in one slab may be part of a column's real variation.
+    if isinstance(gram, Moments) and summaries.norm[gram.scatter.diagonal() == 0].any():
+        gram = None
+    return FirstPass(n, summaries, gram)
 
 
 def merge_first_passes(axis: int, parts: Iterable[FirstPass]) -> FirstPass:

@@ -113,7 +113,7 @@ class Slabs:
         if isinstance(cached, np.ndarray):
             return cached * cloud.factor**2
         # The cached moments are usable only if none of their squares underflowed.
-        if cached is not None and np.abs(np.log10(multiplier)).max() < 100:
+        if cached is not None and np.abs(np.log10(multiplier[multiplier > 0])).max() < 100:
             scale = multiplier * cloud.factor
             mean = ((cached.mean - center) + cached.mean_remainder) * scale + offset * cloud.factor
             return cached.scatter * np.outer(scale, scale) + cached.n_rows * np.outer(mean, mean)

@@ -11,6 +11,7 @@ from loadstone._base.core import SUGGEST_ANY_RULE
 from loadstone._base.tables import ratio
 from loadstone._core import Missing
 from loadstone._data import Rows
+from loadstone._data.rounding import constant_columns
 from loadstone._matrices.compute import correlate
 from loadstone._pca.effective_dof import column_dof
 from loadstone._pca.model import Model
@@ -63,6 +64,7 @@ def _project_by_scores(
     w = ~is_missing * weights[:, np.newaxis]  # A missing value has weight 0.
     if empty := np.flatnonzero(~w.any(axis=0)).tolist():
         raise InputError(f"every cell is missing in {name_columns(empty, labels)}")
+    constant = constant_columns(x, weights)
     x[is_missing] = 0
 
     def mean(values: Floats) -> Floats:
@@ -70,9 +72,13 @@ def _project_by_scores(
 
     if missing is Missing.mean:
         x, w = np.where(is_missing, mean(x), x), np.broadcast_to(weights[:, np.newaxis], x.shape)
-    if center is None:  # Subtracting one of its values first makes a constant column exactly zero.
+    if center is None:  # Subtracting one of its values first keeps a large mean's digits.
         x -= x[w.argmax(axis=0), np.arange(x.shape[1])]
-    x -= mean(x) if center is None else center
+        x -= mean(x)
+    else:
+        constant &= np.abs(mean(x) - center) <= np.ptp(np.where(w > 0, x, mean(x)), axis=0)
+        x -= center
+    x[:, constant] = 0
     largest = np.abs(x, where=w > 0, out=np.zeros_like(x)).max(axis=0)
     x /= np.where(largest > 0, largest, 1)  # This keeps the squares from overflowing.
 
