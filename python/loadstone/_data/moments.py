@@ -41,7 +41,10 @@ class Moments(NamedTuple):
     def without_rounding(self, single: bool | Flags = False) -> "Moments":
         """Clear the products of the columns that are constant but for rounding."""
         constant = is_constant(self.mean, np.sqrt(self.scatter.diagonal()), self.n_rows, single)
-        return self._replace(scatter=without_rounding(self.scatter, constant))
+        # As in the core, a float32 constant stays a float32 number, so that a merge can tell.
+        mean, remainder = self.mean.copy(), np.where(constant, 0, self.mean_remainder)
+        mean[constant & single] = mean[constant & single].astype(np.float32)
+        return Moments(self.n_rows, mean, remainder, without_rounding(self.scatter, constant))
 
     def merged(self, other: "Moments") -> "Moments":
         """Return the moments of both sets of rows together."""
