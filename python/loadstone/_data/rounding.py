@@ -22,7 +22,7 @@ def holds_float32(values: Floats) -> Flags:
 def is_constant(mean: Floats, norm: Floats, n: float | Floats, single: bool | Flags) -> Flags:
     """Say which columns vary by no more than rounding. `norm` is √Σ(x − mean)² of `n` values."""
     epsilon = np.where(single, np.finfo(np.float32).eps, np.finfo(np.float64).eps)
-    return (norm < LEAST_EXACT_NORM) & (norm <= 4 * epsilon * np.abs(mean) * np.sqrt(n))
+    return np.asarray((norm < LEAST_EXACT_NORM) & (norm <= 4 * epsilon * np.abs(mean) * np.sqrt(n)))
 
 
 def constant_columns(values: Floats, weights: Floats | None = None) -> Flags:
@@ -37,7 +37,7 @@ def constant_columns(values: Floats, weights: Floats | None = None) -> Flags:
         x -= np.einsum("ij,ij->j", w, x) / n
         norm = np.sqrt(np.einsum("ij,ij,ij->j", w, x, x)) * unit
     single = holds_float32(np.where(w > 0, values, 0))
-    return is_constant(first, norm, n, single) & ((first != 0) | ~x.any(axis=0))
+    return np.asarray(is_constant(first, norm, n, single) & ((first != 0) | ~x.any(axis=0)))
 
 
 def without_rounding(matrix: Floats, constant: Flags) -> Floats:
