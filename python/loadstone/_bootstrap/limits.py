@@ -11,8 +11,8 @@ from loadstone._base.tables import ratio
 
 # Sampling disperses eigenvalues, and resampling does so again, by the bootstrap's bias b. So the
 # replicates of an isolated eigenvalue lie 2b from the truth. Those of tied ones disperse √2 times
-# as far as the sample's, which makes (2 + √2)·b.
-_BIASES = 2 + np.sqrt(2)
+# as far as the sample's, which makes (2 + √2)·b. The rest allows for the error in b.
+_BIASES = 4
 
 
 def percentile_limits(replicates: Floats, level: float) -> Floats:
