@@ -32,7 +32,7 @@ void bind_correlation(py::module_& module) {
   bind_record<Correlation>(module);
   bind_record<Covariance>(module);
   module.def("correlation", &correlation, "rows"_a, "method"_a, "missing"_a, "threads"_a,
-             "empty_cells"_a, without_gil());
+             "empty_cells"_a, "for_scores"_a, without_gil());
   module.def("low_rank_completion", &completion, "matrix"_a, "pair_counts"_a, "threads"_a,
              without_gil());
   module.def("thin_pair_limit", &thin_pair_limit, "pair_counts"_a);

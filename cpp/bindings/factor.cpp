@@ -1,6 +1,5 @@
 // Factor analysis, and what its scores and fit statistics need afterwards.
 #include "factor/definiteness.hpp"
-#include "factor/observed_variables.hpp"
 #include "factor/score_weights.hpp"
 #include "linalg/blas_threads.hpp"
 #include "linalg/multiply.hpp"
@@ -11,7 +10,6 @@ namespace loadstone::python {
 RECORD(SolutionOptions, SolutionOptions, FIELD(extraction), FIELD(rotation), FIELD(scores),
        FIELD(correlation), FIELD(missing), FIELD(row_scores), FIELD(widest_pairwise),
        OPTIONAL_FIELD(pearson), OPTIONAL_FIELD(attenuation));
-RECORD(ObservedVariables, ObservedVariables, FIELD(pearson), FIELD(attenuation));
 RECORD(Factors, Factors, FIELD(loadings), FIELD(converged), FIELD(heywood),
        OPTIONAL_FIELD(smoothed), FIELD(dependent), OPTIONAL_FIELD(multiplied),
        FIELD(sum_of_squares));
@@ -59,7 +57,6 @@ void bind_factor(py::module_& module) {
   bind_options<FactorOptions>(module);
   bind_options<SolutionOptions>(module);
   bind_record<Factors>(module);
-  bind_record<ObservedVariables>(module);
   bind_record<ScoreBasis>(module);
   bind_record<Solution>(module);
   bind_record<Definiteness>(module);
@@ -68,8 +65,6 @@ void bind_factor(py::module_& module) {
   module.def("fa_of_matrix",
              py::overload_cast<View<const double>, Index, const SolutionOptions&>(&fa), "matrix"_a,
              "n_obs"_a, "options"_a, without_gil());
-  module.def("observed_variables", &observed_variables, "rows"_a, "method"_a, "missing"_a,
-             "thresholds"_a, "threads"_a, without_gil());
   module.def("score_mixing", &score_mixing, "method"_a, "with_loadings"_a, "covariance"_a,
              "rotation"_a, "phi"_a, without_gil());
   module.def("likelihood_discrepancy", &likelihood_discrepancy, "matrix"_a, "loadings"_a,

@@ -12,7 +12,8 @@ RECORD(Preparation, Preparation, FIELD(center), FIELD(scale), FIELD(ddof), FIELD
        OPTIONAL_FIELD(row_weights), OPTIONAL_FIELD(column_weights));
 RECORD(Correlation, Correlation, OPTIONAL_FIELD(matrix), FIELD(rows_used),
        OPTIONAL_FIELD(pair_counts), FIELD(thresholds), FIELD(standardization), FIELD(has_missing),
-       OPTIONAL_FIELD(unblended), OPTIONAL_FIELD(sparse_pairs));
+       OPTIONAL_FIELD(unblended), OPTIONAL_FIELD(sparse_pairs), OPTIONAL_FIELD(pearson),
+       OPTIONAL_FIELD(attenuation));
 RECORD(PcaOptions, PcaOptions, FIELD(preparation), FIELD(components), FIELD(variance_share),
        FIELD(scores), FIELD(solver), FIELD(threads), FIELD(seed), FIELD(correlation));
 RECORD(FactorOptions, FactorOptions, FIELD(factors), FIELD(extraction), FIELD(convention),

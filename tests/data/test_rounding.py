@@ -126,3 +126,25 @@ def test_python_and_the_core_draw_the_same_line(dtype):
     constant = np.diag(ls.covariance(x).matrix) == 0
     assert 4 < constant.sum() < 10
     assert (constant == constant_columns(x.astype(float))).all()
+
+
+def test_a_matrix_with_means():
+    x = with_total()[0]
+    given = ls.Covariance(np.cov(x.T), 60, x.mean(axis=0))
+    expected = ls.pca(x[:, :4], 3).eigenvalues
+    assert_allclose(ls.pca(given, 3, scale=True).eigenvalues, expected)
+
+
+@pytest.mark.parametrize("dtype", [np.float64, np.float32])
+def test_a_sum_of_covariances(dtype):
+    parts = [ls.Covariance.from_chunks([part]) for part in np.split(with_total(dtype)[0], 30)]
+    assert not sum(parts).matrix.iloc[-1].any()
+
+
+@pytest.mark.parametrize("name", ["PCA", "FactorAnalysis"])
+@pytest.mark.parametrize("columns", [[0, 1, 4], [0, 1, 2, 4], [4, 4], [4]])
+def test_the_estimators(name, columns):
+    estimator = getattr(pytest.importorskip("loadstone.sklearn"), name)
+    found, expected = (estimator(1).fit(x[:, columns]) for x in with_total())
+    assert_allclose(found.components_, expected.components_, atol=1e-9)
+    assert_allclose(found.noise_variance_, expected.noise_variance_)

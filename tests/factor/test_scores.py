@@ -81,3 +81,11 @@ def test_only_components_of_the_values_themselves_equal_their_scores():
     _, x, _ = sample("binary", 2000)
     np.testing.assert_allclose(ls.pca(x, 2).rotate("oblimin").score_adequacy, 1)
     assert ls.pca(ls.correlation(x, "polychoric"), 2).rotate().score_adequacy.isna().all()
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_the_fit_of_a_matrix_scores_as_the_fit_of_its_rows(kind):
+    factors, x, correlation = sample(kind)
+    fit = ls.fa(ls.correlation(x, correlation), 2, score_method="anderson")
+    np.testing.assert_allclose(np.cov(fit.transform(x).T), np.eye(2), atol=1e-9)
+    assert_adequacy_is_true(fit, factors, fit.transform(x))

@@ -46,3 +46,9 @@ def test_groups_are_plotted_without_labels():
     texts = {each.get_text() for each in figure.findobj(lambda each: hasattr(each, "get_text"))}
     assert "Murder" in texts
     assert not texts & set(ARRESTS.index)
+
+
+@pytest.mark.parametrize("suffix", ["html", "csv"])
+def test_a_pca_has_individuals_unless_told_otherwise(tmp_path, suffix):
+    assert states_in(COMPONENTS.export(tmp_path / f"with.{suffix}")) == ["Alabama", "Texas"]
+    assert states_in(COMPONENTS.export(tmp_path / f"without.{suffix}", individuals=False)) == []

@@ -42,12 +42,17 @@ struct Correlation {
   /// borrowed.
   Matrix<double> unblended;
   std::vector<Index> sparse_pairs;  ///< i, j, i, j, …: the pairs whose empty cells were filled
+
+  // Factor scores sum the observed values. So for other methods than Pearson's they need these.
+  Matrix<double> pearson;  ///< the correlations of the observed values
+  Vector attenuation;      ///< each variable's loadings as observed, over those as analysed
 };
 
-/// Computes the correlation matrix of the columns. Throws InputError.
+/// Computes the correlation matrix of the columns. `for_scores` adds `pearson` and `attenuation`.
+/// Throws InputError.
 Correlation correlation(const Source& data, CorrelationMethod method = CorrelationMethod::pearson,
                         Missing missing = Missing::pairwise, int threads = 0,
-                        EmptyCells empty_cells = EmptyCells::shrunk);
+                        EmptyCells empty_cells = EmptyCells::shrunk, bool for_scores = false);
 
 /// This says how correlations were computed, for a test that needs their sampling covariance.
 struct CorrelationSettings {

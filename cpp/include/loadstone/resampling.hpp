@@ -72,9 +72,10 @@ struct Recipe {
 
 /// Refits resamples of the rows, and aligns each to the p × k `reference` in order and sign.
 ///
-/// A column holds one replicate: its loadings, each factor's explained variance, and the factors'
-/// correlations, each column-major; or NaN if it failed or did not converge. One more column comes
-/// first, for the original sample. Throws InputError if that cannot be fitted.
+/// A column holds one replicate: its loadings, each factor's explained variance, the factors'
+/// correlations, and the standard error by which to studentise each variance's logarithm, each
+/// column-major; or NaN if it failed or did not converge. One more column comes first, for the
+/// original sample. Throws InputError if that cannot be fitted.
 Matrix<double> bootstrap(const Source& data, const Recipe& recipe, View<const double> reference,
                          const Draws& draws);
 

@@ -5,6 +5,7 @@
 #include <functional>
 #include <numeric>
 
+#include "correlation/attenuation.hpp"
 #include "correlation/normal.hpp"
 #include "correlation/pearson.hpp"
 #include "correlation/polychoric.hpp"
@@ -123,10 +124,10 @@ void complete_thin_pairs(int threads, Correlation& result) {
 }  // namespace
 
 Correlation correlation(const Source& source, CorrelationMethod method, Missing missing,
-                        int threads, EmptyCells empty_cells) {
+                        int threads, EmptyCells empty_cells, bool for_scores) {
   if (is_latent(method) && missing == Missing::mean)
     throw InputError("a mean is not a level of an ordinal item; delete pairwise or listwise");
-  require_matrices(source.cols(), method == CorrelationMethod::pearson ? 1 : 3);
+  require_matrices(source.cols(), method == CorrelationMethod::pearson ? 1 : 3 + for_scores);
   if (method != CorrelationMethod::pearson)
     require_memory(16.0 * source.rows() * source.cols(), "take Pearson's",
                    "the ranks behind these correlations");
@@ -146,6 +147,13 @@ Correlation correlation(const Source& source, CorrelationMethod method, Missing 
     else
       spearman(columns, levels, threads, result);
     mirror_lower_triangle(result.matrix.view());
+    if (for_scores) {
+      Correlation of_values;
+      pearson(data, missing == Missing::pairwise, threads, of_values);
+      if (of_values.pair_counts.rows() > 0) complete_thin_pairs(threads, of_values);
+      result.pearson = std::move(of_values.matrix);
+      result.attenuation = attenuations(levels, result.thresholds);
+    }
   }
   if (result.pair_counts.rows() > 0) complete_thin_pairs(threads, result);
   result.rows_used = data.source->rows();

@@ -4,7 +4,6 @@
 #include <numbers>
 
 #include "data/checks.hpp"
-#include "factor/observed_variables.hpp"
 #include "linalg/blas_threads.hpp"
 #include "linalg/eigenvalues.hpp"
 #include "linalg/multiply.hpp"
@@ -163,22 +162,16 @@ void add_scores(Solution& fit, View<const double> correlations, View<const doubl
 void add_scores_of_rows(Solution& fit, View<const double> r, const Source& data,
                         const SolutionOptions& options) {
   const Convention convention = options.extraction.convention;
+  const Matrix<double>& pearson = fit.correlations.pearson;
   if (convention != Convention::r || !is_latent(options.correlation) || !options.scores) {
-    ObservedVariables observed;
-    if (options.scores && convention == Convention::none &&
-        options.correlation != CorrelationMethod::pearson)
-      observed = observed_variables(data, options.correlation, options.missing,
-                                    fit.correlations.thresholds, options.extraction.threads);
     SolutionOptions with_observed = options;
-    with_observed.pearson = observed.pearson.view();
-    with_observed.attenuation = std::move(observed.attenuation);
+    with_observed.pearson = convention == Convention::none ? pearson.view() : View<const double>();
+    with_observed.attenuation =
+        convention == Convention::none ? fit.correlations.attenuation : Vector();
     add_scores(fit, r, fit.unrotated.solved.view(), &data, with_observed);
     return;
   }
   // psych weights the raw scores by Pearson's correlations, whichever were analysed.
-  const Matrix<double> pearson =
-      correlation(data, CorrelationMethod::pearson, options.missing, options.extraction.threads)
-          .matrix;
   const SerialBlas serial;
   const Matrix<double> inverse = symmetric_power(Matrix<double>::copy_of(pearson.view()), -1);
   add_scores(fit, pearson.view(), multiply(inverse.view(), fit.unrotated.loadings.view()).view(),

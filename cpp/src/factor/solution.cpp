@@ -79,8 +79,9 @@ Solution fa(const Source& data, const SolutionOptions& options) {
   }
   const int threads = options.extraction.threads;
   const bool as_r = options.extraction.convention == Convention::r;
-  Correlation correlations = correlation(data, options.correlation, options.missing, threads,
-                                         as_r ? EmptyCells::half_row : EmptyCells::shrunk);
+  Correlation correlations =
+      correlation(data, options.correlation, options.missing, threads,
+                  as_r ? EmptyCells::half_row : EmptyCells::shrunk, options.scores.has_value());
   View<const double> r =
       (correlations.unblended.rows() > 0 ? correlations.unblended : correlations.matrix).view();
   SolutionOptions with_counts = options;

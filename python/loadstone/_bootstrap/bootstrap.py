@@ -74,7 +74,8 @@ def bootstrap(
         unrotated, rotation = result._unrotated, result._rotated.options
         recipe, preprocessor, labels = unrotated.recipe, unrotated.preprocessor, unrotated.labels
         variances = unrotated.variances
-        explained, phi = result.variance["ss_loadings"], result.factor_correlations
+        phi = result.factor_correlations
+        explained = pd.Series(result._explained, phi.index, name="ss_loadings", copy=True)
     else:
         raise InputError(f"result must be a PCA or a Solution, not {type(result).__name__}")
 

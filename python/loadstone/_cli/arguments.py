@@ -1,6 +1,6 @@
 """The commands and their options. An option that is not given keeps the Python call's default."""
 
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from collections.abc import Sequence
 from importlib import import_module
 from typing import NoReturn
@@ -50,6 +50,9 @@ def _add_files(parser: ArgumentParser) -> None:
     parser.add_argument("file", type=path, metavar="FILE", help="CSV, TSV, Excel or Parquet")
     parser.add_argument("-o", "--out", type=path, action="append", default=[], metavar="PATH",
                         help="export to .html, .xlsx, .csv or .tsv; repeat it for several")
+    parser.add_argument("--individuals", action=BooleanOptionalAction,
+                        help="export the rows' labels and scores (default: yes, but not in the "
+                             "HTML report of factors or rotated components)")
 
 
 def _add_columns(parser: ArgumentParser) -> None:

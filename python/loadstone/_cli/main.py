@@ -67,7 +67,13 @@ def _run(options: Namespace) -> None:
             settings, paths = [f"Data: {options.file.name}", *layout_notes, *notes], list[Path]()
             for out in dict.fromkeys(options.out):
                 keep = [options.file, *paths]
-                paths += result.export(out, color=data.group, notes=settings, keep=keep)
+                paths += result.export(
+                    out,
+                    color=data.group,
+                    notes=settings,
+                    keep=keep,
+                    individuals=options.individuals,
+                )
     if options.out:
         print("\nWrote", *paths, sep="\n  " if len(paths) > 1 else " ", flush=True)
     for note in layout_notes:

@@ -52,7 +52,9 @@ def fit_factors(
         matrix = correlate(source, method, missing, threads)
         values, preprocessor = matrix.own_values, matrix.preprocessor
         counted = options._replace(
-            extraction=options.extraction._replace(pair_counts=matrix.pair_counts)
+            extraction=options.extraction._replace(pair_counts=matrix.pair_counts),
+            pearson=matrix.pearson,
+            attenuation=matrix.attenuation,
         )
         fit = call_core(_core.fa_of_matrix, values, matrix.n_obs or 0, counted, labels=labels)
     else:

@@ -104,7 +104,7 @@ def correlation(
     1  1.0  1.0
     """
     options = check_correlation_options(method, missing, threads)
-    matrix = correlate(read_rows(data), *options)
+    matrix = correlate(read_rows(data), *options, for_scores=True)
     warn_caller(matrix.warnings())
     return Correlation._of(matrix._replace(source=matrix.source and matrix.source.kept()))
 
@@ -153,13 +153,13 @@ def correlate(
     missing: Missing,
     threads: int,
     empty_cells: _core.EmptyCells = _core.EmptyCells.shrunk,
+    for_scores: bool = False,
 ) -> MatrixData:
     """Compute the correlations of rows, or convert a ready matrix to correlations."""
     if isinstance(source, Rows):
         rows = load_for_correlations(source, method, missing, threads)
-        result = call_core(
-            _core.correlation, rows, method, missing, threads, empty_cells, labels=rows.columns
-        )
+        arguments = rows, method, missing, threads, empty_cells, for_scores
+        result = call_core(_core.correlation, *arguments, labels=rows.columns)
         return matrix_data(result, rows, method, missing)
     method = method_for(source, method)
     if source.method:
@@ -189,5 +189,7 @@ def matrix_data(
         thresholds=result.thresholds,
         unblended=result.unblended,
         sparse_pairs=result.sparse_pairs,
+        pearson=result.pearson,
+        attenuation=result.attenuation,
         source=SourceRows(rows),
     )

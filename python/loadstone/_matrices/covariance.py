@@ -14,6 +14,7 @@ from loadstone._data.cells import level_numbers
 from loadstone._data.labels import label_view, per_label, positions_of
 from loadstone._data.moments import Moments
 from loadstone._data.preprocessor import Preprocessor, centering
+from loadstone._data.rounding import holds_float32, is_constant, without_rounding
 from loadstone._data.streams import stream_moments
 from loadstone._matrices.correlation import SymmetricMatrix
 from loadstone._matrices.data import MatrixData
@@ -54,7 +55,12 @@ class Covariance(SymmetricMatrix):
                 expected = f"one number for each of the {data.n_columns} columns"
                 raise InputError(f"means needs {expected}, and has {len(center)}")
             data.refuse(~np.isfinite(center), "the means are not finite")
-            self._data = data._replace(preprocessor=Preprocessor(centering(center), data.columns))
+            n = max(data.n_obs or 2, 2)
+            constant = is_constant(center, sd * np.sqrt(n - 1), n, single=False)
+            self._data = data._replace(
+                values=without_rounding(data.values, constant),
+                preprocessor=Preprocessor(centering(center), data.columns),
+            )
 
     @classmethod
     def from_chunks(
@@ -110,7 +116,9 @@ class Covariance(SymmetricMatrix):
             b = Moments(b.n_rows, b.mean[order], b.mean_remainder[order], scatter)
         _require_same_coding(first, second)
         labelled = second if first.columns is None else first
-        return self._of_moments(a.merged(b), labelled, self._data.ddof)
+        is_flat = (a.scatter.diagonal() == 0) & (b.scatter.diagonal() == 0)
+        both = a.merged(b).without_rounding(is_flat & holds_float32(np.array([a.mean, b.mean])))
+        return self._of_moments(both, labelled, self._data.ddof)
 
     def __radd__(self, zero: int) -> "Covariance":
         return self if isinstance(zero, int) and zero == 0 else NotImplemented  # `sum` starts at 0.

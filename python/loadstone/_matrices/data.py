@@ -38,6 +38,9 @@ class MatrixData(NamedTuple):
     """These are `values` with its own correlation for each pair that has one, if that differs."""
     sparse_pairs: NDArray[np.int64] | None = None
     """These are i, j, i, j, … for the pairs whose tables have cells that may be empty by chance."""
+    pearson: Floats | None = None
+    attenuation: Floats | None = None
+    """Scores need these two, if the correlations are not those of the values themselves."""
     source: SourceRows | None = None
     """Whatever outlives the call must replace this with `source.kept()`."""
 

@@ -153,7 +153,12 @@ def _tables(result: Any, model: Model) -> Iterator[Table]:
         )
     if model.fit.scores is None and not model.lazy:
         return
-    few = model.n_rows <= _MOST_ROWS_FOR_DETAIL
+    for of_rows in _row_tables(result, model):
+        yield of_rows._replace(of_individuals=True)
+
+
+def _row_tables(result: Any, model: Model) -> Iterator[Table]:
+    table, few = partial(Table.of, result), model.n_rows <= _MOST_ROWS_FOR_DETAIL
     yield table("Scores", "rows.coordinates", "The rows' coordinates.")
     for name, caption in {
         "cos2": "The share of each row's squared distance on a component.",

@@ -118,7 +118,9 @@ class Supplementary(Result):
     def _tables(self) -> list[Table]:
         prefixes = {"rows": "Suppl. row", "variables": "Suppl. variable", "categories": "Category"}
         return [
-            Table.of(part, f"{prefix} {name}", name, f"Of the supplementary {kind}.")
+            Table.of(part, f"{prefix} {name}", name, f"Of the supplementary {kind}.")._replace(
+                of_individuals=kind == "rows"
+            )
             for kind, prefix in prefixes.items()
             if (part := getattr(self, kind, None))
             for name in part._table_names

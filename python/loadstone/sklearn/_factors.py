@@ -11,7 +11,7 @@ from loadstone._data import Observations, Preprocessor, Rows, read_rows
 from loadstone._factor.extraction import fit_factors
 from loadstone._pca.decomposition import fit_pca
 from loadstone.sklearn._gaussian import Gaussian
-from loadstone.sklearn._validation import column_ranges, require_finite
+from loadstone.sklearn._validation import find_constants, require_finite
 
 # scikit-learn gives a constant column this noise variance, so that the likelihood stays finite.
 _MIN_NOISE = 1e-12
@@ -47,8 +47,8 @@ def extract_factors(
         return _fit_saturated(rows, seed) if k == max_k else _extract(rows, k, extraction, seed)
     except InputError:
         require_finite(estimator, cells)
-        mean, maxima = column_ranges(cells)
-        varies = mean != maxima
+        mean, constant = find_constants(cells)
+        varies = ~constant
         if varies.all():
             raise
     subset = extract_factors(estimator, np.asarray(cells)[:, varies], k, extraction, seed)
@@ -105,7 +105,7 @@ def _fit_saturated(rows: Rows, seed: int) -> Factors:
 def _fit_null_model(cells: Floats) -> Factors:
     """Fit the model without factors."""
     n, p = cells.shape
-    variances = (cells - cells[0]).var(axis=0)  # The shift gives a constant column exactly 0.
+    variances = np.where(find_constants(cells)[1], 0, (cells - cells[0]).var(axis=0))
     noise = np.where(variances > 0, variances, _MIN_NOISE)
     likelihood = -n * (np.log(2 * np.pi * noise) + variances / noise).sum() / 2
     return Factors(cells.mean(axis=0), np.sqrt(variances), np.zeros((p, 0)), noise, likelihood)

@@ -8,7 +8,7 @@ from loadstone import _core
 from loadstone._base import Floats, InputError
 from loadstone._data import Observations, read_rows
 from loadstone._pca.decomposition import fit_pca
-from loadstone.sklearn._validation import column_ranges, require_finite
+from loadstone.sklearn._validation import find_constants, require_finite
 
 _UNSCALED = _core.Preparation(scale=False)
 
@@ -37,8 +37,8 @@ def fit_spectrum(
         fit = fit_pca(read_rows(Observations(cells)), options)[0].fit
     except InputError:
         require_finite(estimator, cells)
-        minima, maxima = column_ranges(cells)
-        if (minima != maxima).any():
+        minima, constant = find_constants(cells)
+        if not constant.all():
             raise
         return Spectrum(minima, np.zeros(count or 1), np.eye(count or 1, p), 0, None)
     mean = fit.standardization.center - fit.standardization.offset

@@ -13,6 +13,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from loadstone._base import InputError
 from loadstone._base.options import choice, real_number, whole_number
 from loadstone._data.cells import frame_panels
+from loadstone._data.rounding import constant_columns
 from loadstone._data.sparse_cells import is_sparse, sparse_panel
 
 SINGLE, DOUBLE = np.dtype(np.float32), np.dtype(np.float64)
@@ -63,11 +64,19 @@ def require_finite(estimator: Any, cells: Any) -> None:
         assert_all_finite(values, estimator_name=type(estimator).__name__, input_name="X")
 
 
-def column_ranges(cells: Any) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-    """Return each column's minimum and maximum."""
+def find_constants(cells: Any) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
+    """Return each column's minimum, and whether it is constant, at least but for rounding."""
     extremes = cells.min(axis=0), cells.max(axis=0)
     minima, maxima = (np.array(x.toarray() if is_sparse(cells) else x, float) for x in extremes)
-    return minima.ravel(), maxima.ravel()
+    minima, maxima = minima.ravel(), maxima.ravel()
+    constant = minima == maxima
+    # Only a column without zeros can vary by rounding, so a sparse matrix stays sparse.
+    if len(others := np.flatnonzero(~constant & ((minima > 0) | (maxima < 0)))):
+        values = (
+            cells.tocsc()[:, others].toarray() if is_sparse(cells) else np.asarray(cells)[:, others]
+        )
+        constant[others] = constant_columns(values.astype(float))
+    return minima, constant
 
 
 def make_seed(random_state: object) -> int:

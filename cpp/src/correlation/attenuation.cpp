@@ -1,14 +1,11 @@
 // If x is an increasing function of a normal variable y, then cor(x, f) = cor(x, y)·cor(y, f) for
 // any factor f that is jointly normal with y (Stein's lemma). Ranks are such a function too.
-#include "factor/observed_variables.hpp"
+#include "correlation/attenuation.hpp"
 
 #include <cmath>
 
-#include "correlation/levels.hpp"
 #include "correlation/normal.hpp"
 #include "correlation/spearman.hpp"
-#include "linalg/blas_threads.hpp"
-#include "passes/prepared_data.hpp"
 
 namespace loadstone {
 namespace {
@@ -46,29 +43,19 @@ double correlation_with_normal(const Levels& levels, Vector scores, const Vector
 
 }  // namespace
 
-ObservedVariables observed_variables(const Source& source, CorrelationMethod method,
-                                     Missing missing, const std::vector<Vector>& thresholds,
-                                     int threads) {
-  const bool of_ranks = method == CorrelationMethod::spearman;
-  if (!of_ranks && std::ssize(thresholds) != source.cols())
-    throw InputError("the thresholds are not those of these variables");
-  ObservedVariables observed{
-      correlation(source, CorrelationMethod::pearson, missing, threads).matrix,
-      Vector(source.cols(), 1.0)};
-  const SerialBlas serial;
-  const PreparedData data = prepare_for_correlations(source, missing, threads);
-  const Matrix<double> columns = raw_columns(data, missing == Missing::mean);
-  const std::vector<Levels> levels = levels_of_columns(columns.view(), threads);
-  for (Index j = 0; j < source.cols(); ++j) {
+Vector attenuations(const std::vector<Levels>& levels, const std::vector<Vector>& thresholds) {
+  const bool of_ranks = thresholds.empty();
+  Vector ratios(levels.size(), 1.0);
+  for (Index j = 0; j < std::ssize(levels); ++j) {
     if (!of_ranks && thresholds[j].empty()) continue;
     const Vector densities = threshold_densities(levels[j]);
-    observed.attenuation[j] = correlation_with_normal(levels[j], levels[j].values, densities);
+    ratios[j] = correlation_with_normal(levels[j], levels[j].values, densities);
     if (!of_ranks) continue;
     Vector ranks = levels[j].counts;
     counts_to_ranks(ranks);
-    observed.attenuation[j] /= correlation_with_normal(levels[j], std::move(ranks), densities);
+    ratios[j] /= correlation_with_normal(levels[j], std::move(ranks), densities);
   }
-  return observed;
+  return ratios;
 }
 
 }  // namespace loadstone
