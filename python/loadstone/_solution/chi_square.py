@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from loadstone import _core
+from loadstone._base import Floats
 
 
 class ChiSquareTest(NamedTuple):
@@ -81,13 +82,25 @@ def robust_test(parts: _core.FitTest, n: int, k: int, dof: int) -> ChiSquareTest
 
     quadratic = float(residuals @ residuals) / 2
     test = _scale_and_shift(quadratic, n - 1, mean, variance, dof)
-    # The fit indices are defined by F, so it is evaluated at the residuals without their noise.
-    per_quadratic = 1 / parts.mean_weight
-    if (misfit := quadratic - mean / (n - 1)) > 1e-12:
-        shrunken = np.maximum(residuals * np.sqrt(misfit * per_quadratic / quadratic), -0.95)
-        per_quadratic = float((shrunken - np.log1p(shrunken)).sum()) / misfit
-    per_unit = test.discrepancy_per_unit * per_quadratic
-    return test._replace(discrepancy_per_unit=per_unit, by_likelihood=False)
+    ratio = _likelihood_per_quadratic(residuals, mean / (n - 1), p - k, parts.mean_weight)
+    return test._replace(
+        discrepancy_per_unit=test.discrepancy_per_unit * ratio, by_likelihood=False
+    )
+
+
+def _likelihood_per_quadratic(residuals: Floats, noise: float, rank: int, weight: float) -> float:
+    """Estimate the population's F = Σ(δ − ln(1 + δ)), by which fit indices are defined, over Q.
+
+    F and Q = ½·Σδ² differ only through large δ. Noise of variance σ² moves such an eigenvalue to
+    δ + σ²/δ, and leaves the others within ±2σ (Féral and Péché, 2007). `noise` is Q's null mean.
+    """
+    misfit, squared_edge = (float(residuals @ residuals) / 2 - noise) / weight, 8 * noise / rank
+    outside = residuals[residuals**2 > squared_edge]
+    if misfit < 1e-12 or not outside.any():
+        return 1 / weight
+    large = outside * (1 + np.sqrt(1 - squared_edge / outside**2)) / (2 * np.sqrt(weight))
+    large = np.maximum(large * min(np.sqrt(2 * misfit / (large @ large)), 1), -0.95)
+    return float(1 + (large - np.log1p(large) - large**2 / 2).sum() / misfit) / weight
 
 
 def is_too_heavy(parts: _core.FitTest, n: int) -> bool:
