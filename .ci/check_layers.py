@@ -30,7 +30,7 @@ PUBLIC_HEADERS = {
     **dict.fromkeys(["cells", "errors", "matrix", "source", "standardization", "views"], "types"),
     **dict.fromkeys(["covariance", "scorer"], "pca"),
     "solution": "factor",
-    "parallel_analysis": "resampling",
+    **dict.fromkeys(["nest", "parallel_analysis"], "resampling"),
 }
 
 

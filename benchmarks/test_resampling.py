@@ -56,7 +56,7 @@ def test_factors_of_bfi_per_1000_draws(compare, in_r):
 
 def test_retention_of_bfi(compare, in_r):
     data = bfi_items()
-    compare(lambda: ls.retention(data, iterations=100), "psych", in_r("retention", data, 9), np.nan)
+    compare(lambda: ls.retention(data), "psych", in_r("retention", data, 9), 5)
 
 
 def test_100_replicates_of_bfi(compare, in_r):

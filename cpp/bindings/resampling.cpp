@@ -1,6 +1,7 @@
-// Parallel analysis, the bootstrap, and the null distribution of a fit's discrepancy.
+// Parallel analysis, NEST, the bootstrap, and the null distribution of a fit's discrepancy.
 #include <pybind11/functional.h>
 
+#include "loadstone/nest.hpp"
 #include "loadstone/parallel_analysis.hpp"
 #include "options.hpp"
 
@@ -12,10 +13,14 @@ RECORD(Draws, Draws, FIELD_AS("iterations", count, false), FIELD(seed), FIELD(th
 RECORD(Design, Design, FIELD(rows), FIELD(cols), FIELD(method), FIELD(missing), FIELD(thresholds),
        OPTIONAL_FIELD(cells));
 RECORD(ParallelOptions, ParallelOptions, FIELD(model), FIELD(quantile), FIELD(scale), FIELD(draws),
-       FIELD(permute), FIELD(correlation), FIELD(missing), OPTIONAL_FIELD(scale_values));
+       FIELD(permute), FIELD(correlation), FIELD(missing), OPTIONAL_FIELD(scale_values),
+       FIELD(assume_normal), FIELD(convention));
 RECORD(ParallelAnalysis, ParallelAnalysis, FIELD(retained), FIELD(least_plausible),
        FIELD(most_plausible), FIELD(observed), FIELD(means), FIELD(thresholds), FIELD(rows_used),
-       FIELD(has_missing), FIELD(standardized));
+       FIELD(has_missing), FIELD(standardized), FIELD(permuted), FIELD(null_is_doubtful),
+       FIELD(draws), FIELD(filled_means));
+RECORD(NestOptions, NestOptions, FIELD(quantile), FIELD(draws), FIELD(missing));
+RECORD(Nest, Nest, FIELD(factors), FIELD(close), FIELD(p_values));
 RECORD(Recipe, Recipe, FIELD(fit), FIELD(method), FIELD(missing), FIELD(rotation));
 
 void bind_resampling(py::module_& module) {
@@ -25,7 +30,14 @@ void bind_resampling(py::module_& module) {
   bind_record<Design>(module);
   bind_options<ParallelOptions>(module);
   bind_record<ParallelAnalysis>(module);
+  bind_options<NestOptions>(module);
+  bind_record<Nest>(module);
   bind_record<Recipe>(module);
+  module.def("nest", py::overload_cast<const Source&, const NestOptions&>(&nest), "rows"_a,
+             "options"_a, without_gil());
+  module.def("nest_of_matrix",
+             py::overload_cast<View<const double>, const Design&, const NestOptions&>(&nest),
+             "matrix"_a, "design"_a, "options"_a, without_gil());
   module.def("parallel_analysis",
              py::overload_cast<const Source&, const ParallelOptions&>(&parallel_analysis), "rows"_a,
              "options"_a, without_gil());

@@ -16,6 +16,7 @@
 #include "loadstone/errors.hpp"
 #include "loadstone/factor.hpp"
 #include "loadstone/model.hpp"
+#include "loadstone/nest.hpp"
 #include "loadstone/parallel_analysis.hpp"
 #include "loadstone/pca.hpp"
 #include "loadstone/resampling.hpp"

@@ -12,11 +12,16 @@ struct ParallelOptions {
   Draws draws = {};
 
   // These options apply only to rows of data.
-  bool permute = false;  ///< shuffle each column, in place of drawing normal numbers
+  bool permute = false;  ///< always shuffle each column, in place of drawing normal numbers
   CorrelationMethod correlation = CorrelationMethod::pearson;
   Missing missing = Missing::pairwise;
 
   Vector scale_values = {};  ///< for components, divisors that replace the standard deviations
+
+  /// By default, columns whose tails are too heavy for normal draws are shuffled. This forbids it.
+  bool assume_normal = false;
+  /// `r` reduces the matrix as psych does, assumes normality, and always deletes pairwise if asked.
+  Convention convention = Convention::none;
 };
 
 struct ParallelAnalysis {
@@ -29,6 +34,11 @@ struct ParallelAnalysis {
   Index rows_used = 0;
   bool has_missing = false;  ///< whether the draws were given the data's missing values
   bool standardized = true;  ///< false if the eigenvalues are those of covariances
+
+  bool permuted = false;          ///< whether the draws shuffled the columns
+  bool null_is_doubtful = false;  ///< whether they should have, but the data is too large
+  Index draws = 0;                ///< fewer than were asked for, if large data had to be shuffled
+  bool filled_means = false;  ///< whether means replaced pairwise deletion, as they do in wide data
 };
 
 /// Analyses rows. The draws match their size, variances, missing values, correlation method and

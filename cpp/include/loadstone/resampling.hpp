@@ -40,7 +40,7 @@ struct Design {
 
 enum class RetentionModel {
   components,  ///< eigenvalues of the matrix
-  factors,     ///< eigenvalues of R with one minres factor's communalities on its diagonal
+  factors,     ///< eigenvalues of R with one factor's communalities on its diagonal
 };
 
 struct NullOptions {
@@ -48,6 +48,8 @@ struct NullOptions {
   bool permute = false;  ///< shuffle each column, in place of drawing normal numbers
   Vector spread = {};    ///< each column's standard deviation in every draw; empty for 1
   Index ranks = 0;       ///< how many eigenvalues to keep
+  /// The one factor has equal uniquenesses, or under `r` is fitted by minres, as psych's is.
+  Convention convention = Convention::none;
 };
 
 /// Returns the largest eigenvalues of uncorrelated data, a column per draw. Throws InputError.
@@ -59,8 +61,10 @@ constexpr bool reduced_without_matrix(Index rows, Index cols) { return cols >= r
 
 /// Returns the `ranks` largest eigenvalues under RetentionModel::factors, of a correlation matrix
 /// or of wide rows.
-Vector factor_eigenvalues(View<const double> correlations, Index ranks);
-Vector factor_eigenvalues(const Source& data, Missing missing, Index ranks, int threads = 0);
+Vector factor_eigenvalues(View<const double> correlations, Index ranks,
+                          Convention convention = Convention::none);
+Vector factor_eigenvalues(const Source& data, Missing missing, Index ranks, int threads = 0,
+                          Convention convention = Convention::none);
 
 /// Returns the likelihood discrepancy F of fits to normal samples from the correlations
 /// `population`. It is NaN for a sample that cannot be analysed.

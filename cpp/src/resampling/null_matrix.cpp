@@ -6,14 +6,17 @@
 #include "linalg/multiply.hpp"
 #include "loadstone/errors.hpp"
 #include "parallel/parallel_for.hpp"
-#include "passes/prepared_data.hpp"
+#include "resampling/column_shapes.hpp"
 
 namespace loadstone {
 
-NullPlan::NullPlan(const Design& null_design, const NullOptions& options)
+NullPlan::NullPlan(const Design& null_design, const NullOptions& options, const PreparedData* data,
+                   bool sparse)
     : design(null_design),
       permute(options.permute),
       factors(options.model == RetentionModel::factors),
+      convention(options.convention),
+      gaps(null_design.cells, null_design.cols),
       column_sd(null_design.cols, 1) {
   if (!options.spread.empty()) {
     if (std::ssize(options.spread) != design.cols)
@@ -24,34 +27,52 @@ NullPlan::NullPlan(const Design& null_design, const NullOptions& options)
     unit = unit_of(options.spread);
     for (Index j = 0; j < design.cols; ++j) column_sd[j] = options.spread[j] / unit;
   }
-  const View<const double> cells = design.cells;
-  bool complete_pearson = design.method == CorrelationMethod::pearson;
-  for (Index j = 0; j < cells.cols && complete_pearson; ++j)
-    complete_pearson = std::none_of(&cells(0, j), &cells(0, j) + cells.rows,
-                                    [](double x) { return std::isnan(x); });
-  const bool tall = design.rows > design.cols;
-  if (!complete_pearson)
-    sampler = Sampler::general;
-  else if (tall && !permute)
-    sampler = Sampler::wishart;
-  else
-    sampler = (factors ? reduced_without_matrix(design.rows, design.cols) : !tall)
-                  ? Sampler::wide_columns
-                  : Sampler::tall_columns;
+  sampler = choose_sampler(sparse);
+  if (!permute || sampler == Sampler::general) return;
+  if (data) {
+    read_columns(*data);
+  } else {
+    const DenseSource source({design.cells});
+    read_columns(prepare_for_correlations(source, Missing::mean, 1));
+  }
+}
 
-  if (!permute || !complete_pearson) return;
-  const DenseSource source({cells});
-  const PreparedData data = prepare_for_correlations(source, Missing::error, 1);
-  const Cloud cloud(source, data.standardization, false, 1 / std::sqrt(data.divisor),
-                    Points::columns);
-  copy(Cloud::Reader<float>(cloud).read({0, design.rows}, {0, design.cols}),
-       unit_columns.reshape(design.rows, design.cols));
+NullPlan::Sampler NullPlan::choose_sampler(bool sparse) {
+  if (design.method != CorrelationMethod::pearson) return Sampler::general;
+  if (sparse) return Sampler::sparse_columns;
+  const bool tall = design.rows > design.cols, complete = gaps.incomplete_rows == 0;
+  if (tall && !permute) {
+    if (complete) return Sampler::wishart;
+    // Pairs with very few rows need float64, and `correlation`'s rules for them.
+    pair_counts = gaps.pair_counts(design.rows);
+    const std::span counts(&pair_counts(0, 0), design.cols * design.cols);
+    if (std::ranges::min(counts) >= 10) return Sampler::wishart;
+  }
+  if (!complete && design.missing != Missing::mean) return Sampler::general;
+  return (factors ? reduced_without_matrix(design.rows, design.cols) : !tall)
+             ? Sampler::wide_columns
+             : Sampler::tall_columns;
+}
+
+void NullPlan::read_columns(const PreparedData& data) {
+  if (sampler == Sampler::sparse_columns) {
+    sparse_columns.emplace(data);
+    return;
+  }
+  unit_columns.reshape(design.rows, design.cols);
+  std::vector<Index> filled(design.cols);
+  const double factor = 1 / std::sqrt(data.divisor);
+  for_each_cell(*data.source, [&](Index, Index j, double x) {
+    if (!std::isnan(x))
+      unit_columns(filled[j]++, j) =
+          static_cast<float>(factor * standardized(data.standardization, j, x));
+  });
 }
 
 double NullPlan::cost() const {
   const double n = design.rows, p = design.cols, order = this->order();
-  const double drawing =
-      sampler == Sampler::wishart ? p * p * (p / 2 + 100) : n * p * (order / 2 + 200);
+  double drawing = n * p * (order / 2 + 200);
+  if (sampler == Sampler::wishart) drawing = p * (p + gaps.incomplete_rows) * (p / 2 + 100);
   return drawing + (3 * order + 1500) * order * order;
 }
 
@@ -64,12 +85,12 @@ NullMatrix<T>::NullMatrix(const NullPlan& plan) : plan_(plan) {
 /// Bartlett's decomposition: the sums of products of n centred normal rows are distributed as L·Lᵀ,
 /// with χ variables on n − 1, n − 2, … degrees of freedom on L's diagonal and normal ones below.
 template <class T>
-void NullMatrix<T>::draw_wishart(Random& random) {
+void NullMatrix<T>::draw_wishart(Random& random, Index rows) {
   const Index p = plan_.design.cols;
   const View<T> l = columns_.reshape(p, p);
   set_zero(l);
   for (Index j = 0; j < p; ++j) {
-    l(j, j) = static_cast<T>(std::sqrt(random.chi_square(plan_.design.rows - 1 - j)));
+    l(j, j) = static_cast<T>(std::sqrt(random.chi_square(rows - 1 - j)));
     random.fill_normal(std::span(&l(j, j) + 1, p - 1 - j));
   }
   for_each_piece({0, p}, 128, [&](Range cols) {  // The zeros above each band add nothing.
@@ -78,25 +99,83 @@ void NullMatrix<T>::draw_wishart(Random& random) {
   });
 }
 
-/// Draws centred columns. For the n × n matrix, column j is also scaled to the length column_sd[j].
+/// Draws the incomplete rows one by one, and the complete ones by their sums of products. The sums
+/// over a pair's rows are then the totals, less the sums over the rows that the other one lacks.
+template <class T>
+void NullMatrix<T>::draw_incomplete(Random& random) {
+  const Gaps& gaps = plan_.gaps;
+  const Index p = plan_.design.cols, complete = plan_.design.rows - gaps.incomplete_rows;
+  const bool summed = complete > p;
+  if (summed) draw_wishart(random, complete);
+  // A column of z is a row of data. If `summed`, the last is the complete rows' sum over √count.
+  const View<T> z = columns_.reshape(p, gaps.incomplete_rows + (summed ? 1 : complete));
+  for (Index row = 0; row < z.cols; ++row) random.fill_normal(std::span(&z(0, row), p));
+  for (Index j = 0; j < p; ++j)
+    for (int row : gaps.rows[j]) z(j, gaps.place[row]) = 0;
+  const View<T> matrix = matrix_.view(), sums = sums_.reshape(p, 2 * p + 1);
+  add_outer_square(z, matrix);
+
+  // Column j of `sums` has Σz where j is observed, column p + j has Σz², and the last the totals.
+  T* totals = &sums(0, 2 * p);
+  std::fill_n(totals, p, T{});
+  for (Index row = 0; row < z.cols; ++row) {
+    const T weight = summed && row + 1 == z.cols ? std::sqrt(static_cast<T>(complete)) : 1;
+    const T* values = &z(0, row);
+    for (Index i = 0; i < p; ++i) totals[i] += weight * values[i];
+  }
+  for (Index j = 0; j < p; ++j) {
+    T *sum = &sums(0, j), *squares = &sums(0, p + j);
+    for (Index i = 0; i < p; ++i) sum[i] = totals[i], squares[i] = matrix(i, i);
+    for (int row : gaps.rows[j]) {
+      const T* values = &z(0, gaps.place[row]);
+      for (Index i = 0; i < p; ++i) sum[i] -= values[i], squares[i] -= values[i] * values[i];
+    }
+  }
+  const Matrix<double>& counts = plan_.pair_counts;
+  for (Index j = 0; j < p; ++j) {
+    for (Index i = j; i < p; ++i) {
+      const T count = counts(i, j), sum_i = sums(i, j), sum_j = sums(j, i);
+      T& product = matrix(i, j);
+      if (plan_.design.missing == Missing::mean) {
+        const T mean_i = totals[i] / counts(i, i), mean_j = totals[j] / counts(j, j);
+        product += count * mean_i * mean_j - mean_i * sum_j - mean_j * sum_i;
+      } else {
+        product = (count * product - sum_i * sum_j) /
+                  std::sqrt(count * sums(i, p + j) - sum_i * sum_i) /
+                  std::sqrt(count * sums(j, p + i) - sum_j * sum_j);
+      }
+    }
+  }
+}
+
+/// Draws centred columns, with 0 for a missing value. For the n × n matrix, column j is also scaled
+/// to the length column_sd[j].
 template <class T>
 void NullMatrix<T>::draw_columns(Random& random, Range cols) {
   const Index n = plan_.design.rows;
   const View<T> columns = columns_.reshape(n, cols.size());
   const bool wide = plan_.sampler == NullPlan::Sampler::wide_columns;
   for (Index j = 0; j < columns.cols; ++j) {
-    const std::span column(&columns(0, j), n);
+    const std::vector<int>& gaps = plan_.gaps.rows[cols.begin + j];
+    const std::span column(&columns(0, j), n - gaps.size());
     if (plan_.permute)
       random.shuffle<float>({&plan_.unit_columns(0, cols.begin + j), column.size()}, column.data());
     else
       random.fill_normal(column);
-    if (plan_.permute && !wide) continue;
-    const T mean = std::reduce(column.begin(), column.end()) / n;
-    for (T& x : column) x -= mean;
-    const T length =
-        std::sqrt(std::transform_reduce(column.begin(), column.end(), column.begin(), T{}));
-    const T factor = wide && length > 0 ? plan_.column_sd[cols.begin + j] / length : 1;
-    for (T& x : column) x *= factor;
+    if (!plan_.permute || wide) {
+      const T mean = std::reduce(column.begin(), column.end()) / column.size();
+      for (T& x : column) x -= mean;
+      const T length =
+          std::sqrt(std::transform_reduce(column.begin(), column.end(), column.begin(), T{}));
+      const T factor = wide && length > 0 ? plan_.column_sd[cols.begin + j] / length : 1;
+      for (T& x : column) x *= factor;
+    }
+    // The observed values move down, to make room for the missing ones.
+    for (Index i = n - 1, left = std::ssize(gaps); left > 0; --i) {
+      const bool is_gap = gaps[left - 1] == i;
+      columns(i, j) = is_gap ? 0 : columns(i - left, j);
+      left -= is_gap;
+    }
   }
 }
 
@@ -131,7 +210,11 @@ View<T> NullMatrix<T>::draw(Random& random) {
       add_outer_square(columns_.view().transposed(), matrix);
       break;
     case NullPlan::Sampler::wishart:
-      draw_wishart(random);
+      plan_.gaps.incomplete_rows > 0 ? draw_incomplete(random)
+                                     : draw_wishart(random, plan_.design.rows);
+      break;
+    case NullPlan::Sampler::sparse_columns:
+      sparse_.draw(*plan_.sparse_columns, random, matrix);
       break;
     case NullPlan::Sampler::general:
       draw_correlations(random);

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <vector>
 
+#include "linalg/symmetric_eigen.hpp"
 #include "parallel/parallel_for.hpp"
 
 namespace loadstone {
@@ -22,10 +23,12 @@ T best_loading(T product, T other_squares) {
   return std::copysign(a, product);
 }
 
-}  // namespace
-
+/// With one factor, each loading's least-squares value given the rest is a ratio of two sums.
+/// Sweeps of those take a twentieth of the time of `factor_analysis`, which needs eigenvectors at
+/// each step and has no float32. Parallel analysis fits thousands of small draws, so that is the
+/// reason for a second minres.
 template <class T>
-void put_one_factor_communalities(View<T> r) {
+void put_minres_communalities(View<T> r) {
   constexpr bool single_precision = std::is_same_v<T, float>;
   constexpr T tolerance = single_precision ? 1e-4 : 1e-11;
   const Index p = r.rows;
@@ -74,7 +77,19 @@ void put_one_factor_communalities(View<T> r) {
   for (Index j = 0; j < p; ++j) r(j, j) = loadings[j] * loadings[j];
 }
 
-template void put_one_factor_communalities(View<float>);
-template void put_one_factor_communalities(View<double>);
+}  // namespace
+
+template <class T>
+void put_one_factor_communalities(View<T> r, Convention convention) {
+  if (convention == Convention::r) return put_minres_communalities(r);
+  auto work = Matrix<double>::copy_of(r);
+  const Eigenpairs first = symmetric_eigen(work.view(), 1, 0, 1);
+  const double variance = common_variance(first.values[0], r.rows);
+  for (Index j = 0; j < r.rows; ++j)
+    r(j, j) = static_cast<T>(variance * first.vectors(j, 0) * first.vectors(j, 0));
+}
+
+template void put_one_factor_communalities(View<float>, Convention);
+template void put_one_factor_communalities(View<double>, Convention);
 
 }  // namespace loadstone

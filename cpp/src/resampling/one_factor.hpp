@@ -3,18 +3,24 @@
 
 #include <optional>
 
-#include "loadstone/matrix.hpp"
+#include "loadstone/factor.hpp"
 
 namespace loadstone {
 
-/// Replaces the diagonal of a full, column-major matrix by the communalities of one minres factor.
+/// Returns the sum of squared loadings of one factor with equal uniquenesses, given the largest
+/// eigenvalue of p variables' correlations. The maximum likelihood loadings are v·√(λ − σ²), where
+/// σ² is the mean of the other eigenvalues (Tipping and Bishop, 1999).
 ///
-/// With one factor, each loading's least-squares value given the rest is a ratio of two sums.
-/// Sweeps of those take a twentieth of the time of `factor_analysis`, which needs eigenvectors at
-/// each step and has no float32. Parallel analysis fits thousands of small draws, so that is the
-/// reason for a second minres.
+/// Free uniquenesses would let the factor of noise settle on one variable, with a communality near
+/// 1. That would put the first threshold near 1, whatever the sample size.
+inline double common_variance(double largest, Index p) {
+  return p > 1 ? std::max(largest - (p - largest) / (p - 1), 0.0) : 0;
+}
+
+/// Replaces the diagonal of a full, column-major matrix by the communalities of that factor, or
+/// under `Convention::r` by those of one minres factor.
 template <class T>
-void put_one_factor_communalities(View<T> correlations);
+void put_one_factor_communalities(View<T> correlations, Convention convention);
 
 /// Returns the `ranks` largest eigenvalues of ZᵀZ − I + H for wide, uncorrelated data, where H is
 /// the diagonal of those communalities. Z's columns are centred and of length 1, and `gram` is the
@@ -25,6 +31,6 @@ void put_one_factor_communalities(View<T> correlations);
 /// error of about 10/p². If a few variables dominate an eigenvector, the error is larger and
 /// nothing is returned.
 std::optional<Vector> wide_factor_eigenvalues(View<const float> z, View<const float> gram,
-                                              Index ranks);
+                                              Index ranks, Convention convention);
 
 }  // namespace loadstone

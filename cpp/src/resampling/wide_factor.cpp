@@ -44,15 +44,15 @@ bool stays_in_span(const LeadingSpan& span, View<const float> hv, Index ranks) {
 }  // namespace
 
 std::optional<Vector> wide_factor_eigenvalues(View<const float> z, View<const float> gram,
-                                              Index ranks) {
+                                              Index ranks, Convention convention) {
   const Index p = z.cols, count = std::min(ranks + extra_vectors, z.rows - 1);
   const LeadingSpan span = leading_span(z, gram, count);
   if (!(span.values[count - 1] > 1e-4 * span.values[0])) return {};
   const View<const float> v = span.vectors.view();
 
-  // This is principal axis iteration, which converges to minres. The loadings are a = V·y.
+  // The loadings are a = V·y. Further rounds are principal axis iteration, which ends at minres.
   auto y = Matrix<float>::zeros(count, 1);
-  y(0, 0) = std::sqrt(span.values[0] - 1);
+  y(0, 0) = std::sqrt(common_variance(span.values[0], p));
   Matrix<float> a(p, 1), hv(p, count), vhv(count, count);
   Matrix<double> reduced(count, count);
   double previous = 0;
@@ -70,6 +70,7 @@ std::optional<Vector> wide_factor_eigenvalues(View<const float> z, View<const fl
     copy(vhv.view(), reduced.view());
     for (Index j = 0; j < count; ++j) reduced(j, j) += span.values[j] - 1;
     const Eigenpairs pairs = largest_eigenpairs(reduced.view(), ranks);
+    if (convention != Convention::r) return pairs.values;
     const double largest = pairs.values[0];
     if (std::abs(largest - std::exchange(previous, largest)) <= 1e-6 * largest) return pairs.values;
     for (Index j = 0; j < count; ++j) y(j, 0) = pairs.vectors(j, 0) * std::sqrt(largest);

@@ -3,7 +3,8 @@
 from typing import Any, Literal
 
 from loadstone import _core
-from loadstone._base import warn_caller
+from loadstone._base import Message, Option, warn_caller
+from loadstone._base.draws import Simulation
 from loadstone._base.options import (
     Convention,
     CorrelationMethod,
@@ -16,6 +17,7 @@ from loadstone._base.options import (
 from loadstone._factor.extraction import fit_factors
 from loadstone._matrices.compute import RowsOrMatrix, check_correlation_options, read_input
 from loadstone._rotation.options import Method, plan_rotation
+from loadstone._simulation.factors import DRAWS, recommend_factors
 from loadstone._solution.solution import Solution
 
 EXTRACTIONS = dict(_core.Extraction.__members__)
@@ -24,7 +26,7 @@ SCORE_METHODS = dict(_core.ScoreMethod.__members__)
 
 def fa(
     data: RowsOrMatrix,
-    n_factors: int,
+    n_factors: int | None = None,
     *,
     extraction: Literal["minres", "ml", "principal_axis"] = "minres",
     rotation: Method | None = "oblimin",
@@ -43,7 +45,9 @@ def fa(
     ----------
     data : DataFrame, array of shape (n, p), Observations, Correlation or Covariance
         Correlations are analysed, whichever is given. There may be more variables than rows.
-    n_factors : int
+    n_factors : int, optional
+        By default `retention(data).n_factors`, and the summary says so. If that is 0, it is an
+        error.
     extraction : {"minres", "ml", "principal_axis"}, default "minres"
     rotation : str or None, default "oblimin"
         Any method of `rotate`.
@@ -60,7 +64,7 @@ def fa(
     threads : int, optional
         By default, the CPUs that this process may use.
     seed : int, default 0
-        For the rotation's random starts.
+        For the rotation's random starts, and the draws that choose `n_factors`.
     **rotation_options
         As for `rotate`.
 
@@ -86,7 +90,7 @@ def fa(
         0 if max_iterations is None else whole_number("max_iterations", max_iterations, 1, 10**6)
     )
     factors = _core.FactorOptions(
-        factors=whole_number("n_factors", n_factors, 1),
+        factors=1 if n_factors is None else whole_number("n_factors", n_factors, 1),
         extraction=choice("extraction", extraction, EXTRACTIONS),
         convention=check_convention(convention),
         seed=check_seed(seed),
@@ -94,11 +98,20 @@ def fa(
         max_iterations=limit,
     )
     scores = None if score_method is None else choice("score_method", score_method, SCORE_METHODS)
-    options = _core.SolutionOptions(factors, scores=scores, correlation=method, missing=rule)
     source = read_input(data)
+    notes: tuple[Message, ...] = ()
+    if n_factors is None:
+        simulation = Simulation.checked(DRAWS, seed, threads, progress=True)
+        chosen = recommend_factors(source, method, rule, simulation)
+        notes = chosen.explain("factors", Option("n_factors"))
+        factors = factors._replace(factors=chosen.number)
+    options = _core.SolutionOptions(factors, scores=scores, correlation=method, missing=rule)
     rotation_options.update(seed=seed, threads=threads)
     shape = max(source.n_columns, 1), factors.factors
     plan = plan_rotation(rotation, rotation_options, shape, source.columns, convention, "factors")
     solution, warnings = fit_factors(source, options, plan, convention)
+    if notes:
+        unrotated = solution._unrotated._replace(notes=(*notes, *solution._unrotated.notes))
+        solution = Solution(unrotated, solution._rotated, convention)
     warn_caller(warnings)
     return solution

@@ -7,13 +7,19 @@ import numpy as np
 import pandas as pd
 
 from loadstone import _core
-from loadstone._base import InputError, Message, PerColumn, call_core, needing
+from loadstone._base import Message, PerColumn, needing
 from loadstone._base.draws import Simulation
-from loadstone._base.options import CorrelationMethod, MissingRule, choice, probability
-from loadstone._data import Rows, load_rows
-from loadstone._matrices.compute import PEARSON, RowsOrMatrix
+from loadstone._base.options import (
+    CorrelationMethod,
+    MissingRule,
+    check_convention,
+    choice,
+    probability,
+)
+from loadstone._matrices.compute import RowsOrMatrix
 from loadstone._report import Figure, Report, Result, Table
 from loadstone._retention.input import DataDescription, RetentionInput
+from loadstone._simulation.parallel import null_notes, run_parallel_analysis
 
 if TYPE_CHECKING:
     from loadstone._retention.plots import ParallelPlots
@@ -35,10 +41,13 @@ class ParallelAnalysis(Result):
     """The least and the most that another seed could well give."""
     model: RetentionModel
     null: Null
+    """The null that was used."""
     iterations: int
     quantile: float
     seed: int
     _data: DataDescription
+    notes: tuple[Message, ...] = ()
+    convention: Literal["r"] | None = None
 
     @property
     def settings(self) -> str:
@@ -72,8 +81,9 @@ class ParallelAnalysis(Result):
                 "Draws": self.iterations,
                 "Quantile": self.quantile,
                 "Seed": self.seed,
+                **({"Convention": self.convention} if self.convention else {}),
             },
-            [Message(text, code="close_verdict")] if low < high else [],
+            [*self.notes, *([Message(text, code="close_verdict")] if low < high else [])],
             figures=lambda _: [Figure(caption, self.plot.scree)],
             subtitle=[self._draws_in_words, f"Retain {self.n_retained}"],
         )
@@ -83,12 +93,13 @@ def parallel_analysis(
     data: RowsOrMatrix,
     model: RetentionModel = "components",
     *,
-    null: Null = "normal",
+    null: Literal["auto"] | Null = "auto",
     iterations: int = 1000,
     quantile: float = 0.95,
     scale: bool | PerColumn | None = None,
     correlation: CorrelationMethod = "pearson",
     missing: MissingRule = "pairwise",
+    convention: Literal["r"] | None = None,
     progress: bool = True,
     threads: int | None = None,
     seed: int = 0,
@@ -102,14 +113,18 @@ def parallel_analysis(
     data : DataFrame, array of shape (n, p), Observations, Correlation or Covariance
         A matrix needs its `n_obs`.
     model : {"components", "factors"}, default "components"
-        For factors, the correlations get one minres factor's communalities on their diagonal.
-    null : {"normal", "permutation"}, default "normal"
-        Draw normal numbers, or shuffle each column of the data.
+        For factors, the correlations get one factor's communalities on their diagonal. That factor
+        has equal uniquenesses, so that a fit to noise is never a Heywood case.
+    null : {"auto", "normal", "permutation"}, default "auto"
+        Draw normal numbers, or shuffle each column of the data. "auto" shuffles if the columns'
+        tails are too heavy for normal draws at this sample size. A matrix has only the normal null.
     iterations : int, default 1000
     quantile : float, default 0.95
         Of the draws at each rank, which an eigenvalue must exceed.
     scale, correlation, missing
         As for `pca`. Factors are always of standardised variables.
+    convention : {"r"}, optional
+        Fit the one factor by minres, as psych's `fa.parallel` does, and take "auto" as "normal".
     progress : bool, default True
         Show a bar during a long run, in a terminal or a notebook.
     threads : int, optional
@@ -128,43 +143,44 @@ def parallel_analysis(
     """
     simulation = Simulation.checked(iterations, seed, threads, progress)
     checked = RetentionInput(data, scale, correlation, missing, threads)
-    return compare_with_null(checked, model, null, probability("quantile", quantile), simulation)
+    return compare_with_null(
+        checked, model, null, probability("quantile", quantile), simulation, convention
+    )
 
 
 def compare_with_null(
-    data: RetentionInput, model: RetentionModel, null: Null, quantile: float, simulation: Simulation
+    data: RetentionInput,
+    model: RetentionModel,
+    null: Literal["auto"] | Null,
+    quantile: float,
+    simulation: Simulation,
+    convention: Literal["r"] | None = None,
 ) -> ParallelAnalysis:
     """Run parallel analysis on checked input."""
-    source, labels = data.source, data.source.columns
     options = _core.ParallelOptions(
         model=choice("model", model, _core.RetentionModel.__members__),
-        permute=choice("null", null, {"normal": False, "permutation": True}),
+        permute=choice("null", null, {"auto": False, "normal": False, "permutation": True}),
+        assume_normal=null == "normal",
+        convention=check_convention(convention),
         quantile=quantile,
         scale=data.scale is not False,
         scale_values=None if isinstance(data.scale, bool) else data.scale,
+        correlation=data.method,
         missing=data.missing,
     )
-    with simulation.running("Parallel analysis") as draws:
-        if isinstance(source, Rows):
-            # These nulls copy the data's values, so out-of-core data must be in memory.
-            if source.slabs and (options.permute or data.method is not PEARSON or data.has_missing):
-                source = load_rows(source, "this parallel analysis")
-            options = options._replace(draws=draws, correlation=data.method)
-            result = call_core(_core.parallel_analysis, source, options, labels=labels)
-        elif options.permute:
-            raise InputError("a permutation null needs rows of data, and this is a matrix")
-        else:
-            arguments = source.values, source.design(), options._replace(draws=draws)
-            result = call_core(_core.parallel_analysis_of_matrix, *arguments, labels=labels)
+    result = run_parallel_analysis(data.source, options, simulation)
     values = np.column_stack([result.observed, result.means, result.thresholds])
+    analysed = data.describe(result.rows_used, result.standardized, result.has_missing)
     return ParallelAnalysis(
         result.retained,
         pd.DataFrame(values, pd.RangeIndex(1, len(values) + 1), _COLUMNS.view(), copy=False),
         (result.least_plausible, result.most_plausible),
         model,
-        null,
-        simulation.iterations,
+        "permutation" if result.permuted else "normal",
+        result.draws,
         quantile,
         simulation.seed,
-        data.describe(result.rows_used, result.standardized, result.has_missing),
+        analysed._replace(missing=_core.Missing.mean) if result.filled_means else analysed,
+        tuple(null_notes(result, simulation)),
+        convention,
     )

@@ -1,4 +1,4 @@
-"""`retention`: every rule, side by side."""
+"""`retention`: the recommended numbers, and every rule side by side."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -15,22 +15,28 @@ from loadstone._matrices.compute import RowsOrMatrix
 from loadstone._report import Figure, Report, Result, Table
 from loadstone._retention import rules
 from loadstone._retention.input import DataDescription, RetentionInput
-from loadstone._retention.parallel import ParallelAnalysis, RetentionModel, compare_with_null
+from loadstone._retention.parallel import Null, ParallelAnalysis, RetentionModel, compare_with_null
 from loadstone._retention.vss import VSS, fit_each_number
+from loadstone._simulation.factors import WIDEST, run_nest
 
 if TYPE_CHECKING:
     from loadstone._retention.plots import RetentionPlots
 
-# With more variables than this, the rules that fit each number of factors must be asked for.
-_WIDEST = 700
 _QUANTILE = 0.95
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Retention(Result):
-    """`suggestions` has each rule's number. `notes` says why any is missing."""
+    """`n_factors` and `n_components` are recommended. `suggestions` has each rule's number."""
 
+    n_factors: int
+    """NEST's number, or where that does not apply, that of parallel analysis of factors."""
+    n_components: int
+    """The number of parallel analysis of components."""
     suggestions: Series
+    """`notes` says why any is missing."""
+    null: Null
+    """The null that parallel analysis of components used."""
     notes: tuple[Message, ...]
     variance: float
     iterations: int
@@ -41,7 +47,7 @@ class Retention(Result):
     def settings(self) -> str:
         """What was analysed, and how."""
         report = self._report()
-        return "\n".join([report.title, *report.subtitle])
+        return "\n".join([report.title, report.subtitle[-1]])
 
     @property
     def plot(self) -> "RetentionPlots":
@@ -52,21 +58,28 @@ class Retention(Result):
 
     def _report(self) -> Report:
         caption = "How many each rule would keep."
-        draws = f"{self.iterations:,} normal draws, quantile {_QUANTILE}, seed {self.seed}"
+        draws = f"{self.iterations:,} {self.null} draws, quantile {_QUANTILE}, seed {self.seed}"
+        rule = "parallel analysis" if pd.isna(self.suggestions["nest"]) else "NEST"
         return Report(
             f"How many to keep: {self._data}",
             [Table.of(self, "Suggestions", "suggestions", caption)],
             {
+                "Factors to retain": self.n_factors,
+                "Components to retain": self.n_components,
                 **self._data.settings(),
                 "Share of variance": self.variance,
-                "Null": "normal",
+                "Null": self.null,
                 "Draws": self.iterations,
                 "Quantile": _QUANTILE,
                 "Seed": self.seed,
             },
             self.notes,
             figures=lambda _: [Figure(caption, self.plot.suggestions)],
-            subtitle=[f"Share {self.variance:g}; {draws}"],
+            subtitle=[
+                f"Factors to retain: {self.n_factors}, by {rule}",
+                f"Components to retain: {self.n_components}, by parallel analysis",
+                f"Share {self.variance:g}; {draws}",
+            ],
         )
 
 
@@ -82,7 +95,7 @@ def retention(
     threads: int | None = None,
     seed: int = 0,
 ) -> Retention:
-    """Apply every rule for the number of components or factors to keep.
+    """Recommend a number of factors and one of components, and apply every other rule too.
 
     Parameters
     ----------
@@ -100,8 +113,9 @@ def retention(
     Examples
     --------
     >>> import loadstone as ls
-    >>> ls.retention(ls.datasets.mtcars()).suggestions[["kaiser", "parallel_components"]].tolist()
-    [2, 2]
+    >>> result = ls.retention(ls.datasets.mtcars())
+    >>> result.n_components, int(result.suggestions["kaiser"])
+    (2, 2)
     """
     simulation = Simulation.checked(iterations, seed, threads, progress)
     share = probability("variance", variance)
@@ -114,18 +128,28 @@ def retention(
         if not condition:
             raise InputError(*reason)
 
+    def note_if_close(name: str, close: bool) -> None:
+        if close:
+            text = f"{name} is within simulation error of changing."
+            notes.append(Message(text, code="close_verdict"))
+
     @cache
     def parallel(model: RetentionModel) -> ParallelAnalysis:
-        result = compare_with_null(checked, model, "normal", _QUANTILE, simulation)
-        if result.plausible[0] < result.plausible[1]:
-            text = f"parallel_{model} is within simulation error of changing."
-            notes.append(Message(text, code="close_verdict"))
+        result = compare_with_null(checked, model, "auto", _QUANTILE, simulation)
+        notes.extend(note for note in result.notes if note not in notes)
+        note_if_close(f"parallel_{model}", result.plausible[0] < result.plausible[1])
         return result
+
+    def nest() -> int:
+        result = run_nest(checked.source, checked.method, checked.missing, simulation)
+        notes.extend(result.notes)
+        note_if_close("nest", result.close)
+        return result.number
 
     @cache
     def fits() -> VSS:
         call_vss = Option("ls.vss", python="call vss")
-        require(p <= _WIDEST, f"with over {_WIDEST} variables it is slow; ", call_vss)
+        require(p <= WIDEST, f"with over {WIDEST} variables it is slow; ", call_vss)
         most = 8
         with suppress(InputError):
             most = max(most, parallel("components").n_retained + 3)
@@ -154,6 +178,7 @@ def retention(
         return rules.empirical_kaiser(values, n, p)
 
     every_rule: dict[str, Callable[[], int]] = {
+        "nest": nest,
         "kaiser": partial(rules.kaiser, values, total / p),
         "variance": partial(rules.variance, values, share * total),
         "cng": cng,
@@ -171,4 +196,16 @@ def retention(
             notes.append(Message(f"{name} is missing: ", *reason.args, ".", code="rule_missing"))
     table = pd.Series(suggestions, dtype="Int64", name="suggestion")
     analysed = checked.describe(n, checked.standardized, checked.has_missing)
-    return Retention(table, tuple(notes), share, simulation.iterations, simulation.seed, analysed)
+    factors = (suggestions[name] for name in ("nest", "parallel_factors"))
+    components = parallel("components")
+    return Retention(
+        next((k for k in factors if k is not None), 0),
+        components.n_retained,
+        table,
+        components.null,
+        tuple(notes),
+        share,
+        components.iterations,
+        simulation.seed,
+        analysed,
+    )

@@ -22,7 +22,7 @@ _MOST_CHECKED = 1000
 
 def add_arguments(parser: ArgumentParser) -> None:
     """Add the command's own options."""
-    add, how_many = parser.add_argument, "how many (default: as parallel analysis suggests)"
+    add, how_many = parser.add_argument, "how many (default: the number that retention recommends)"
     add("-k", "--factors", type=count, metavar="K", help=how_many)
     add("--extraction", choices=list(EXTRACTIONS), help="default: minres")
     add("--max-iterations", type=count, metavar="N", help="of the extraction")

@@ -7,7 +7,7 @@ from loadstone._cli.commands import shared
 from loadstone._cli.commands.shared import COMMON, Outcome, pick
 from loadstone._cli.data import Data
 
-PURPOSE = "how many components or factors to keep, by every rule"
+PURPOSE = "how many components or factors to keep"
 
 
 def add_arguments(parser: ArgumentParser) -> None:

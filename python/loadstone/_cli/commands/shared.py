@@ -3,13 +3,16 @@
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from typing import Any, NamedTuple, get_args
 
-from loadstone._base import InputError
+from loadstone._base import InputError, Option
+from loadstone._base.draws import Simulation
 from loadstone._base.options import CORRELATION_METHODS, MISSING_RULES
 from loadstone._cli.data import Data
 from loadstone._cli.values import count
 from loadstone._report import Report, Result
-from loadstone._retention.parallel import RetentionModel, parallel_analysis
+from loadstone._retention.input import RetentionInput
+from loadstone._retention.parallel import RetentionModel, compare_with_null
 from loadstone._rotation.options import Method
+from loadstone._simulation.factors import DRAWS, Recommendation, recommend_factors
 
 COMMON = "correlation missing seed threads"
 _ROTATIONS = [*(name for name in get_args(Method) if name != "target"), "none"]
@@ -53,27 +56,26 @@ def add_common(parser: ArgumentParser, missing: str) -> None:
     add = parser.add_argument
     add("--missing", choices=list(MISSING_RULES), help=f"default: {missing}")
     add("--correlation", choices=list(CORRELATION_METHODS), help="default: pearson")
-    add("--iterations", type=count, metavar="N", help="of parallel analysis (default: 1000)")
+    add("--iterations", type=count, metavar="N", help="draws that choose how many (default: 1000)")
     add("--seed", type=int, metavar="N", help="default: 0")
     add("--threads", type=count, metavar="N", help="default: every CPU")
 
 
 def choose_number(data: Data, options: Namespace, model: RetentionModel) -> tuple[int, list[str]]:
-    """Choose the number of components or factors by parallel analysis, and say so in a note."""
+    """Take the number of components or factors that `retention` recommends, and say so."""
     if options.matrix and not options.n_obs:
-        raise InputError(f"give --{model}, or --n-obs so that parallel analysis can choose")
+        raise InputError(f"give --{model}, or --n-obs so that the number can be chosen")
     if options.weights:
-        raise InputError(f"parallel analysis takes no weights, so give --{model}")
-    result = parallel_analysis(data.active, model, **pick(options, f"iterations scale {COMMON}"))
-    if not result.n_retained:
-        raise InputError(
-            f"parallel analysis finds no {model}: the first eigenvalue is no larger than chance "
-            f"would make it; pass --{model} 1 to fit one all the same"
-        )
-    low, high = result.plausible
-    caveat = f"; another seed could give {low} to {high}" if low < high else ""
-    note = (
-        f"Number of {model}: {result.n_retained}, chosen by parallel analysis "
-        f"({result._draws_in_words}){caveat}. Set it with --{model}."
-    )
-    return result.n_retained, [note]
+        raise InputError(f"the number cannot be chosen with weights, so give --{model}")
+    method, missing = options.correlation or "pearson", options.missing or "pairwise"
+    scale, threads = getattr(options, "scale", None), options.threads
+    checked = RetentionInput(data.active, scale, method, missing, threads)
+    simulation = Simulation.checked(options.iterations or DRAWS, options.seed or 0, threads, True)
+    if model == "factors":
+        chosen = recommend_factors(checked.source, checked.method, checked.missing, simulation)
+    else:
+        result = compare_with_null(checked, model, "auto", 0.95, simulation)
+        low, high = result.plausible
+        chosen = Recommendation(result.n_retained, "parallel analysis", low < high, result.notes)
+    notes = chosen.explain(model, Option(model, python=f"--{model}"))
+    return chosen.number, [str(note) for note in notes]
