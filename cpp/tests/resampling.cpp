@@ -44,6 +44,18 @@ TEST_CASE("parallel analysis finds two planted dimensions, under every null") {
   CHECK(very_wide.observed.size() == 12);
 }
 
+TEST_CASE("NEST finds two planted factors, in rows and in a matrix") {
+  const NestOptions options{.draws = {.count = 100, .threads = 3}};
+  const Nest found = nest(source(exact_cluster_rows(200, 10, 0.2)), options);
+  CHECK(found.factors == 2);
+  CHECK(found.p_values.size() == 3);
+  CHECK(nest(cluster_correlations(10, 0.2).view(), {.rows = 200, .cols = 10}).factors == 2);
+  CHECK(nest(unit_matrix(4).view(), {.rows = 200, .cols = 4}).factors == 0);
+  CHECK_THROWS_AS(nest(source(normal_table(4, 4))), InputError);
+  CHECK_THROWS_AS(nest(source(normal_table(20, 4)), {.quantile = 1}), InputError);
+  CHECK_THROWS_AS(nest(unit_matrix(4).view(), {.rows = 200, .cols = 5}), InputError);
+}
+
 TEST_CASE("draws do not depend on the threads, and keep the data's variances") {
   const Table x = with_eigenvalues(100, 30, {9, 4, 1});
   ParallelOptions options{.scale = false, .draws = {.count = 200, .threads = 1}};

@@ -96,8 +96,8 @@ def test_prints_what_the_call_gives(run, command):
 
 
 def test_says_who_chose_the_number_of_factors(run):
-    assert "Number of factors: 2, chosen by parallel analysis" in run("fa cars.csv")
-    assert "parallel analysis" not in run("fa cars.csv -k 2")
+    assert "Number of factors: 2, chosen by NEST" in run("fa cars.csv")
+    assert "chosen by" not in run("fa cars.csv -k 2")
 
 
 def test_names_the_columns_left_out(run):
@@ -144,7 +144,7 @@ def test_a_warning_appears_once(run):
         ("fa r.csv --matrix correlation", "give --factors, or --n-obs"),
         ("retention r.csv --matrix correlation", "--n-obs"),
         ("retention constant.csv", "--exclude"),
-        ("fa noise.csv", "parallel analysis finds no factors"),
+        ("fa noise.csv", "NEST finds no factors"),
         ("pca absent.csv --out a.docx", "the suffix must be"),
         ("pca absent.csv --out nowhere/a.csv", "there is no folder"),
     ],
@@ -227,7 +227,7 @@ def test_the_factors_of_very_many_variables_are_counted(run):
     rng = np.random.default_rng(0)
     data = rng.normal(size=(30, 2)) @ rng.normal(size=(2, 701)) + rng.normal(size=(30, 701))
     pd.DataFrame(data).add_prefix("x").to_csv("wide.csv")
-    assert "factors: 2, chosen by parallel analysis (" in run("fa wide.csv")
+    assert "factors: 2, chosen by parallel analysis." in run("fa wide.csv")
 
 
 def test_no_rotation_is_the_default_of_pca(run):

@@ -80,7 +80,7 @@ def test_the_null_of_factors_against_a_loop():
         r = np.corrcoef(rng.standard_normal((20, 200)))
         np.fill_diagonal(r, ls.fa(ls.Correlation(r), 1, rotation=None).communalities)
         loop.append(np.linalg.eigvalsh(r)[::-1])
-    found = ls.parallel_analysis(structured(200, 20), "factors", iterations=4000)
+    found = ls.parallel_analysis(structured(200, 20), "factors", iterations=4000, convention="r")
     assert_same_distribution(found.table, np.array(loop))
     assert found.n_retained == 2
 
@@ -88,7 +88,7 @@ def test_the_null_of_factors_against_a_loop():
 @pytest.mark.parametrize("null", ["normal", "permutation"])
 def test_factors_of_wide_data_need_no_matrix(null):
     x = structured(40, 720, k=14)
-    found = ls.parallel_analysis(x, "factors", null=null, iterations=8)
+    found = ls.parallel_analysis(x, "factors", null=null, iterations=8, convention="r")
     reduced = np.corrcoef(x.T)
     np.fill_diagonal(reduced, ls.fa(x, 1).communalities)
     assert_allclose(
@@ -127,7 +127,7 @@ def test_the_null_of_wide_factors_against_a_loop(density):
             values, vectors = linalg.eigsh(reduced, ranks, which="LA", v0=z[0], tol=1e-4)
             h = values[-1] * vectors[:, -1] ** 2
         loop.append(values[::-1])
-    found = ls.parallel_analysis(x, "factors", null="permutation", iterations=1000)
+    found = ls.parallel_analysis(x, "factors", null="permutation", iterations=1000, convention="r")
     assert_same_distribution(found.table, np.array(loop))
 
 

@@ -3,6 +3,8 @@
 #include <cmath>
 #include <vector>
 
+#include "linalg/lapack.hpp"
+#include "linalg/orthonormalize.hpp"
 #include "linalg/symmetric_eigen.hpp"
 #include "parallel/parallel_for.hpp"
 
@@ -85,8 +87,16 @@ void put_one_factor_communalities(View<T> r, Convention convention) {
   auto work = Matrix<double>::copy_of(r);
   const Eigenpairs first = symmetric_eigen(work.view(), 1, 0, 1);
   const double variance = common_variance(first.values[0], r.rows);
-  for (Index j = 0; j < r.rows; ++j)
-    r(j, j) = static_cast<T>(variance * first.vectors(j, 0) * first.vectors(j, 0));
+  Vector inverse_roots;  // These are √(R⁻¹)ⱼⱼ, if R is positive definite.
+  copy(r, work.view());
+  if (lapack::cholesky(work.view())) {
+    lapack::invert_triangle(work.view());
+    inverse_roots = column_norms(work.view().transposed());
+  }
+  for (Index j = 0; j < r.rows; ++j) {
+    const double smc = inverse_roots.empty() ? 1 : 1 - std::pow(inverse_roots[j], -2);
+    r(j, j) = static_cast<T>(std::min(variance * std::pow(first.vectors(j, 0), 2), smc));
+  }
 }
 
 template void put_one_factor_communalities(View<float>, Convention);

@@ -17,8 +17,10 @@ inline double common_variance(double largest, Index p) {
   return p > 1 ? std::max(largest - (p - largest) / (p - 1), 0.0) : 0;
 }
 
-/// Replaces the diagonal of a full, column-major matrix by the communalities of that factor, or
-/// under `Convention::r` by those of one minres factor.
+/// Replaces the diagonal of a full, column-major matrix by the communalities of that factor, or by
+/// the squared multiple correlations where those exist and are less. They are lower bounds on the
+/// true communalities, so that in a large sample the diagonal adds no factor of its own.
+/// `Convention::r` takes the communalities of one minres factor instead.
 template <class T>
 void put_one_factor_communalities(View<T> correlations, Convention convention);
 

@@ -113,8 +113,8 @@ def parallel_analysis(
     data : DataFrame, array of shape (n, p), Observations, Correlation or Covariance
         A matrix needs its `n_obs`.
     model : {"components", "factors"}, default "components"
-        For factors, the correlations get one factor's communalities on their diagonal. That factor
-        has equal uniquenesses, so that a fit to noise is never a Heywood case.
+        For factors, the diagonal of the correlations gets each variable's squared multiple
+        correlation, or if less its communality under one factor with equal uniquenesses.
     null : {"auto", "normal", "permutation"}, default "auto"
         Draw normal numbers, or shuffle each column of the data. "auto" shuffles if the columns'
         tails are too heavy for normal draws at this sample size. A matrix has only the normal null.
@@ -124,7 +124,7 @@ def parallel_analysis(
     scale, correlation, missing
         As for `pca`. Factors are always of standardised variables.
     convention : {"r"}, optional
-        Fit the one factor by minres, as psych's `fa.parallel` does, and take "auto" as "normal".
+        Take one minres factor's communalities, as psych does, and take "auto" as "normal".
     progress : bool, default True
         Show a bar during a long run, in a terminal or a notebook.
     threads : int, optional

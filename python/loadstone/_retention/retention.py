@@ -59,7 +59,7 @@ class Retention(Result):
     def _report(self) -> Report:
         caption = "How many each rule would keep."
         draws = f"{self.iterations:,} {self.null} draws, quantile {_QUANTILE}, seed {self.seed}"
-        rule = "parallel analysis" if pd.isna(self.suggestions["nest"]) else "NEST"
+        rule = "NEST" if "nest" in self.suggestions.dropna().index else "parallel analysis"
         return Report(
             f"How many to keep: {self._data}",
             [Table.of(self, "Suggestions", "suggestions", caption)],
