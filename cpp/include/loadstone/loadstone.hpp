@@ -17,6 +17,7 @@
 #include "loadstone/factor.hpp"
 #include "loadstone/fit_test.hpp"
 #include "loadstone/model.hpp"
+#include "loadstone/nest.hpp"
 #include "loadstone/parallel_analysis.hpp"
 #include "loadstone/pca.hpp"
 #include "loadstone/resampling.hpp"
