@@ -20,14 +20,21 @@ class ChiSquareTest(NamedTuple):
     scaling_factor: float
     """The null mean of T over `dof`."""
     discrepancy_per_unit: float
-    """The population's discrepancy F that each unit of χ²'s noncentrality stands for."""
+    """The population's discrepancy that each unit of χ²'s noncentrality stands for."""
     by_likelihood: bool = True
     """T is the likelihood ratio, or else Browne's reweighted least-squares statistic."""
+    higher_terms: float = 0.0
+    """What the population's F has beyond the discrepancy that T measures."""
 
     @property
     def p_value(self) -> float:
         """The upper tail probability."""
         return chi_square_tail(self.chi_square, self.dof)
+
+    def discrepancy(self, noncentrality: float) -> float:
+        """Return the population's F, by which the fit indices are defined."""
+        measured = noncentrality * self.discrepancy_per_unit
+        return max(measured + self.higher_terms, 0) if measured > 0 else measured
 
 
 def degrees_of_freedom(p: int, k: int) -> int:
@@ -74,33 +81,36 @@ def robust_test(parts: _core.FitTest, n: int, k: int, dof: int) -> ChiSquareTest
     p = len(residuals)
     # The moments are those of F's quadratic term. Bartlett's correction allows for the higher terms
     # of normal data, and misses those of other data by about this many standard deviations.
-    higher_terms = abs(mean / dof - 1) * p**2 / (3 * n)
-    suits_likelihood = higher_terms < 0.15 and not (has_few_rows(n, p, k) or is_too_heavy(parts, n))
+    likelihood_bias = abs(mean / dof - 1) * p**2 / (3 * n)
+    suits_likelihood = likelihood_bias < 0.15 and not (
+        has_few_rows(n, p, k) or is_too_heavy(parts, n)
+    )
     if suits_likelihood and parts.mean_weight == 1 and np.isfinite(parts.ml_discrepancy):
         m = bartlett_multiplier(n, p, k)
         return _scale_and_shift(parts.ml_discrepancy, m, mean, variance, dof)
 
     quadratic = float(residuals @ residuals) / 2
     test = _scale_and_shift(quadratic, n - 1, mean, variance, dof)
-    ratio = _likelihood_per_quadratic(residuals, mean / (n - 1), p - k, parts.mean_weight)
     return test._replace(
-        discrepancy_per_unit=test.discrepancy_per_unit * ratio, by_likelihood=False
+        discrepancy_per_unit=test.discrepancy_per_unit / parts.mean_weight,
+        by_likelihood=False,
+        higher_terms=_higher_terms(residuals, mean / (n - 1), p - k, parts.mean_weight),
     )
 
 
-def _likelihood_per_quadratic(residuals: Floats, noise: float, rank: int, weight: float) -> float:
-    """Estimate the population's F = Σ(δ − ln(1 + δ)), by which fit indices are defined, over Q.
+def _higher_terms(residuals: Floats, noise: float, rank: int, weight: float) -> float:
+    """Estimate the population's F − Q, where F = Σ(δ − ln(1 + δ)) and Q = ½·Σδ².
 
-    F and Q = ½·Σδ² differ only through large δ. Noise of variance σ² moves such an eigenvalue to
-    δ + σ²/δ, and leaves the others within ±2σ (Féral and Péché, 2007). `noise` is Q's null mean.
+    Only large δ matter. Noise of variance σ² moves such an eigenvalue to δ + σ²/δ, and leaves the
+    others within ±2σ (Féral and Péché, 2007). `noise` is Q's null mean.
     """
     misfit, squared_edge = (float(residuals @ residuals) / 2 - noise) / weight, 8 * noise / rank
     outside = residuals[residuals**2 > squared_edge]
-    if misfit < 1e-12 or not outside.any():
-        return 1 / weight
+    if misfit <= 0 or not outside.any():
+        return 0.0
     large = outside * (1 + np.sqrt(1 - squared_edge / outside**2)) / (2 * np.sqrt(weight))
     large = np.maximum(large * min(np.sqrt(2 * misfit / (large @ large)), 1), -0.95)
-    return float(1 + (large - np.log1p(large) - large**2 / 2).sum() / misfit) / weight
+    return float((large - np.log1p(large) - large**2 / 2).sum())
 
 
 def is_too_heavy(parts: _core.FitTest, n: int) -> bool:

@@ -228,7 +228,7 @@ def _add_indices(
     """Add estimates of the population's indices (Brosseau-Liard and Savalei, 2014)."""
     p, k = inputs.loadings.shape
     dof, baseline_dof = degrees_of_freedom(p, k), p * (p - 1) / 2
-    misfit = (test.chi_square - test.dof) * test.discrepancy_per_unit
+    misfit = test.discrepancy(test.chi_square - test.dof)
     # The baseline's discrepancy is −ln|Σ| + F, less the noise that the parameters have fitted.
     fitted_noise = test.scaling_factor * (baseline_dof - dof) / (n - 1)
     baseline_misfit = -parts.model_log_determinant - fitted_noise + misfit
@@ -245,4 +245,4 @@ def _add_inference(test: ChiSquareTest, dof: float, values: dict[str, float]) ->
     values["p_value"] = test.p_value
     for name, probability in (("rmsea_low", 0.95), ("rmsea_high", 0.05)):
         noncentrality = chi_square.noncentrality_limit(test.chi_square, test.dof, probability)
-        values[name] = np.sqrt(noncentrality * test.discrepancy_per_unit / dof)
+        values[name] = np.sqrt(test.discrepancy(noncentrality) / dof)
