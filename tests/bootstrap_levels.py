@@ -10,7 +10,6 @@ import numpy as np
 from scipy import stats
 
 import loadstone as ls
-from levels import sample, true_correlations
 
 DISTRIBUTIONS = ["normal", "lognormal", "very lognormal", "t5", "ordinal", "incomplete"]
 _SIGMAS = {"lognormal": 0.6, "very lognormal": 1.0, "incomplete": 0.6}
@@ -24,9 +23,21 @@ FITS = {
 }
 
 
+def normal_rows(rng, n, correlations, missing=0):
+    x = rng.standard_normal((n, len(correlations))) @ np.linalg.cholesky(correlations).T
+    return np.where(rng.random(x.shape) < missing, np.nan, x)
+
+
+def true_correlations(p, k):
+    loadings = np.eye(k)[np.arange(p) % k] * np.linspace(0.5, 0.85, p)[:, np.newaxis]
+    correlations = loadings @ (0.7 * np.eye(k) + 0.3) @ loadings.T
+    np.fill_diagonal(correlations, 1)
+    return correlations
+
+
 def draw(rng, distribution, n, correlations):
     """Rows with this latent correlation matrix. Incomplete ones are lognormal, less 15%."""
-    x = sample(rng, n, correlations, 0.15 * (distribution == "incomplete"), "pearson")
+    x = normal_rows(rng, n, correlations, 0.15 * (distribution == "incomplete"))
     if distribution == "t5":
         return x / np.sqrt(rng.chisquare(5, (n, 1)) / 5)
     if distribution == "ordinal":
@@ -99,7 +110,7 @@ def coverage(kind, repeats, n=400, p=9, k=3, iterations=1000):
     truth, covered = fit(ls.Correlation(correlations)).loadings.to_numpy(), []
     with warnings.catch_warnings(action="ignore", category=ls.FitWarning):
         for seed in range(repeats):
-            x = sample(rng, n, correlations, 0, "pearson")
+            x = normal_rows(rng, n, correlations)
             found = ls.bootstrap(x, result := fit(x), iterations=iterations, seed=seed).loadings
             aligned = truth[:, ls.congruence(truth, result).to_numpy().argmax(axis=0)]
             covered.append((found.low <= aligned) & (aligned <= found.high))
@@ -111,7 +122,7 @@ def eigenvalue_coverage(n, p, real, kept, repeats, iterations=1000):
     rng, correlations = np.random.default_rng(0), true_correlations(p, real) if real else np.eye(p)
     truth, covered = np.linalg.eigvalsh(correlations)[::-1][:kept], []
     for seed in range(repeats):
-        x = sample(rng, n, correlations, 0, "pearson")
+        x = normal_rows(rng, n, correlations)
         found = ls.bootstrap(x, ls.pca(x, kept), iterations=iterations, seed=seed).eigenvalues
         covered.append((found.low <= truth) & (truth <= found.high))
     return np.mean(covered, axis=0)

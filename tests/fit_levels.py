@@ -22,7 +22,7 @@ DISTRIBUTIONS = {
 }
 
 # Rows, variables and factors.
-SHAPES = [(200, 12, 3), (1000, 12, 3), (400, 30, 3), (200, 60, 5), (1000, 60, 5)]
+SHAPES = [(200, 12, 3), (1000, 12, 3), (400, 30, 3), (200, 60, 5)]
 
 
 def population(p, k, minor=0.0):

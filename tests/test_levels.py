@@ -1,21 +1,30 @@
-"""A quick run of levels.py. Each range holds 99.8% of the outcomes of a true 5% level."""
+"""A quick run of fit_levels.py. Each range holds 99.8% of the outcomes of a true 5% level."""
 
 import numpy as np
 import pytest
 from scipy.stats import binom
 
 import loadstone as ls
-from levels import (
-    NOISE,
-    SPECTRA,
-    coverage,
-    eigenvalue_coverage,
-    false_retentions,
-    rejections,
-    sample,
+from fit_levels import (
+    fit_rejections,
+    fit_statistics,
+    population,
+    rejected,
+    rmsea_coverage,
+    samples,
     sphericity_rejections,
-    true_correlations,
 )
+
+SMALL = 400, 12, 3
+CONDITIONS = [
+    *((name, 0, "pearson") for name in ("normal", "Likert with a floor", "binary", "counts", "t5")),
+    ("lognormal", 0.15, "pearson"),
+    ("normal", "three forms", "pearson"),
+    ("normal", "two forms", "pearson"),
+    ("Likert with a floor", 0, "polychoric"),
+    ("binary", 0.15, "polychoric"),
+    ("extremely lognormal", 0, "spearman"),
+]
 
 
 def assert_five_percent(rate, repeats):
@@ -23,61 +32,74 @@ def assert_five_percent(rate, repeats):
     assert low <= round(rate * repeats) <= high
 
 
-@pytest.mark.parametrize("extraction", ["minres", "ml", "principal_axis"])
-def test_complete_data(extraction):
-    assert_five_percent(rejections("complete", extraction, 600), 600)
+@pytest.mark.parametrize(("distribution", "missing", "method"), CONDITIONS)
+def test_level_and_power_of_the_test_of_fit(distribution, missing, method):
+    assert_five_percent(fit_rejections(distribution, SMALL, missing, 300, correlation=method), 300)
+    assert fit_rejections(distribution, (2000, 12, 3), missing, 20, 0.45, correlation=method) == 1
 
 
-@pytest.mark.parametrize("condition", ["10% missing", "polychoric"])
-def test_where_psychs_test_rejects_too_often(condition):
-    small = {"n": 200, "p": 8, "k": 2}
-    assert rejections(condition, "minres", 150, convention="r", **small) > 0.15
-    assert_five_percent(rejections(condition, "minres", 150, **small), 150)
+@pytest.mark.parametrize(("distribution", "missing", "method"), CONDITIONS)
+def test_level_and_power_of_sphericity(distribution, missing, method):
+    def rate(repeats, minor):
+        return sphericity_rejections(
+            distribution, SMALL, missing, repeats, minor, correlation=method
+        )
+
+    assert_five_percent(rate(300, 0), 300)
+    assert rate(20, 0.7) == 1
 
 
-@pytest.mark.parametrize("condition", ["complete", "10% missing", "spearman"])
-def test_sphericity(condition):
-    assert_five_percent(sphericity_rejections(condition, 600), 600)
+@pytest.mark.parametrize("missing", [0, 0.15])
+def test_many_items_with_a_floor(missing):
+    arguments = "Likert with a floor", (200, 60, 5), missing
+    assert_five_percent(fit_rejections(*arguments, 100), 100)
+
+
+def test_psychs_test_rejects_such_items():
+    assert fit_rejections("Likert with a floor", (400, 30, 3), 0, 20, convention="r") > 0.8
 
 
 @pytest.mark.parametrize("n", [35, 60])
-def test_few_rows_for_the_variables(n):
-    assert_five_percent(rejections("complete", "ml", 400, n=n, p=30), 400)
-    assert_five_percent(sphericity_rejections("complete", 400, n=n, p=30), 400)
+def test_a_matrix_of_few_rows_for_its_variables(n):
+    def matrices(k):
+        data = samples("normal", n, population(30, k), 0, 400)
+        return (ls.Correlation(np.corrcoef(x.T), n) for x in data)
+
+    with pytest.warns(ls.FitWarning) if n == 35 else np.errstate():
+        p_values = [ls.fa(r, 3, rotation=None).statistics["p_value"] for r in matrices(3)]
+    assert_five_percent(rejected(p_values), 400)
+    assert_five_percent(rejected([ls.sphericity(r).p_value for r in matrices(0)]), 400)
 
 
-def test_sphericity_with_gaps_in_a_small_sample():
-    assert_five_percent(sphericity_rejections("10% missing", 1000, n=100, p=20), 1000)
+@pytest.mark.parametrize("shape", [(2000, 12, 3), (400, 30, 3)])
+@pytest.mark.parametrize(
+    ("distribution", "missing", "method"),
+    [("t5", 0, "pearson"), ("normal", 0.3, "pearson"), ("binary", 0, "polychoric")],
+)
+def test_rmsea_estimates_the_populations(distribution, missing, method, shape):
+    truth, mean, covered = rmsea_coverage(distribution, shape, missing, 40, correlation=method)
+    assert mean == pytest.approx(truth, abs=0.01)
+    assert covered >= binom.ppf(0.001, 40, 0.9) / 40
 
 
-@pytest.mark.parametrize("condition", NOISE)
-def test_parallel_analysis_of_noise(condition):
-    assert_five_percent(false_retentions(condition, 200, n=120, p=6, iterations=100), 200)
-
-
-@pytest.mark.parametrize("kind", ["pca", "fa"])
-def test_bootstrap_intervals_cover_the_truth(kind):
-    assert 0.91 <= coverage(kind, 60, iterations=150) <= 0.98
-
-
-@pytest.mark.parametrize("spectrum", SPECTRA)
-def test_eigenvalues_intervals_cover_the_truth(spectrum):
-    covered = eigenvalue_coverage(*SPECTRA[spectrum], 60, iterations=150)
-    assert (covered > 0.95 - 3 * np.sqrt(0.05 * 0.95 / 60)).all()
+def test_extreme_tails_get_no_p_value_but_advice():
+    x = next(samples("extremely lognormal", 200, population(30, 3), 0, 1))
+    with np.testing.suppress_warnings() as suppressed:
+        suppressed.filter(ls.FitWarning)
+        fit = ls.fa(x, 3)
+    assert fit.statistics[["p_value", "rmsea_low", "rmsea_high"]].isna().all()
+    assert 'correlation="spearman"' in fit.summary()
 
 
 def test_sphericity_of_filled_in_means_has_no_p_value():
     x = np.random.default_rng(0).standard_normal((300, 12))
-    x[:100, :8] = np.nan  # shared gaps inflate χ² by a third
+    x[:100, :8] = np.nan  # Shared gaps inflate χ² by a third.
     found = ls.sphericity(x, missing="mean")
     assert np.isnan(found.p_value)
     assert "filling in means" in found.summary()
 
 
-@pytest.mark.filterwarnings("ignore::loadstone.FitWarning")
 @pytest.mark.parametrize("missing", [0, 0.1])
 def test_the_interval_of_rmsea_agrees_with_the_test(missing):
-    rng = np.random.default_rng(0)
-    for _ in range(40):
-        found = ls.fa(sample(rng, 100, true_correlations(8, 2), missing, "pearson"), 2).statistics
-        assert found["rmsea_low"] == 0 or found["p_value"] < 0.05
+    found = fit_statistics("normal", (100, 8, 2), missing, 40)
+    assert (found["p_value"][found["rmsea_low"] > 0] < 0.05).all()

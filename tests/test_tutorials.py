@@ -239,7 +239,7 @@ def test_how_many_for_the_medical_data():
     suggestions = ls.retention(matrix).suggestions
     rules = ["parallel_components", "map", "vss1", "vss2", "bic", "sabic", "cng"]
     assert suggestions[rules].tolist() == [2, 2, 1, 2, 2, 2, 3]
-    table = ls.vss(matrix).table
+    table = ls.vss(matrix, convention="r").table
     assert_printed(table["map"], [0.15, 0.11, 0.23, 0.44, 1], 2)
     assert_printed(table[["vss1", "vss2"]].iloc[:2], [[0.78, 0], [0.77, 0.93]], 2)
     assert_printed(table[["bic", "sabic"]].loc[2], [-14.7, -2.1], 1)

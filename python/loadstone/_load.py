@@ -1,5 +1,6 @@
 """`load`: it finds a saved model's class, and brings an earlier format up to date."""
 
+import math
 import os
 from typing import Any, cast
 
@@ -11,6 +12,7 @@ from loadstone._base.files import checked_path
 from loadstone._pca.result import PCAResult
 from loadstone._scoring.transformer import Transformer
 from loadstone._solution.solution import Solution
+from loadstone._solution.statistics import srmr_from_rmsr
 
 
 def load(path: str | os.PathLike[str]) -> PCAResult | Solution:
@@ -79,8 +81,18 @@ def _migrate_solution_to_3(unrotated: Any, rotated: Any) -> None:
     if unrotated["kind"] == "factors":
         unrotated["recipe"]["options"]["max_iterations"] = 0
     statistics = unrotated["corrected_statistics"], unrotated["published_statistics"]
+    for part in statistics:
+        _add_statistics(part["values"], unrotated["loadings"]["shape"][0])
     for notes in unrotated["doubts"], unrotated["notes"], *(part["notes"] for part in statistics):
         notes[:] = [{"text": text, "code": _code_of(text)} for text in notes]
+
+
+def _add_statistics(entries: list[Any], p: int) -> None:
+    """Add SRMR and AIC, which follow from the stored statistics. The scaling factor does not."""
+    stored = {entry["key"]: float(entry["value"]) for entry in entries}
+    aic = stored["chi_square"] - 2 * stored["dof"] if stored["dof"] > 0 else math.nan
+    added = {"srmr": srmr_from_rmsr(stored["rmsr"], p), "aic": aic, "scaling_factor": math.nan}
+    entries += [{"key": key, "value": value} for key, value in added.items()]
 
 
 def _code_of(note: str) -> str:

@@ -180,12 +180,18 @@ def test_a_failed_save_leaves_the_old_file(tmp_path):
     assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("model", "old")]
 
 
-@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize("version", [1, 2, 3])
 @pytest.mark.parametrize("name", KEPT)
 def test_a_released_file_gives_the_numbers_that_its_release_did(name, version):
     path = FOLDER / f"{name}.{version}.model"
     found, expected = saved.as_stored(path), json.loads(path.with_suffix(".json").read_text())
     assert found.keys() == expected.keys()
+    if version < 3 and "statistics" in expected:  # These follow from what was stored.
+        stored = expected["statistics"]
+        values = dict(zip(stored["index"], np.ravel(stored["values"]), strict=True))
+        stored["index"] += ["srmr", "aic", "scaling_factor"]
+        aic = values["chi_square"] - 2 * values["dof"]
+        stored["values"] += [[values["rmsr"] * np.sqrt(55 / 66)], [aic], [np.nan]]
     for table, stored in expected.items():
         assert found[table]["index"] == stored["index"], table
         assert found[table]["columns"] == stored["columns"], table

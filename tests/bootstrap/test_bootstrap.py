@@ -108,9 +108,10 @@ def test_too_many_replicates_are_refused():
 
 
 def test_an_error_in_a_worker_reaches_the_caller():
-    # The first item has two rows, in which half the draws of each other item are constant.
-    before, items = threadpool_info(), np.tile([[0.0], [1.0]], (30, 40))
-    items[2:, 0] = np.nan
+    # Neighbouring items share two rows, in which half the draws of each are constant.
+    before, items = threadpool_info(), np.full((40, 20), np.nan)
+    for j in range(19):
+        items[2 * j : 2 * j + 2, j : j + 2] = [[0, 0], [1, 1]]
     with pytest.raises(ls.InputError, match=r"drawn at random.*constant"):
         ls.parallel_analysis(items, correlation="polychoric", iterations=4)
     assert threadpool_info() == before

@@ -13,8 +13,8 @@ from bootstrap_levels import (
     eigenvalue_coverage,
     measure,
     population,
+    true_correlations,
 )
-from levels import true_correlations
 from loadstone._bootstrap.limits import Variances
 
 

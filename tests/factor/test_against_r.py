@@ -51,7 +51,7 @@ def test_extractions_and_their_statistics(name, extraction):
     solution = ls.fa(data, k, extraction=extraction, rotation=None)
     assert_agrees(solution.loadings, expected["loadings"])
     statistics = solution.rotate(None, convention="r").statistics
-    assert set(statistics.index) == set(expected["statistics"])
+    assert set(statistics.index) == {*expected["statistics"], "srmr", "aic", "scaling_factor"}
     for statistic, value in expected["statistics"].items():
         assert statistics[statistic] == pytest.approx(value, rel=1e-4, abs=1e-4), statistic
 
@@ -147,9 +147,10 @@ def test_polyserial():
 @every_data_set
 def test_kmo_and_sphericity(name):
     data, _, expected = case(name)
-    kmo, test = ls.kmo(data), ls.sphericity(data)
+    kmo, test = ls.kmo(data), ls.sphericity(data, convention="r")
     assert_agrees(kmo.overall, expected["kmo"]["overall"], 1e-8)
     assert_agrees(kmo.per_variable, expected["kmo"]["per_variable"], 1e-8)
+    assert ls.sphericity(data).chi_square == test.chi_square
     assert_allclose(
         [test.chi_square, test.dof, test.p_value], list(expected["sphericity"].values())
     )
@@ -171,7 +172,7 @@ def test_map_and_vss(name):
 @every_data_set
 def test_the_eigenvalues_of_factors(name):
     data, _, expected = case(name)
-    found = ls.parallel_analysis(data, "factors", iterations=2)
+    found = ls.parallel_analysis(data, "factors", iterations=2, convention="r")
     assert_agrees(found.table["observed"], expected["factor_eigenvalues"])
 
 
@@ -201,6 +202,8 @@ def test_a_nearly_singular_matrix_is_fitted_at_least_as_well_as_by_psych():
 
 
 def test_factor_eigenvalues_with_a_heywood_case():
-    found = ls.parallel_analysis(numeric("datasets", "longley"), "factors", iterations=20)
+    found = ls.parallel_analysis(
+        numeric("datasets", "longley"), "factors", iterations=20, convention="r"
+    )
     expected = [5.45257, 0.45399, 0.01738, 0.01061, -0.00325, -0.03721, -0.44797]
     assert_agrees(found.table["observed"], expected)

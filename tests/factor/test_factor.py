@@ -145,7 +145,7 @@ def test_a_covariance_matrix_is_analysed_as_correlations():
 
 def test_a_matrix_without_n():
     solution = ls.fa(ls.Correlation(WINE.corr()), 3)
-    assert list(solution.statistics.dropna().index) == ["dof", "rmsr", "off_diagonal_fit"]
+    assert list(solution.statistics.dropna().index) == ["dof", "rmsr", "off_diagonal_fit", "srmr"]
     assert "n_obs" in solution.summary()
     assert not hasattr(solution, "scores")
     with pytest.raises(ls.InputError, match="means"):

@@ -222,7 +222,9 @@ class Case:
         return "m" if uses_the_model(ours) else "!"
 
     def parallel(self, theirs, model, one_factor):
-        ours = ls.parallel_analysis(self.x, model, iterations=20, **self.options).table["observed"]
+        ours = ls.parallel_analysis(
+            self.x, model, iterations=20, convention="r", **self.options
+        ).table["observed"]
         if close(ours, theirs["fa.values" if model == "factors" else "pc.values"], 1e-3):
             return "="
         factor = ls.fa(self.x, 1, **self.options).loadings

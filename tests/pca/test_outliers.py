@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose
 from scipy.stats import f
 
 import loadstone as ls
-from levels import POPULATIONS, false_alarms
+from outlier_levels import POPULATIONS, false_alarms
 
 
 def test_the_statistics():

@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import ndtr, ndtri
 
 from loadstone._base import Floats
 from loadstone._base.tables import ratio
@@ -50,6 +49,8 @@ class Variances(NamedTuple):
         Long tails make percentile intervals too short. Studentising shows by what ratio for the
         component's variance, and the normal quantile of the level is multiplied by that.
         """
+        from scipy.special import ndtr, ndtri  # This import is slow.
+
         plain, studentized = (np.quantile(np.abs(x), level, axis=1) for x in self._pivots())
         stretch = np.fmax(ratio(studentized * self.error, plain, 1), 1)
         expanded = 2 * ndtr(stretch * ndtri((1 + level) / 2)) - 1

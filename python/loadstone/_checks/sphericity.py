@@ -26,7 +26,7 @@ class Sphericity(Result):
     note: str = ""
 
     def _report(self) -> Report:
-        names = "chi_square", "dof", "corrected_chi_square", "p_value"
+        names = "corrected_chi_square", "chi_square", "dof", "p_value"
         table = Table("Test", lambda: pd.DataFrame({n: getattr(self, n) for n in names}, ["value"]))
         line = format_chi_square(self.corrected_chi_square, self.dof, self.p_value)
         if self.corrected_chi_square != self.chi_square:

@@ -9,6 +9,7 @@ import pandas as pd
 from loadstone import _core
 from loadstone._base import Message, Option, Series
 from loadstone._data import Preprocessor
+from loadstone._report.numbers import format_chi_square
 from loadstone._report.report import Report, Settings, Table
 from loadstone._rotation.rotated import Rotated
 from loadstone._solution.unrotated import Unrotated
@@ -51,6 +52,8 @@ def solution_report(solution: Any, sort: bool, cutoff: float) -> Report:
         methods["Scores"] = _SCORE_METHODS[unrotated.basis.method]
     if solution._convention:
         methods["Convention"] = f"{solution._convention}, whose tests are uncorrected"
+    if fit := _describe_fit(solution._statistics.values):
+        methods["Model fit"] = fit
     return Report(
         unrotated.title,
         list(tables.values()),
@@ -62,6 +65,18 @@ def solution_report(solution: Any, sort: bool, cutoff: float) -> Report:
         summary_size=(100, 20),
         individuals_in_html=False,
     )
+
+
+def _describe_fit(values: dict[str, float]) -> str:
+    """State the fit as papers do, or nothing if there is no test or index of it."""
+    if np.isnan(values["rmsea"]):
+        return ""
+    parts = [format_chi_square(values["chi_square"], values["dof"], values["p_value"])]
+    parts.append(f"RMSEA = {values['rmsea']:.3f}")
+    if not np.isnan(values["rmsea_high"]):
+        parts.append(f"90% CI [{values['rmsea_low']:.3f}, {values['rmsea_high']:.3f}]")
+    names = (name for name in ("cfi", "tli", "srmr") if not np.isnan(values[name]))
+    return ", ".join([*parts, *(f"{name.upper()} = {values[name]:.3f}" for name in names)])
 
 
 def _settings(solution: Any, unrotated: Unrotated, rotated: Rotated) -> Settings:

@@ -114,7 +114,7 @@ _PREPROCESSOR = record(
     categories=CATEGORY_TYPES,
     row_model=ROW_MODEL,
 )
-# The statistics themselves are stored, because some of them take a simulation.
+# The statistics themselves are stored, because their correction needs the rows.
 _STATISTICS = record(
     FitStatistics, values=fields.mapping(TEXT, NUMBER), notes=fields.list_of(_NOTE, list)
 )
