@@ -1,4 +1,4 @@
-"""The corrected test of fit: its formulas, its agreement with lavaan, and the rows that it keeps."""
+"""The corrected test of fit: its formulas, its agreement with lavaan, and the rows it keeps."""
 
 import copy
 import gc
