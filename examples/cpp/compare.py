@@ -57,7 +57,7 @@ with tempfile.TemporaryDirectory() as folder:
     ls.pca(random.normal(size=(1000, 100)), 10).save(path)
     print(run("latency", path), end="")
 
-for path in (Path(__file__).parents[2] / "tests" / "saved").iterdir():  # of earlier releases
+for path in (Path(__file__).parents[2] / "tests" / "saved").glob("*.model"):  # of earlier releases
     model = ls.load(path)
     rows = random.normal(size=(5, len(model.loadings)))
     assert_same(run("score_rows", path, rows=rows).split("\n", 1)[1], model.transform(rows), 1e-12)
