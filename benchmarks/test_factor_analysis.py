@@ -70,6 +70,21 @@ def test_default_fa(compare, in_r, shape):
     compare(lambda: ls.fa(data, k).scores, "psych", in_r("fa", data, k), np.nan)
 
 
+@pytest.mark.parametrize(
+    ("method", "peer", "target"), [("pearson", "fa", 15), ("polychoric", "fa.polychoric", 100)]
+)
+@pytest.mark.parametrize("shape", ["bfi", (1511, 37, 4)], ids=str)
+def test_default_fa_with_statistics(compare, in_r, shape, method, peer, target):
+    data = bfi_items() if shape == "bfi" else np.digitize(factored(*shape), [-1, -0.2, 0.4, 1.2])
+    k = 5 if shape == "bfi" else shape[2]
+
+    def fit():
+        solution = ls.fa(data, k, correlation=method)
+        return solution.scores, solution.statistics
+
+    compare(fit, "psych", in_r(peer, data, k), target)
+
+
 @pytest.mark.parametrize("method", ["varimax", "oblimin"])
 @pytest.mark.parametrize(("p", "k"), [(1000, 20), (1409, 13), (701, 27)])
 def test_rotation(compare, method, p, k):

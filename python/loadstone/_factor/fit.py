@@ -76,7 +76,8 @@ def fa(
     -----
     FitWarning
         For a Heywood case, no convergence, no degrees of freedom, or a matrix that is singular or
-        had to be smoothed.
+        had to be smoothed; and for pairs of variables that are seldom observed together, or whose
+        tables have empty cells.
 
     Examples
     --------
