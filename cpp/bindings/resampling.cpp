@@ -18,7 +18,7 @@ RECORD(ParallelOptions, ParallelOptions, FIELD(model), FIELD(quantile), FIELD(sc
 RECORD(ParallelAnalysis, ParallelAnalysis, FIELD(retained), FIELD(least_plausible),
        FIELD(most_plausible), FIELD(observed), FIELD(means), FIELD(thresholds), FIELD(rows_used),
        FIELD(has_missing), FIELD(standardized), FIELD(permuted), FIELD(null_is_doubtful),
-       FIELD(draws), FIELD(filled_means));
+       FIELD(draws), FIELD(filled_means), FIELD(flipped));
 RECORD(NestOptions, NestOptions, FIELD(quantile), FIELD(draws), FIELD(missing));
 RECORD(Nest, Nest, FIELD(factors), FIELD(close), FIELD(p_values));
 RECORD(Recipe, Recipe, FIELD(fit), FIELD(method), FIELD(missing), FIELD(rotation));

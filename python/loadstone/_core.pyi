@@ -320,6 +320,7 @@ class ParallelAnalysis(NamedTuple):
     null_is_doubtful: bool
     draws: int
     filled_means: bool
+    flipped: bool
 class NestOptions(NamedTuple):
     quantile: float = ...
     draws: Draws = ...

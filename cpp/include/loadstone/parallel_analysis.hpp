@@ -18,7 +18,8 @@ struct ParallelOptions {
 
   Vector scale_values = {};  ///< for components, divisors that replace the standard deviations
 
-  /// By default, columns whose tails are too heavy for normal draws are shuffled. This forbids it.
+  /// By default, columns whose tails are too heavy for normal draws are shuffled, and if some rows
+  /// are extreme throughout, the cells get random signs. This forbids both.
   bool assume_normal = false;
   /// `r` reduces the matrix as psych does, assumes normality, and always deletes pairwise if asked.
   Convention convention = Convention::none;
@@ -39,6 +40,7 @@ struct ParallelAnalysis {
   bool null_is_doubtful = false;  ///< whether they should have, but the data is too large
   Index draws = 0;                ///< fewer than were asked for, if large data had to be shuffled
   bool filled_means = false;  ///< whether means replaced pairwise deletion, as they do in wide data
+  bool flipped = false;  ///< whether the draws gave the cells random signs, in place of shuffling
 };
 
 /// Analyses rows. The draws match their size, variances, missing values, correlation method and

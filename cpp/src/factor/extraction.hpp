@@ -25,6 +25,9 @@ void set_to_floor(Minimum& minimum, double floor);
 /// Returns 1 minus each variable's communality.
 Vector uniquenesses_of(const Matrix<double>& loadings);
 
+/// Returns 1 minus each variable's squared multiple correlation (SMC), which is 1/(R⁻¹)ᵢᵢ.
+Vector one_minus_smc(const Matrix<double>& cholesky);
+
 /// Throws InputError unless 1 ≤ factors ≤ most. `limits` names what sets that bound.
 void require_factors(Index factors, Index most, const std::string& limits);
 

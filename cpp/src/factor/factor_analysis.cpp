@@ -17,9 +17,7 @@
 #include "passes/prepared_data.hpp"
 
 namespace loadstone {
-namespace {
 
-/// Returns 1 minus each variable's squared multiple correlation (SMC), which is 1/(R⁻¹)_ii.
 Vector one_minus_smc(const Matrix<double>& cholesky) {
   auto inverse = Matrix<double>::copy_of(cholesky.view());
   lapack::invert_triangle(inverse.view());
@@ -27,8 +25,6 @@ Vector one_minus_smc(const Matrix<double>& cholesky) {
   for (double& value : psi) value = 1 / (value * value);
   return psi;
 }
-
-}  // namespace
 
 Factors factor_analysis(View<const double> r, const FactorOptions& options) {
   const Index p = r.rows;

@@ -13,10 +13,20 @@ ColumnShapes column_shapes(const PreparedData& data, const Adjustment& divisors)
   const Index p = data.source->cols();
   Vector observed(p), squares(p), fourth_powers(p);
   Index nonzero = 0;
-  for_each_cell(*data.source, [&](Index, Index j, double x) {
+  // The sample takes a run of 64 rows from each period, whose length is a power of two.
+  constexpr Index run = 64, most_columns = 128, most_cells = 1 << 18;
+  const Index n = data.source->rows(), cols = std::min(p, most_columns);
+  int shift = 6;
+  while ((n >> shift) * run * cols > most_cells) ++shift;
+  const Index mask = (Index{1} << shift) - 1;
+  Matrix<double> sample((n >> shift) * run + std::min(n & mask, run), cols);
+  std::vector<int> place(p, -1);
+  for (int j = 0; j < cols; ++j) place[j * p / cols] = j;
+  for_each_cell(*data.source, [&](Index i, Index j, double x) {
     nonzero += x != 0;
-    if (std::isnan(x)) return;
     const double z = standardized(data.standardization, j, x);
+    if ((i & mask) < run && place[j] >= 0) sample((i >> shift) * run + (i & mask), place[j]) = z;
+    if (std::isnan(x)) return;
     observed[j] += 1, squares[j] += z * z, fourth_powers[j] += z * z * z * z;
   });
   Preparation preparation;
@@ -36,8 +46,8 @@ ColumnShapes column_shapes(const PreparedData& data, const Adjustment& divisors)
     const double excess = m * fourth_powers[j] / (squares[j] * squares[j]) - 3 * (m - 1) / (m + 1);
     sum += weight * std::abs(excess) / m, weights += weight;
   }
-  return {data.source->rows() * std::pow(sum / weights, 2) <= largest_kurtosis,
-          static_cast<double>(nonzero)};
+  return {n * std::pow(sum / weights, 2) <= largest_kurtosis, static_cast<double>(nonzero),
+          std::move(sample)};
 }
 
 }  // namespace loadstone

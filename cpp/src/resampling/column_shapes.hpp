@@ -39,6 +39,8 @@ struct ColumnShapes {
   /// Whether correlations of the permuted columns are distributed nearly as those of normal ones.
   bool nearly_normal = true;
   double nonzero_cells = 0;
+  /// This holds standardised cells, from evenly spread rows and columns if the data is large.
+  Matrix<double> sample = {};
 };
 
 /// `divisors` says what the analysis divides each column by, and so how much each one counts.

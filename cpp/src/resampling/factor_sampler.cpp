@@ -62,7 +62,12 @@ View<const float> FactorSampler::draw(Random& random) {
     scale_columns(scores_.view(), population_.unique_sd);
     multiply_add(factors_.view(), population_.loadings.view().transposed(), scores_.view());
   }
-  for (Index j = 0; j < scores_.cols(); ++j) margins_[j].apply(std::span(&scores_(0, j), n));
+  for (Index j = 0; j < scores_.cols(); ++j) {
+    const std::span column(&scores_(0, j), n);
+    margins_[j].apply(column);
+    for (std::size_t i = 0; i < population_.row_scales.size(); ++i)
+      column[i] *= population_.row_scales[i];
+  }
   to_unit_columns(scores_.view(), gaps_);
   return scores_.view();
 }

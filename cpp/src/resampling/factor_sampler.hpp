@@ -13,7 +13,8 @@ struct Population {
 
   Matrix<float> loadings;
   Vector unique_sd;
-  Matrix<double> correlations;  ///< of the scores
+  Matrix<double> correlations;    ///< of the scores
+  std::vector<float> row_scales;  ///< if not empty, these multiply the rows of scores
 };
 
 /// This holds one worker's sample.

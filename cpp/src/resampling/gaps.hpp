@@ -1,6 +1,7 @@
 // The pattern of missing values that draws share with the data.
 #pragma once
 
+#include <cmath>
 #include <vector>
 
 #include "loadstone/matrix.hpp"
@@ -18,5 +19,10 @@ struct Gaps {
   std::vector<int> place;              ///< each incomplete row's position among such rows
   Index incomplete_rows = 0;
 };
+
+/// Returns nᵢⱼ/√(nᵢ·nⱼ), the factor by which zeros in the gaps shrink a pair's correlation.
+inline double overlap(const Matrix<double>& counts, Index i, Index j) {
+  return counts(i, j) > 0 ? counts(i, j) / std::sqrt(counts(i, i) * counts(j, j)) : 0;
+}
 
 }  // namespace loadstone

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "correlation/normal.hpp"
+#include "correlation/polychoric.hpp"
 
 namespace loadstone {
 namespace {
@@ -74,6 +75,18 @@ double latent_correlation(const Margin& x, const Margin& y, double of_scores) {
     (score_correlation(x, y, middle) < of_scores ? low : high) = middle;
   }
   return (low + high) / 2;
+}
+
+std::vector<Margin> to_normal_scores(View<double> columns) {
+  std::vector<Margin> margins;
+  for (Index j = 0; j < columns.cols; ++j) {
+    const Levels levels = std::move(levels_of_columns(columns.col_block({j, j + 1}), 1)[0]);
+    const Vector& of_level =
+        margins.emplace_back(levels.size() > 1 ? thresholds_of(levels) : Vector()).scores();
+    for (Index i = 0; i < columns.rows; ++i)
+      if (levels.codes[i] < std::ssize(of_level)) columns(i, j) = of_level[levels.codes[i]];
+  }
+  return margins;
 }
 
 }  // namespace loadstone

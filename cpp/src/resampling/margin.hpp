@@ -18,6 +18,9 @@ class Margin {
   /// This is each level's score.
   const Vector& scores() const { return scores_; }
 
+  /// This is the correlation of the scores with the latent values.
+  double slope() const { return hermite_[0]; }
+
   /// Replaces latent values by their scores.
   void apply(std::span<float> values) const;
 
@@ -32,5 +35,8 @@ class Margin {
   std::vector<float> table_;          // the score on a grid; empty if ties are negligible
   std::array<double, 40> hermite_{};  // the score's coefficients on Heₘ/√m!, from m = 1
 };
+
+/// Replaces each column's observed values by their normal scores, and returns the margins.
+std::vector<Margin> to_normal_scores(View<double> columns);
 
 }  // namespace loadstone

@@ -31,11 +31,6 @@ struct Observed {
   Matrix<float> unit_columns = {};  ///< Z itself, unless only a matrix was given
 };
 
-/// Returns nᵢⱼ/√(nᵢ·nⱼ), the factor by which zeros in the gaps shrink a pair's correlation.
-double overlap(const Matrix<double>& counts, Index i, Index j) {
-  return counts(i, j) > 0 ? counts(i, j) / std::sqrt(counts(i, i) * counts(j, j)) : 0;
-}
-
 /// Writes the lower triangle of P + scale·(ZᵀZ − its expectation), where P is the model's matrix.
 /// For complete data and a scale of 1 that is the sample's correlation matrix. Otherwise the model
 /// stands in for the missing values, so that each pair counts by its sample size.
@@ -52,10 +47,16 @@ void complete_by_model(View<T> products, const Population& model, const Matrix<d
   }
 }
 
-/// Returns n·Σ eᵢ²·eⱼ², summed over the rows and the pairs i ≠ j, for the residuals e that remain
-/// outside the span of `axes`. It is proportional to the sampling variance of their correlations.
-double residual_fourth_moment(View<const float> z, View<const float> axes) {
-  double total = 0;
+/// These describe the residuals e that remain outside the span of some axes.
+struct ResidualMoments {
+  /// This is n·Σ eᵢ²·eⱼ², summed over the rows and the pairs i ≠ j. It is proportional to the
+  /// sampling variance of their correlations.
+  double fourth = 0;
+  Vector row_squares;  ///< each row's Σ e²
+};
+
+ResidualMoments residual_moments(View<const float> z, View<const float> axes) {
+  ResidualMoments result;
   Matrix<float> residuals, along;
   for_each_piece({0, z.rows}, 512, [&](Range rows) {
     copy(z.row_block(rows), residuals.reshape(rows.size(), z.cols));
@@ -72,9 +73,10 @@ double residual_fourth_moment(View<const float> z, View<const float> axes) {
         sums[i] += square * before[i], before[i] += square;
       }
     }
-    total += std::reduce(sums.begin(), sums.end());
+    result.fourth += std::reduce(sums.begin(), sums.end()) * z.rows;
+    result.row_squares.insert(result.row_squares.end(), before.begin(), before.end());
   });
-  return total * z.rows;
+  return result;
 }
 
 /// This runs the test of each number of factors.
@@ -90,14 +92,14 @@ class Tests {
 
   /// Tests whether k factors suffice, and adds the outcome to `result`.
   bool suffice(Index k, Nest& result) const {
-    const Population model(fit(k), data_.margins);
+    Population model(fit(k), data_.margins);
     auto matrix = Matrix<double>::copy_of(data_.products.view());
     complete_by_model(matrix.view(), model, data_.pair_counts, 1);
     const Eigenpairs observed = largest_eigenpairs(matrix.view(), k + 1);
     const double value = observed.values[k], alpha = 1 - options_.quantile;
     const auto axes = Matrix<float>::copy_of(observed.vectors.view());
     const double scale =
-        std::sqrt(kurtosis_ratio(model, axes.view().col_block({0, k})) * rows_ / data_.rows);
+        std::sqrt(match_kurtosis(model, axes.view().col_block({0, k})) * rows_ / data_.rows);
 
     Vector draws;
     for (const Index most = options_.draws.count;;) {
@@ -125,14 +127,18 @@ class Tests {
     return value > mean + 1.5 * std::sqrt((1 / alpha - 1) * squares / (draws.size() - 1));
   }
 
-  /// Returns as many of the data's rows as a draw has. The golden ratio spreads them evenly,
+  /// Returns the data's row that a draw's row i copies. The golden ratio spreads them evenly,
   /// without falling in step with a pattern that repeats.
+  Index source_row(Index i) const {
+    if (rows_ == data_.rows) return i;
+    return static_cast<Index>(std::fmod(i * std::numbers::phi, 1.0) * data_.rows);
+  }
+
   Matrix<double> sampled_cells() const {
     if (data_.cells.rows == 0) return {};
     Matrix<double> cells(rows_, p_);
     for (Index i = 0; i < rows_; ++i) {
-      const double position = std::fmod(i * std::numbers::phi, 1.0);
-      const Index row = rows_ == data_.rows ? i : static_cast<Index>(position * data_.rows);
+      const Index row = source_row(i);
       for (Index j = 0; j < p_; ++j) cells(i, j) = data_.cells(row, j);
     }
     return cells;
@@ -140,21 +146,49 @@ class Tests {
 
   Matrix<double> fit(Index k) const {
     if (k == 0) return Matrix<double>(p_, 0);
-    return factor_analysis(data_.latent.view(), {.factors = k, .threads = 1}).loadings;
+    const FactorOptions options{
+        .factors = k, .threads = 1, .pair_counts = data_.pair_counts.view()};
+    return factor_analysis(data_.latent.view(), options).loadings;
   }
 
-  /// Returns how many times as variable the data's residual correlations are as the draws', if they
-  /// are more so, as when some rows are extreme throughout. It is an elliptical correction.
-  double kurtosis_ratio(const Population& model, View<const float> axes) const {
+  /// If some rows are extreme throughout, this gives the model's rows such scales too. It returns
+  /// how many times as variable the data's residual correlations still are as the draws', or 1.
+  double match_kurtosis(Population& model, View<const float> axes) const {
     if (data_.unit_columns.rows() == 0) return 1;
+    const ResidualMoments observed = residual_moments(data_.unit_columns.view(), axes);
+    const double ratio = kurtosis_ratio(observed.fourth, model, axes);
+    if (ratio < 1.05) return ratio;  // So small an excess changes only the eigenvalues' scale.
+    model.row_scales = row_scales(observed.row_squares, ratio - 1);
+    return kurtosis_ratio(observed.fourth, model, axes);
+  }
+
+  double kurtosis_ratio(double observed, const Population& model, View<const float> axes) const {
     constexpr int samples = 4;
     FactorSampler sampler(model, data_.margins, gaps_, rows_);
     Random random(options_.draws.seed, -1);
     double simulated = 0;
     for (int sample = 0; sample < samples; ++sample)
-      simulated += residual_fourth_moment(sampler.draw(random), axes) / samples;
-    const double observed = residual_fourth_moment(data_.unit_columns.view(), axes);
+      simulated += residual_moments(sampler.draw(random), axes).fourth / samples;
     return observed > simulated && simulated > 0 ? observed / simulated : 1;
+  }
+
+  /// Returns scales w that follow the rows' mean squares. They are shrunk until w² has mean 1 and
+  /// at most this variance, because they multiply the fourth moments by 1 + var(w²).
+  std::vector<float> row_scales(const Vector& row_squares, double variance) const {
+    Vector squares(rows_, p_);
+    for (const std::vector<int>& rows : gaps_.rows)
+      for (int row : rows) --squares[row];
+    for (Index i = 0; i < rows_; ++i)
+      squares[i] = row_squares[source_row(i)] / std::max(squares[i], 1.0);
+    const double mean = std::reduce(squares.begin(), squares.end()) / rows_;
+    if (mean == 0) return {};
+    double spread = 0;
+    for (double square : squares) spread += std::pow(square / mean - 1, 2) / rows_;
+    const double kept = std::sqrt(variance / std::max(spread, variance));
+    std::vector<float> scales;
+    for (double square : squares)
+      scales.push_back(static_cast<float>(std::sqrt(std::lerp(1.0, square / mean, kept))));
+    return scales;
   }
 
   /// Fills `values`, from `first` on, with eigenvalue k + 1 of samples from the model.
@@ -216,16 +250,10 @@ Nest nest(const Source& source, const NestOptions& options) {
   const Index n = prepared.source->rows(), p = source.cols();
   check(options, n, p, 32);
   Matrix<double> scores = raw_columns(prepared, false);
-  Observed data{.rows = n, .cells = scores.view()};
-  for (Index j = 0; j < p; ++j) {
-    const Levels levels = std::move(levels_of_columns(scores.view().col_block({j, j + 1}), 1)[0]);
-    const Vector& of_level = data.margins.emplace_back(thresholds_of(levels)).scores();
-    for (Index i = 0; i < n; ++i)
-      if (levels.codes[i] < levels.size()) scores(i, j) = of_level[levels.codes[i]];
-  }
-  data.latent =
-      correlation(DenseSource({scores.view()}), CorrelationMethod::pearson, Missing::pairwise, 1)
-          .matrix;
+  Observed data{.rows = n, .margins = to_normal_scores(scores.view()), .cells = scores.view()};
+  Correlation of_scores =
+      correlation(DenseSource({scores.view()}), CorrelationMethod::pearson, Missing::pairwise, 1);
+  data.latent = std::move(of_scores.unblended.rows() > 0 ? of_scores.unblended : of_scores.matrix);
   for_each_pair(p, 0, 1, [&](Index i, Index j) {
     data.latent(i, j) = latent_correlation(data.margins[i], data.margins[j], data.latent(i, j));
   });

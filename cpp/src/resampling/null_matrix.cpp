@@ -11,9 +11,10 @@
 namespace loadstone {
 
 NullPlan::NullPlan(const Design& null_design, const NullOptions& options, const PreparedData* data,
-                   bool sparse)
+                   bool sparse, bool random_signs)
     : design(null_design),
       permute(options.permute),
+      flip(random_signs),
       factors(options.model == RetentionModel::factors),
       convention(options.convention),
       gaps(null_design.cells, null_design.cols),
@@ -28,6 +29,7 @@ NullPlan::NullPlan(const Design& null_design, const NullOptions& options, const 
     for (Index j = 0; j < design.cols; ++j) column_sd[j] = options.spread[j] / unit;
   }
   sampler = choose_sampler(sparse);
+  if (flip && sampler == Sampler::general) centers = centers_of_columns(design);
   if (!permute || sampler == Sampler::general) return;
   if (data) {
     read_columns(*data);
@@ -56,7 +58,7 @@ NullPlan::Sampler NullPlan::choose_sampler(bool sparse) {
 
 void NullPlan::read_columns(const PreparedData& data) {
   if (sampler == Sampler::sparse_columns) {
-    sparse_columns.emplace(data);
+    sparse_columns.emplace(data, flip);
     return;
   }
   unit_columns.reshape(design.rows, design.cols);
@@ -158,11 +160,14 @@ void NullMatrix<T>::draw_columns(Random& random, Range cols) {
   for (Index j = 0; j < columns.cols; ++j) {
     const std::vector<int>& gaps = plan_.gaps.rows[cols.begin + j];
     const std::span column(&columns(0, j), n - gaps.size());
-    if (plan_.permute)
+    if (plan_.flip)
+      flip_signs<float>({&plan_.unit_columns(0, cols.begin + j), column.size()}, column.data(),
+                        random);
+    else if (plan_.permute)
       random.shuffle<float>({&plan_.unit_columns(0, cols.begin + j), column.size()}, column.data());
     else
       random.fill_normal(column);
-    if (!plan_.permute || wide) {
+    if (!plan_.permute || plan_.flip || wide) {
       const T mean = std::reduce(column.begin(), column.end()) / column.size();
       for (T& x : column) x -= mean;
       const T length =
@@ -183,7 +188,10 @@ template <class T>
 void NullMatrix<T>::draw_correlations(Random& random) {
   constexpr int max_attempts = 100;
   for (int attempt = 1;; ++attempt) {
-    plan_.permute ? sample_->draw_permutation(random) : sample_->draw_normal(random);
+    if (plan_.flip)
+      sample_->draw_signs(random, plan_.centers);
+    else
+      plan_.permute ? sample_->draw_permutation(random) : sample_->draw_normal(random);
     try {
       return copy(sample_->correlations().view(), matrix_.view());
     } catch (const InputError& error) {  // The real data could be analysed, so this draws again.
@@ -221,7 +229,11 @@ View<T> NullMatrix<T>::draw(Random& random) {
   }
   // Every draw gets exactly the data's variances, which makes the test exact given them.
   scale_factors_.resize(p);
-  for (Index j = 0; j < p; ++j) scale_factors_[j] = plan_.column_sd[j] / std::sqrt(matrix(j, j));
+  for (Index j = 0; j < p; ++j) {
+    // Random signs can make a column with two values constant. It then correlates with nothing.
+    if (matrix(j, j) == 0) matrix(j, j) = 1;
+    scale_factors_[j] = plan_.column_sd[j] / std::sqrt(matrix(j, j));
+  }
   for (Index j = 0; j < p; ++j) {
     T* column = &matrix(0, j);
     for (Index i = j; i < p; ++i) column[i] *= scale_factors_[i] * scale_factors_[j];

@@ -19,9 +19,9 @@ class NullPlan {
   };
 
   /// A permutation without deletion reads `data` if it is given, and otherwise the design's cells.
-  /// `sparse` asks for `sparse_columns`.
+  /// `sparse` asks for `sparse_columns`, and `flip` for random signs in place of the permutation.
   NullPlan(const Design& design, const NullOptions& options, const PreparedData* data = nullptr,
-           bool sparse = false);
+           bool sparse = false, bool flip = false);
 
   /// Returns the number of rows, and of columns, of a drawn matrix.
   Index order() const { return sampler == Sampler::wide_columns ? design.rows : design.cols; }
@@ -30,7 +30,7 @@ class NullPlan {
   double cost() const;
 
   const Design& design;
-  bool permute, factors;
+  bool permute, flip, factors;
   Convention convention;
   Sampler sampler;
   Gaps gaps;
@@ -39,6 +39,7 @@ class NullPlan {
   double unit = 1;
   /// If permuted, each column starts with its observed values, centred and of length 1.
   Matrix<float> unit_columns;
+  Vector centers;  ///< for `general`, the points about which signs are flipped
   std::optional<SparseColumns> sparse_columns;
 
  private:

@@ -3,8 +3,8 @@
 #include <cmath>
 #include <vector>
 
+#include "factor/extraction.hpp"
 #include "linalg/lapack.hpp"
-#include "linalg/orthonormalize.hpp"
 #include "linalg/symmetric_eigen.hpp"
 #include "parallel/parallel_for.hpp"
 
@@ -87,15 +87,10 @@ void put_one_factor_communalities(View<T> r, Convention convention) {
   auto work = Matrix<double>::copy_of(r);
   const Eigenpairs first = symmetric_eigen(work.view(), 1, 0, 1);
   const double variance = common_variance(first.values[0], r.rows);
-  Vector inverse_roots;  // These are √(R⁻¹)ⱼⱼ, if R is positive definite.
   copy(r, work.view());
-  if (lapack::cholesky(work.view())) {
-    lapack::invert_triangle(work.view());
-    inverse_roots = column_norms(work.view().transposed());
-  }
+  const Vector psi = lapack::cholesky(work.view()) ? one_minus_smc(work) : Vector(r.rows);
   for (Index j = 0; j < r.rows; ++j) {
-    const double smc = inverse_roots.empty() ? 1 : 1 - std::pow(inverse_roots[j], -2);
-    r(j, j) = static_cast<T>(std::min(variance * std::pow(first.vectors(j, 0), 2), smc));
+    r(j, j) = static_cast<T>(std::min(variance * std::pow(first.vectors(j, 0), 2), 1 - psi[j]));
   }
 }
 

@@ -12,6 +12,7 @@
 #include "linalg/blas_threads.hpp"
 #include "resampling/column_shapes.hpp"
 #include "resampling/null_matrix.hpp"
+#include "resampling/row_scales.hpp"
 
 namespace loadstone {
 namespace {
@@ -21,6 +22,7 @@ struct NullInputs {
   Design design;
   const PreparedData* rows = nullptr;
   double sparse_cells = 0;  ///< the number of nonzero cells, if only those are to be permuted
+  bool flip = false;        ///< whether random signs take the place of the permutation
 };
 
 /// Returns whether the draws go through `correlation`, or may do so.
@@ -39,7 +41,10 @@ bool choose_null(NullInputs& inputs, ParallelOptions& options) {
   const bool factors = options.model == RetentionModel::factors;
   const ColumnShapes shapes =
       column_shapes(data, factors ? Adjustment{} : Adjustment{options.scale, options.scale_values});
-  if (shapes.nearly_normal && !options.permute) return true;
+  // Random signs keep each row's scale. They would give an ordinal item levels that it lacks.
+  const bool flip = !options.permute && !is_latent(options.correlation) &&
+                    row_scales_vary(shapes.sample.view(), shapes.nearly_normal);
+  if (shapes.nearly_normal && !options.permute && !flip) return true;
 
   const double n = inputs.design.rows, p = inputs.design.cols;
   const bool pearson = options.correlation == CorrelationMethod::pearson;
@@ -52,7 +57,7 @@ bool choose_null(NullInputs& inputs, ParallelOptions& options) {
   constexpr double most_cells = 1e8, most_shuffled = 2e9, fewest_draws = 100;
   const double cells = inputs.sparse_cells > 0 ? inputs.sparse_cells : n * p;
   if (cells > most_cells) return false;
-  options.permute = true;
+  options.permute = true, inputs.flip = flip;
   if (pearson && n > p) {
     // A sparse value is placed at random, and meets half of the others in its row.
     const double work = inputs.sparse_cells > 0 ? cells * (4 + cells / n / 2) : cells;
@@ -145,7 +150,7 @@ ParallelAnalysis compare_with_null(Vector observed, const Vector& column_sd,
   const NullOptions null{options.model, options.permute, column_sd, std::ssize(observed),
                          options.convention};
   check_design(inputs.design, false);
-  const NullPlan plan(inputs.design, null, inputs.rows, inputs.sparse_cells > 0);
+  const NullPlan plan(inputs.design, null, inputs.rows, inputs.sparse_cells > 0, inputs.flip);
   const bool standardized =
       std::ranges::all_of(column_sd, [](double sd) { return std::abs(sd - 1) <= 1e-5; });
   // Correlations are drawn in float32, and covariances in float64.
@@ -153,7 +158,8 @@ ParallelAnalysis compare_with_null(Vector observed, const Vector& column_sd,
       count_retained(std::move(observed), null_eigenvalues(plan, null.ranks, options.draws).view(),
                      options.quantile, standardized ? 1e-6 : 1e-13);
   result.rows_used = inputs.design.rows;
-  result.permuted = options.permute;
+  result.permuted = options.permute && !inputs.flip;
+  result.flipped = inputs.flip;
   result.draws = options.draws.count;
   result.standardized = standardized;
   return result;

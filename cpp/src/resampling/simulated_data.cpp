@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <limits>
+#include <numeric>
 
 #include "data/checks.hpp"
 #include "linalg/multiply.hpp"
@@ -29,6 +30,30 @@ void check_design(const Design& design, bool needs_cells) {
   }
   if (cells.rows >= std::numeric_limits<int>::max())
     throw InputError("resampling takes fewer than 2³¹ rows");
+}
+
+Vector centers_of_columns(const Design& design) {
+  Vector centers, observed;
+  for (Index j = 0; j < design.cols; ++j) {
+    observed.clear();
+    std::ranges::copy_if(std::span(&design.cells(0, j), design.rows), std::back_inserter(observed),
+                         [](double x) { return !std::isnan(x); });
+    if (design.method == CorrelationMethod::spearman) {
+      std::ranges::nth_element(observed, observed.begin() + observed.size() / 2);
+      centers.push_back(observed[observed.size() / 2]);
+    } else {
+      centers.push_back(std::reduce(observed.begin(), observed.end()) / observed.size());
+    }
+  }
+  return centers;
+}
+
+void SimulatedData::draw_signs(Random& random, const Vector& centers) {
+  observed_.resize(design_.rows);
+  for (Index j = 0; j < design_.cols; ++j) {
+    for (Index i = 0; i < design_.rows; ++i) observed_[i] = design_.cells(i, j) - centers[j];
+    flip_signs<double>(observed_, &cells_(0, j), random);
+  }
 }
 
 void SimulatedData::draw_normal(Random& random, View<const double> cholesky) {

@@ -9,6 +9,19 @@ namespace loadstone {
 /// Throws InputError unless the design's parts agree.
 void check_design(const Design& design, bool needs_cells);
 
+/// Returns the means of the design's cells, or for Spearman's method their medians.
+Vector centers_of_columns(const Design& design);
+
+/// Writes the values of `from`, each with a random sign.
+template <class T, class To>
+void flip_signs(std::span<const T> from, To* to, Random& random) {
+  for (std::size_t first = 0; first < from.size(); first += 64) {
+    std::uint64_t bits = random.bits();
+    for (std::size_t i = first; i < std::min(first + 64, from.size()); ++i, bits >>= 1)
+      to[i] = from[i] * static_cast<T>(1 - 2 * static_cast<int>(bits & 1));
+  }
+}
+
 /// This holds one worker's simulated data set.
 class SimulatedData {
  public:
@@ -21,6 +34,9 @@ class SimulatedData {
 
   /// Permutes each column's observed values, and leaves its missing values in place.
   void draw_permutation(Random& random);
+
+  /// Gives each cell's deviation from its column's centre a random sign.
+  void draw_signs(Random& random, const Vector& centers);
 
   DenseSource source() const { return DenseSource({cells_.view()}); }
 

@@ -7,11 +7,13 @@
 
 namespace loadstone {
 
-SparseColumns::SparseColumns(const PreparedData& data)
-    : rows(data.source->rows()), values(data.source->cols()), sums(data.source->cols()) {
+SparseColumns::SparseColumns(const PreparedData& data, bool flip)
+    : rows(data.source->rows()), values(data.source->cols()), places(flip ? values.size() : 0) {
   const double length = std::sqrt(data.divisor);
-  for_each_cell(*data.source, [&](Index, Index j, double x) {
-    if (x != 0) sums[j] += values[j].emplace_back(x * data.standardization.multiplier[j] / length);
+  for_each_cell(*data.source, [&](Index i, Index j, double x) {
+    if (x == 0) return;
+    values[j].push_back(x * data.standardization.multiplier[j] / length);
+    if (flip) places[j].push_back(static_cast<int>(i));
   });
 }
 
@@ -22,19 +24,25 @@ void SparsePermutation::draw(const SparseColumns& columns, Random& random, View<
   std::iota(rows_.begin(), rows_.end(), 0);
   last_in_row_.assign(n, -1);
   entries_.clear();
+  const bool flip = !columns.places.empty();
+  Vector sums(correlations.cols);
   for (int j = 0; j < correlations.cols; ++j) {
     products_.assign(j, 0);
-    // The first steps of a Fisher–Yates shuffle choose distinct rows.
+    double squares = 0;
     for (std::uint32_t taken = 0; double value : columns.values[j]) {
-      std::swap(rows_[taken], rows_[taken + random.below(n - taken, random.bits() >> 32)]);
-      int& last = last_in_row_[rows_[taken++]];
+      if (flip)
+        value *= 1 - 2 * static_cast<int>(random.bits() >> 63);
+      else  // The first steps of a Fisher–Yates shuffle choose distinct rows.
+        std::swap(rows_[taken], rows_[taken + random.below(n - taken, random.bits() >> 32)]);
+      int& last = last_in_row_[(flip ? columns.places[j] : rows_)[taken++]];
+      sums[j] += value, squares += value * value;
       for (int at = last; at >= 0; at = entries_[at].previous)
         products_[entries_[at].column] += value * entries_[at].value;
       entries_.push_back({value, j, std::exchange(last, static_cast<int>(entries_.size()))});
     }
     for (int i = 0; i < j; ++i)
-      correlations(j, i) = static_cast<T>(products_[i] - columns.sums[i] * columns.sums[j] / n);
-    correlations(j, j) = 1;
+      correlations(j, i) = static_cast<T>(products_[i] - sums[i] * sums[j] / n);
+    correlations(j, j) = static_cast<T>(squares - sums[j] * sums[j] / n);
   }
 }
 

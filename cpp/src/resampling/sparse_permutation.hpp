@@ -1,4 +1,5 @@
-// Permuting a column that is mostly zero needs only new rows for its other values.
+// Permuting a column that is mostly zero needs only new rows for its other values, and flipping
+// its signs needs only those values too.
 #pragma once
 
 #include "linalg/random.hpp"
@@ -8,17 +9,17 @@ namespace loadstone {
 
 /// This holds the nonzero values of complete data, scaled so that centred columns have length 1.
 struct SparseColumns {
-  explicit SparseColumns(const PreparedData& data);
+  SparseColumns(const PreparedData& data, bool flip);
 
   Index rows;
   std::vector<Vector> values;
-  Vector sums;
+  std::vector<std::vector<int>> places;  ///< the values' rows, if they stay there and flip signs
 };
 
 /// This holds one worker's buffers.
 class SparsePermutation {
  public:
-  /// Writes the lower triangle of the correlations of independently permuted columns.
+  /// Writes the lower triangle of the centred products of columns that are permuted or flipped.
   template <class T>
   void draw(const SparseColumns& columns, Random& random, View<T> correlations);
 

@@ -48,7 +48,16 @@ class RetentionInput:
     The data itself is analysed on one thread, so that not even rounding depends on their number.
     """
 
-    def __init__(self, data: Any, scale: Any, correlation: str, missing: str, threads: Any) -> None:
+    def __init__(
+        self,
+        data: Any,
+        scale: Any,
+        correlation: str,
+        missing: str,
+        threads: Any,
+        empty_cells: _core.EmptyCells = _core.EmptyCells.shrunk,
+    ) -> None:
+        self.empty_cells = empty_cells
         options = check_correlation_options(correlation, missing, threads)
         method, self.missing, self.threads = options
         self.source = read_input(data)
@@ -74,7 +83,7 @@ class RetentionInput:
     @cached_property
     def correlations(self) -> MatrixData:
         """The p × p matrix."""
-        return correlate(self.source, self.method, self.missing, 1)
+        return correlate(self.source, self.method, self.missing, 1, self.empty_cells)
 
     @property
     def standardized(self) -> bool:

@@ -25,7 +25,8 @@ if TYPE_CHECKING:
     from loadstone._retention.plots import ParallelPlots
 
 RetentionModel: TypeAlias = Literal["components", "factors"]
-Null: TypeAlias = Literal["normal", "permutation"]
+Null: TypeAlias = Literal["normal", "permutation", "sign-flip"]
+NullOption: TypeAlias = Literal["auto", "normal", "permutation"]
 
 _COLUMNS = pd.Index(["observed", "mean", "threshold"])
 
@@ -93,7 +94,7 @@ def parallel_analysis(
     data: RowsOrMatrix,
     model: RetentionModel = "components",
     *,
-    null: Literal["auto"] | Null = "auto",
+    null: NullOption = "auto",
     iterations: int = 1000,
     quantile: float = 0.95,
     scale: bool | PerColumn | None = None,
@@ -117,7 +118,8 @@ def parallel_analysis(
         correlation, or if less its communality under one factor with equal uniquenesses.
     null : {"auto", "normal", "permutation"}, default "auto"
         Draw normal numbers, or shuffle each column of the data. "auto" shuffles if the columns'
-        tails are too heavy for normal draws at this sample size. A matrix has only the normal null.
+        tails are too heavy for normal draws at this sample size. If some rows are extreme
+        throughout, it gives the centred cells random signs. A matrix has only the normal null.
     iterations : int, default 1000
     quantile : float, default 0.95
         Of the draws at each rank, which an eigenvalue must exceed.
@@ -151,7 +153,7 @@ def parallel_analysis(
 def compare_with_null(
     data: RetentionInput,
     model: RetentionModel,
-    null: Literal["auto"] | Null,
+    null: NullOption,
     quantile: float,
     simulation: Simulation,
     convention: Literal["r"] | None = None,
@@ -176,7 +178,7 @@ def compare_with_null(
         pd.DataFrame(values, pd.RangeIndex(1, len(values) + 1), _COLUMNS.view(), copy=False),
         (result.least_plausible, result.most_plausible),
         model,
-        "permutation" if result.permuted else "normal",
+        "sign-flip" if result.flipped else "permutation" if result.permuted else "normal",
         result.draws,
         quantile,
         simulation.seed,

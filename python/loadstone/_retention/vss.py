@@ -117,7 +117,8 @@ def vss(
     >>> int(ls.vss(ls.datasets.wine().drop(columns="Class"), 5).table["map"].idxmin())
     3
     """
-    checked = RetentionInput(data, scale, correlation, missing, threads)
+    empty_cells = _core.EmptyCells.half_row if convention == "r" else _core.EmptyCells.shrunk
+    checked = RetentionInput(data, scale, correlation, missing, threads, empty_cells)
     most = whole_number("max_factors", max_factors, 1)
     return fit_each_number(checked, most, convention, check_seed(seed))
 

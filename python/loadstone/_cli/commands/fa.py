@@ -1,5 +1,6 @@
 """`loadstone fa`."""
 
+import warnings
 from argparse import ArgumentParser, Namespace
 from contextlib import suppress
 
@@ -51,8 +52,10 @@ def _describe_suitability(data: Data, options: Namespace) -> list[str]:
     with suppress(ls.InputError):
         if isinstance(matrix, pd.DataFrame):
             method: CorrelationMethod = options.correlation or "pearson"
-            matrix = ls.correlation(matrix, method, **pick(options, "missing threads"))
+            # The fit has already given this matrix's warnings.
+            with warnings.catch_warnings(action="ignore", category=ls.FitWarning):
+                matrix = ls.correlation(matrix, method, **pick(options, "missing threads"))
         parts.append(f"KMO: {format_number(ls.kmo(matrix, threads=threads).overall)}.")
-        test = ls.sphericity(matrix, threads=threads)._report()
+        test = ls.sphericity(matrix, convention=options.convention, threads=threads)._report()
         parts += [f"{test.title}.", *test.notes]
     return [" ".join(parts)] if parts else []
