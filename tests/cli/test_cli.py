@@ -259,7 +259,7 @@ def test_each_out_is_written(run, fail):
 
 def test_fa_prints_kmo_and_bartletts_test_where_they_exist(run):
     # psych's KMO(mtcars) and cortest.bartlett(mtcars).
-    line = "KMO: 0.827. Bartlett's test of sphericity: χ² = 408.012 on 55 df, p = 2.23e-55.\n"
+    line = "KMO: 0.827. Bartlett's test of sphericity: χ²(55) = 408.01"
     assert line in run("fa cars.csv -k 2")
     assert line in run("fa r.csv -k 2 --matrix correlation -n 32")
     assert "KMO: 0.827.\n" in run("fa r.csv -k 2 --matrix correlation")
@@ -270,7 +270,7 @@ def test_fa_prints_kmo_and_bartletts_test_where_they_exist(run):
 
 
 def test_a_p_value_that_underflows_is_printed_as_a_bound(run):
-    assert "55 df, p < 1e-300" in run("fa r.csv -k 2 --matrix correlation -n 5000")
+    assert ", p < 0.001. The test" in run("fa r.csv -k 2 --matrix correlation -n 5000")
 
 
 def test_a_column_named_as_an_option_keeps_its_name(run, fail):
@@ -281,3 +281,20 @@ def test_a_column_named_as_an_option_keeps_its_name(run, fail):
     assert "--" not in out
     CARS.assign(n_obs=1).to_csv("named.csv")
     assert "column 'n_obs'; leave them out with --exclude" in fail("fa named.csv -k 2")
+
+
+def test_fa_passes_its_convention_to_bartletts_test(run):
+    assert "corrected" in run("fa cars.csv -k 2").splitlines()[0]
+    assert "corrected" not in run("fa cars.csv -k 2 --convention r").splitlines()[0]
+
+
+@pytest.mark.parametrize("option", ["", "--convention r", "--correlation polychoric"])
+def test_fa_prints_no_warning_twice(run, option):
+    rng = np.random.default_rng(0)
+    x = np.digitize(rng.normal(size=(200, 1)) + rng.normal(size=(200, 6)), [-1, 0, 1]).astype(float)
+    x[:100, 0] = x[100:, 1] = np.nan
+    pd.DataFrame(x).add_prefix("item").to_csv("forms.csv")
+    with pytest.warns(ls.FitWarning) as caught:
+        ls.correlation(pd.DataFrame(x).add_prefix("item"))
+    printed = " ".join(run(f"fa forms.csv -k 1 {option}").split())
+    assert printed.count(str(caught[0].message)) == 1

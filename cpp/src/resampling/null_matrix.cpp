@@ -7,6 +7,7 @@
 #include "loadstone/errors.hpp"
 #include "parallel/parallel_for.hpp"
 #include "resampling/column_shapes.hpp"
+#include "resampling/row_scales.hpp"
 
 namespace loadstone {
 
@@ -29,7 +30,9 @@ NullPlan::NullPlan(const Design& null_design, const NullOptions& options, const 
     for (Index j = 0; j < design.cols; ++j) column_sd[j] = options.spread[j] / unit;
   }
   sampler = choose_sampler(sparse);
-  if (flip && sampler == Sampler::general) centers = centers_of_columns(design);
+  if (flip && sampler != Sampler::sparse_columns)
+    centers = design.method == CorrelationMethod::spearman ? medians(design.cells)
+                                                           : weighted_centers(*data);
   if (!permute || sampler == Sampler::general) return;
   if (data) {
     read_columns(*data);
@@ -65,9 +68,10 @@ void NullPlan::read_columns(const PreparedData& data) {
   std::vector<Index> filled(design.cols);
   const double factor = 1 / std::sqrt(data.divisor);
   for_each_cell(*data.source, [&](Index, Index j, double x) {
-    if (!std::isnan(x))
-      unit_columns(filled[j]++, j) =
-          static_cast<float>(factor * standardized(data.standardization, j, x));
+    if (std::isnan(x)) return;
+    const Standardization& by = data.standardization;
+    const double z = flip ? (x - centers[j]) * by.multiplier[j] : standardized(by, j, x);
+    unit_columns(filled[j]++, j) = static_cast<float>(factor * z);
   });
 }
 
@@ -190,8 +194,10 @@ void NullMatrix<T>::draw_correlations(Random& random) {
   for (int attempt = 1;; ++attempt) {
     if (plan_.flip)
       sample_->draw_signs(random, plan_.centers);
+    else if (plan_.permute)
+      sample_->draw_permutation(random);
     else
-      plan_.permute ? sample_->draw_permutation(random) : sample_->draw_normal(random);
+      sample_->draw_normal(random);
     try {
       return copy(sample_->correlations().view(), matrix_.view());
     } catch (const InputError& error) {  // The real data could be analysed, so this draws again.

@@ -19,7 +19,8 @@ class NullPlan {
   };
 
   /// A permutation without deletion reads `data` if it is given, and otherwise the design's cells.
-  /// `sparse` asks for `sparse_columns`, and `flip` for random signs in place of the permutation.
+  /// `sparse` asks for `sparse_columns`, and `flip` for random signs in place of the permutation,
+  /// which needs `data`.
   NullPlan(const Design& design, const NullOptions& options, const PreparedData* data = nullptr,
            bool sparse = false, bool flip = false);
 
@@ -39,7 +40,7 @@ class NullPlan {
   double unit = 1;
   /// If permuted, each column starts with its observed values, centred and of length 1.
   Matrix<float> unit_columns;
-  Vector centers;  ///< for `general`, the points about which signs are flipped
+  Vector centers;  ///< the points about which signs are flipped
   std::optional<SparseColumns> sparse_columns;
 
  private:

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "linalg/multiply.hpp"
+#include "resampling/column_shapes.hpp"
 #include "resampling/factor_sampler.hpp"
 
 namespace loadstone {
@@ -56,6 +57,34 @@ bool row_scales_vary(View<const double> cells, bool nearly_normal) {
   const std::vector<Margin> margins = to_normal_scores(scores.view());
   for (Index j = 0; j < cells.cols; ++j) slopes[j] = margins[j].slope();
   return excess_dependence(scores.view(), gaps, slopes) >= critical;
+}
+
+Vector weighted_centers(const PreparedData& data) {
+  // Each row starts with two cells of average size, so that no weight is very large.
+  Vector counts(data.source->rows(), 2), squares = counts;
+  for_each_cell(*data.source, [&](Index i, Index j, double x) {
+    const double z = standardized(data.standardization, j, x);
+    if (!std::isnan(x)) counts[i] += 1, squares[i] += z * z;
+  });
+  Vector centers(data.source->cols()), weights = centers;
+  for_each_cell(*data.source, [&](Index i, Index j, double x) {
+    if (std::isnan(x)) return;
+    const double weight = counts[i] / squares[i];
+    centers[j] += (x - centers[j]) * (weight / (weights[j] += weight));
+  });
+  return centers;
+}
+
+Vector medians(View<const double> cells) {
+  Vector centers, observed;
+  for (Index j = 0; j < cells.cols; ++j) {
+    observed.clear();
+    for (Index i = 0; i < cells.rows; ++i)
+      if (!std::isnan(cells(i, j))) observed.push_back(cells(i, j));
+    std::ranges::nth_element(observed, observed.begin() + observed.size() / 2);
+    centers.push_back(observed[observed.size() / 2]);
+  }
+  return centers;
 }
 
 }  // namespace loadstone

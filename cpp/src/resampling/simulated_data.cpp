@@ -2,7 +2,6 @@
 
 #include <cmath>
 #include <limits>
-#include <numeric>
 
 #include "data/checks.hpp"
 #include "linalg/multiply.hpp"
@@ -30,22 +29,6 @@ void check_design(const Design& design, bool needs_cells) {
   }
   if (cells.rows >= std::numeric_limits<int>::max())
     throw InputError("resampling takes fewer than 2³¹ rows");
-}
-
-Vector centers_of_columns(const Design& design) {
-  Vector centers, observed;
-  for (Index j = 0; j < design.cols; ++j) {
-    observed.clear();
-    std::ranges::copy_if(std::span(&design.cells(0, j), design.rows), std::back_inserter(observed),
-                         [](double x) { return !std::isnan(x); });
-    if (design.method == CorrelationMethod::spearman) {
-      std::ranges::nth_element(observed, observed.begin() + observed.size() / 2);
-      centers.push_back(observed[observed.size() / 2]);
-    } else {
-      centers.push_back(std::reduce(observed.begin(), observed.end()) / observed.size());
-    }
-  }
-  return centers;
 }
 
 void SimulatedData::draw_signs(Random& random, const Vector& centers) {

@@ -9,9 +9,6 @@ namespace loadstone {
 /// Throws InputError unless the design's parts agree.
 void check_design(const Design& design, bool needs_cells);
 
-/// Returns the means of the design's cells, or for Spearman's method their medians.
-Vector centers_of_columns(const Design& design);
-
 /// Writes the values of `from`, each with a random sign.
 template <class T, class To>
 void flip_signs(std::span<const T> from, To* to, Random& random) {
