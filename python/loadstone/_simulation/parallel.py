@@ -43,8 +43,12 @@ def null_notes(result: _core.ParallelAnalysis, simulation: Simulation) -> Iterat
         text += "analysis drew normal numbers and may keep too many. To shuffle them, use "
         yield Message(text, permutation, " in Python.", code="doubtful_null")
     if result.draws < simulation.iterations:
-        text = f"Parallel analysis made {result.draws:,} draws, because shuffling this much data "
-        yield Message(text, f"is slow. {permutation} makes them all.", code="fewer_draws")
+        text = f"Parallel analysis made {result.draws:,} draws, because "
+        if result.flipped:
+            text += "flipping the signs of this much data is slow."
+        else:
+            text += f"shuffling this much data is slow. {permutation} makes them all."
+        yield Message(text, code="fewer_draws")
     if result.filled_means:
         text = "Parallel analysis put the column's mean in each missing cell, of the data and of "
         text += "the draws, because pairwise deletion is slow for wide data."
