@@ -31,6 +31,14 @@ void check_design(const Design& design, bool needs_cells) {
     throw InputError("resampling takes fewer than 2³¹ rows");
 }
 
+void SimulatedData::draw_signs(Random& random, const Vector& centers) {
+  observed_.resize(design_.rows);
+  for (Index j = 0; j < design_.cols; ++j) {
+    for (Index i = 0; i < design_.rows; ++i) observed_[i] = design_.cells(i, j) - centers[j];
+    flip_signs<double>(observed_, &cells_(0, j), random);
+  }
+}
+
 void SimulatedData::draw_normal(Random& random, View<const double> cholesky) {
   const Index n = design_.rows;
   random.fill_normal(std::span(cells_.view().data, n * design_.cols));
