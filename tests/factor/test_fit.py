@@ -123,10 +123,11 @@ def test_a_pickle_has_no_rows():
     assert "no longer has its rows" in restored.summary()
 
 
-def test_a_pair_never_seen_together_costs_a_degree_of_freedom():
+@pytest.mark.parametrize("shared", [0, 2])
+def test_a_pair_hardly_seen_together_costs_a_degree_of_freedom(shared):
     x = rows("normal")
-    x[:250, 0] = x[250:, 5] = np.nan
-    with pytest.warns(ls.FitWarning, match="never"):
+    x[:250, 0] = x[250 + shared :, 5] = np.nan
+    with pytest.warns(ls.FitWarning, match="pair"):
         assert ls.fa(x, 3).statistics["dof"] == 32
     assert ls.sphericity(x).dof == 65
 
@@ -136,3 +137,35 @@ def test_spss_takes_the_smallest_pair_count_for_bartletts_test():
     seen = x.notna().to_numpy(int)
     expected = -((seen.T @ seen).min() - 1 - 55 / 6) * np.linalg.slogdet(x.corr())[1]
     assert ls.sphericity(x, convention="spss").chi_square == pytest.approx(expected)
+
+
+def test_the_rule_for_missing_values_is_idle_on_complete_data():
+    x = rows()
+    assert_allclose(ls.fa(x, 3, missing="mean").statistics, ls.fa(x, 3).statistics)
+    assert ls.sphericity(x, missing="mean") == ls.sphericity(x)
+
+
+@pytest.mark.filterwarnings("ignore::loadstone.FitWarning")
+def test_a_variable_of_few_rows_gets_no_verdict():
+    x = rows("normal")
+    x[10:, 0] = np.nan
+    fit = ls.fa(x, 3)
+    assert fit.statistics[["chi_square", "p_value", "rmsea", "cfi", "tli"]].isna().all()
+    assert "too few observations of column 0" in " ".join(fit.summary().split())
+    assert np.isnan(ls.sphericity(x).p_value)
+
+
+def test_lazy_rows_that_have_changed_are_not_tested():
+    x = rows()
+    fit = ls.fa(
+        da.from_array(np.arange(len(x)), 120).map_blocks(
+            lambda chosen: x[chosen],
+            new_axis=1,
+            chunks=((120, 120, 120, 120, 20), (12,)),
+            dtype=float,
+        ),
+        3,
+    )
+    x[:, 0] = x[::-1, 0]
+    assert np.isnan(fit.statistics["p_value"])
+    assert "has changed since the fit" in " ".join(fit.summary().split())

@@ -17,7 +17,7 @@ constexpr double tie_tolerance = 1e-8;
 /// its bounds after a few steps. Otherwise there are often several minima.
 Index restart_limit(const Minimum& first, const ReducedSpectrum& spectrum,
                     const FitFunction& function, Convention convention) {
-  if (spectrum.factors() == 1) return 0;
+  if (spectrum.factors() == 1 || spectrum.single_start) return 0;
   // R and SPSS take one start, so only a Heywood case departs from that. So does a large matrix.
   if (convention != Convention::none || spectrum.size() > most_variables)
     return first.reached_bound() && spectrum.exact() ? fewest_restarts : 0;

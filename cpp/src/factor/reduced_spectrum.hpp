@@ -28,6 +28,9 @@ class ReducedSpectrum {
   /// Says whether the eigenpairs are accurate to rounding, whatever the tolerance.
   bool exact() const { return direct_; }
 
+  /// If this is set, a search keeps to the minimum that is nearest its start.
+  bool single_start = false;
+
   /// If this is set, it replaces the iteration for `Reduction::divided`.
   std::function<Eigenpairs(const Vector& uniquenesses)> direct_scaled_eigenpairs;
 

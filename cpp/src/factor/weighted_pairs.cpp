@@ -45,6 +45,7 @@ WeightedFit fit_weighted_pairs(View<const double> r, const FactorOptions& option
   for (int round = 0, run = 0, failures = 0; round < max_rounds; ++round) {
     Factors factors;
     extract(spectrum, std::move(fit.uniquenesses), options, factors);
+    spectrum.single_start = true;  // Later rounds follow the minimum that the first one found.
     fit.uniquenesses = uniquenesses_of(factors.loadings);
     const Matrix<double> previous =
         std::exchange(fit.blended, blend(r, weights.view(), factors.loadings.view()));

@@ -72,6 +72,7 @@ def sphericity(
         test = chi_square.normal_theory_test(discrepancy, n, p)
         note = "The test assumes normal data. Its correction needs the rows."
     else:
+        counts = matrix.tested_counts()
         dof = dof if counts is None else int(np.count_nonzero(counts) - p) // 2
         test = chi_square.robust_test(run_test(matrix, np.zeros((p, 0)), n_threads), n, 0, dof)
         note = "The correction is Satorra and Bentler's, so the data need not be normal."

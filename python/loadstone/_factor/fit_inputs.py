@@ -29,5 +29,5 @@ def inputs_of_matrix(factors: _core.Factors, matrix: MatrixData, threads: int) -
     if n is None or n <= p or (p - k) ** 2 <= p + k:
         return inputs
     if why := matrix.why_untestable():
-        return inputs._replace(why_no_test=why)
+        return inputs._replace(why_no_test=why, is_too_thin=why == matrix.why_too_thin())
     return inputs._replace(test=DeferredTest(matrix, factors.loadings, threads))

@@ -14,6 +14,9 @@ from loadstone._data.labels import label_view
 from loadstone._matrices.pairs import pair_warnings
 from loadstone._matrices.source_rows import SourceRows
 
+# With fewer rows than these, a correlation is too far from normal for any test to hold.
+_LEAST_ROWS_OF_VARIABLE, _LEAST_ROWS_OF_PAIR = 25, 8
+
 
 class MatrixData(NamedTuple):
     """The contents of a `Correlation` or a `Covariance`."""
@@ -69,8 +72,23 @@ class MatrixData(NamedTuple):
         if self.missing is Missing.mean:
             return "filling in means distorts the correlations; delete pairwise"
         if self.source is None and (self.missing or self.method is not CorrelationMethod.pearson):
-            return "the matrix no longer has its rows; analyse the rows themselves"
-        return ""
+            return "the matrix no longer has its rows, as it was pickled or they were many; analyse the rows themselves"
+        return self.why_too_thin()
+
+    def why_too_thin(self) -> str:
+        """Name any variables that have too few rows in every pair for the fit to be judged."""
+        if self.pair_counts is None:
+            return ""
+        most = np.where(np.eye(self.n_columns, dtype=bool), 0, self.pair_counts).max(axis=0)
+        if not len(thin := np.flatnonzero(most < min(_LEAST_ROWS_OF_VARIABLE, most.max() / 4))):
+            return ""
+        return f"there are too few observations of {name_columns(thin, self.columns)}; drop them"
+
+    def tested_counts(self) -> Floats | None:
+        """Return the pair counts for a test, which leaves out the pairs of very few rows."""
+        if (counts := self.pair_counts) is None:
+            return None
+        return np.where(counts < min(_LEAST_ROWS_OF_PAIR, counts.max() / 4), 0, counts)
 
     def labelled(self, values: NDArray[np.generic]) -> pd.DataFrame:
         """Label a p × p array, without copying it."""

@@ -1,7 +1,7 @@
 """`Solution`: factors or components, rotated or not, and everything that follows from them."""
 
 from collections.abc import Hashable, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -31,6 +31,8 @@ from loadstone._solution.unrotated import Unrotated
 
 if TYPE_CHECKING:
     from loadstone._solution.plots import SolutionPlots
+
+_index_of = cache(pd.Index)  # Building an Index takes longer than some fits.
 
 
 class Solution(Rotation, Transformer):
@@ -143,7 +145,9 @@ class Solution(Rotation, Transformer):
     def statistics(self) -> Series:
         """The fit statistics. The summary says why any is missing."""
         values = self._statistics.values
-        return series(np.array(list(values.values()), float), pd.Index(list(values)), "statistics")
+        return series(
+            np.array(list(values.values()), float), _index_of(tuple(values)), "statistics"
+        )
 
     @property
     def n_obs(self) -> int | None:

@@ -34,6 +34,8 @@ class FitInputs(NamedTuple):
     why_no_test: str = ""
     """The reason that there is no `test`."""
     test: DeferredTest | None = None
+    is_too_thin: bool = False
+    """Whether uncorrected indices would mislead too."""
 
 
 class FitStatistics(NamedTuple):
@@ -80,6 +82,8 @@ def fit_statistics(inputs: FitInputs, uncorrected: bool) -> FitStatistics:
     """Compute every statistic. `uncorrected` leaves each test uncorrected, and withholds none."""
     result = FitStatistics(dict.fromkeys(NAMES, np.nan), [])
     values, n, counts = result.values, inputs.n_obs, inputs.pair_counts
+    if inputs.test and not uncorrected:
+        counts = inputs.test.pair_counts
     unseen_pairs = 0 if counts is None else int(counts.size - np.count_nonzero(counts)) // 2
     dof = values["dof"] = degrees_of_freedom(*inputs.loadings.shape) - unseen_pairs
     if inputs.matrix is not None:
@@ -93,7 +97,9 @@ def fit_statistics(inputs: FitInputs, uncorrected: bool) -> FitStatistics:
         text = "χ² and all that follows from it need the number of observations: give "
         result.note("no_n_obs", text, Option("n_obs"), ".")
         return result
-    if uncorrected or not inputs.test or dof <= 0:
+    if inputs.is_too_thin and not uncorrected:
+        result.note("no_likelihood", _NO_LIKELIHOOD.format(inputs.why_no_test))
+    elif uncorrected or not inputs.test or dof <= 0:
         _add_plain_test(inputs, n, result, "" if uncorrected else inputs.why_no_test)
     elif isinstance(parts := inputs.test.result(), str):
         _add_plain_test(inputs, n, result, parts)
