@@ -45,22 +45,22 @@ def measure(row):
     distribution, missing, method, resampled = row
     levels = [
         fit_rejections(
-            distribution, shape, missing, 250 if shape[1] > 30 else 400, correlation=method
+            distribution, shape, missing, 500 if shape[1] > 30 else 1000, correlation=method
         )
         for shape in SHAPES
     ]
     power = fit_rejections(distribution, TYPICAL, missing, 100, 0.35, correlation=method)
     noise, weak = (
         sphericity_rejections(distribution, TYPICAL, missing, repeats, minor, correlation=method)
-        for repeats, minor in ((400, 0), (100, 0.35))
+        for repeats, minor in ((1000, 0), (100, 0.35))
     )
     name = distribution + f", {method}" * (method != "pearson") + ", incomplete" * (missing > 0)
     cells = [name, f"{100 * min(levels):.0f}–{100 * max(levels):.0f} / {100 * power:.0f}"]
     cells.append(f"{100 * noise:.0f} / {100 * weak:.0f}")
     for rule in ("components", "factors", "nest") if method == "pearson" else ():
-        level = 1 - share_right(rule, distribution, missing, 0, 200)
+        level = 1 - share_right(rule, distribution, missing, 0, 400)
         cells.append(
-            f"{100 * level:.0f} / {100 * share_right(rule, distribution, missing, 3, 50):.0f}"
+            f"{100 * level:.0f} / {100 * share_right(rule, distribution, missing, 3, 100):.0f}"
         )
     if resampled:
         eigenvalues, loadings, _ = bootstrap_levels.measure(

@@ -6,8 +6,8 @@
 
 namespace loadstone::python {
 
-RECORD(CorrelationSettings, CorrelationSettings, FIELD(method), FIELD(missing), OPTIONAL_FIELD(pair_counts),
-       FIELD(thresholds), FIELD(threads));
+RECORD(CorrelationSettings, CorrelationSettings, FIELD(method), FIELD(missing),
+       OPTIONAL_FIELD(pair_counts), FIELD(thresholds), FIELD(threads));
 RECORD(FitTest, FitTest, FIELD(ml_loadings), FIELD(ml_discrepancy), FIELD(residual_eigenvalues),
        FIELD(mean_weight), FIELD(model_log_determinant), FIELD(null_mean), FIELD(null_variance),
        FIELD(kurtosis));

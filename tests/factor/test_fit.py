@@ -5,6 +5,7 @@ import gc
 import pickle
 import weakref
 
+import dask
 import dask.array as da
 import numpy as np
 import pytest
@@ -155,17 +156,11 @@ def test_a_variable_of_few_rows_gets_no_verdict():
     assert np.isnan(ls.sphericity(x).p_value)
 
 
-def test_lazy_rows_that_have_changed_are_not_tested():
-    x = rows()
-    fit = ls.fa(
-        da.from_array(np.arange(len(x)), 120).map_blocks(
-            lambda chosen: x[chosen],
-            new_axis=1,
-            chunks=((120, 120, 120, 120, 20), (12,)),
-            dtype=float,
-        ),
-        3,
-    )
-    x[:, 0] = x[::-1, 0]
+@pytest.mark.parametrize("reason", ["has changed since the fit", "No such file"])
+def test_lazy_rows_that_have_changed_are_not_tested(tmp_path, reason):
+    x, path = rows(), tmp_path / "rows.npy"
+    np.save(path, x)
+    fit = ls.fa(da.from_delayed(dask.delayed(np.load)(path), x.shape, float), 3)
+    np.save(path, x[:, ::-1]) if "changed" in reason else path.unlink()
     assert np.isnan(fit.statistics["p_value"])
-    assert "has changed since the fit" in " ".join(fit.summary().split())
+    assert reason in " ".join(fit.summary().split())

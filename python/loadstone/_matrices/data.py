@@ -72,7 +72,7 @@ class MatrixData(NamedTuple):
         if self.missing is Missing.mean:
             return "filling in means distorts the correlations; delete pairwise"
         if self.source is None and (self.missing or self.method is not CorrelationMethod.pearson):
-            return "the matrix no longer has its rows, as it was pickled or they were many; analyse the rows themselves"
+            return "the matrix no longer has its rows (it was pickled, or is of large data)"
         return self.why_too_thin()
 
     def why_too_thin(self) -> str:
