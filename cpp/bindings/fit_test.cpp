@@ -1,7 +1,6 @@
 // The test of a factor model's fit.
 #include "loadstone/fit_test.hpp"
 
-#include "data/scan.hpp"
 #include "options.hpp"
 
 namespace loadstone::python {
@@ -24,14 +23,6 @@ FitTest test_without_rows(View<const double> matrix, View<const double> loadings
   return test_fit(matrix, loadings, nullptr, options);
 }
 
-/// Copies the rows in their own storage order, with NaN for the missing values.
-Matrix<double> copy_rows(const Source& rows) {
-  Matrix<double> values(rows.rows(), rows.cols(), rows.order());
-  scan(rows, {0, rows.rows()}, {0, rows.cols()},
-       [&](auto cells, Range r, Range c) { copy(cells, values.view().block(r, c)); });
-  return values;
-}
-
 }  // namespace
 
 void bind_fit_test(py::module_& module) {
@@ -41,7 +32,6 @@ void bind_fit_test(py::module_& module) {
              without_gil());
   module.def("test_fit_of_matrix", &test_without_rows, "matrix"_a, "loadings"_a, "options"_a,
              without_gil());
-  module.def("copy_rows", &copy_rows, "rows"_a, without_gil());
 }
 
 }  // namespace loadstone::python

@@ -212,30 +212,29 @@ void RowInfluence::Reader::gather(Index first, Index count) {
   }
 }
 
-/// Adds each gathered row to the lower triangle in its own lane.
-void RowInfluence::Reader::add_one_row_each(MatrixBatch& sums, bool is_first) const {
-  const Index p = sums.order(), lanes = sums.lanes();
-  const double kept = !is_first;
+/// Puts each gathered row's influence in its own lane.
+void RowInfluence::Reader::write_one_row_each(MatrixBatch& batch) const {
+  const Index p = batch.order(), lanes = batch.lanes();
   for (Index l = 0; l < p; ++l) {
+    const double *z_l = &signed_z_(0, l), *square_l = &squares_(0, l), *has_l = &observed_(0, l);
+    const bool has_table = influence_.is_ordinal(l);
     for (Index j = l + 1; j < p; ++j) {
-      double* __restrict sum = sums(j, l);
-      const double scale = influence_.scale_(j, l), half = scale * influence_.rho_(j, l) / 2;
-      if (influence_.is_ordinal(j) && influence_.is_ordinal(l)) {
+      double* __restrict lower = batch(j, l), * __restrict upper = batch(l, j);
+      const double scale = influence_.scale_(j, l), half_rho = influence_.rho_(j, l) / 2;
+      if (has_table && influence_.is_ordinal(j)) {
         const View<const double> table = influence_.tables_[j + p * l].view();
         for (Index i = 0; i < lanes; ++i)
-          sum[i] = kept * sum[i] + scale * signs_[i] * table(levels_(i, j), levels_(i, l));
+          lower[i] = upper[i] = scale * signs_[i] * table(levels_(i, j), levels_(i, l));
         continue;
       }
-      const double *z_j = &z_(0, j), *square_j = &squares_(0, j), *has_j = &observed_(0, j);
-      const double *z_l = &signed_z_(0, l), *square_l = &squares_(0, l), *has_l = &observed_(0, l);
-      for (Index i = 0; i < lanes; ++i)
-        sum[i] = kept * sum[i] + scale * z_j[i] * z_l[i] -
-                 half * (square_j[i] * has_l[i] + square_l[i] * has_j[i]);
+      kernels::active().pearson_influence({&z_(0, j), &squares_(0, j), &observed_(0, j)},
+                                          {z_l, square_l, has_l}, half_rho, scale, lanes, lower,
+                                          upper);
     }
   }
 }
 
-/// Adds all the gathered rows to the lower triangle in one lane. No item may be ordinal.
+/// Puts the sum over all the gathered rows in one lane. No item may be ordinal.
 void RowInfluence::Reader::sum_by_products(Index lane, MatrixBatch& sums) {
   const Index p = sums.order(), columns = influence_.data_.has_missing ? p : 1;
   set_zero(products_.reshape(p, p));
@@ -246,7 +245,7 @@ void RowInfluence::Reader::sum_by_products(Index lane, MatrixBatch& sums) {
   const auto square_sum = [&](Index j, Index l) { return square_sums_(j, columns > 1 ? l : 0); };
   for (Index l = 0; l < p; ++l)
     for (Index j = l + 1; j < p; ++j)
-      sums(j, l)[lane] =
+      sums(j, l)[lane] = sums(l, j)[lane] =
           influence_.scale_(j, l) *
           (products_(j, l) - influence_.rho_(j, l) * (square_sum(j, l) + square_sum(l, j)) / 2);
 }
@@ -255,10 +254,19 @@ auto RowInfluence::Reader::sum_groups(Index first, Index group_size, MatrixBatch
     -> std::vector<Tally> {
   const Index p = sums.order(), lanes = sums.lanes();
   const bool by_products = group_size >= 8 && influence_.tables_.empty();
-  for (Index part = 0; part < (by_products ? lanes : group_size); ++part) {
-    const Index count = by_products ? group_size : lanes;
-    gather(first + part * count, count);
-    by_products ? sum_by_products(part, sums) : add_one_row_each(sums, part == 0);
+  for (Index j = 0; j < p; ++j) std::fill_n(sums(j, j), lanes, 0.0);
+  if (by_products) {
+    for (Index lane = 0; lane < lanes; ++lane) {
+      gather(first + lane * group_size, group_size);
+      sum_by_products(lane, sums);
+    }
+  } else {
+    if (group_size > 1 && !more_) more_.emplace(lanes, p);
+    for (Index round = 0; round < group_size; ++round) {
+      gather(first + round * lanes, lanes);
+      write_one_row_each(round == 0 ? sums : *more_);
+      if (round > 0) add(more_->stacked(), sums.stacked());
+    }
   }
   std::vector<Tally> tallies(lanes);
   for (Index i = 0; i < std::min(lanes * group_size, std::ssize(influence_.order_) - first); ++i) {
@@ -267,11 +275,6 @@ auto RowInfluence::Reader::sum_groups(Index first, Index group_size, MatrixBatch
     const double kept = std::max(1 - influence_.leverages_[influence_.order_[first + i]], 0.3);
     tally.rows += 1, tally.signs += influence_.signs_[first + i],
         tally.inflation += 1 / (kept * kept);
-  }
-  for (Index l = 0; l < p; ++l) {
-    std::fill_n(sums(l, l), lanes, 0.0);
-    for (Index j = l + 1; j < p; ++j)
-      for (Index lane = 0; lane < lanes; ++lane) sums(l, j)[lane] = sums(j, l)[lane];
   }
   return tallies;
 }

@@ -7,6 +7,8 @@
 // counts n/n_jl times in the pairs that it has.
 #pragma once
 
+#include <optional>
+
 #include "correlation/levels.hpp"
 #include "correlation/matrix_batch.hpp"
 #include "linalg/random.hpp"
@@ -45,13 +47,14 @@ class RowInfluence {
 
    private:
     void gather(Index first, Index count);
-    void add_one_row_each(MatrixBatch& sums, bool is_first) const;
+    void write_one_row_each(MatrixBatch& batch) const;
     void sum_by_products(Index lane, MatrixBatch& sums);
 
     const RowInfluence& influence_;
     // The gathered rows have 0 for a missing value. `observed_` holds the row's sign in place of 1.
     Matrix<double> z_, signed_z_, squares_, observed_, products_, square_sums_;
     Matrix<int> levels_;
+    std::optional<MatrixBatch> more_;  // each further row of the groups
     Vector signs_;
   };
 

@@ -14,7 +14,7 @@ struct Pooling {
 
   Pooling(Index n, Index p) {
     // The variance's relative error is about 2/bins, and each bin takes a p × p matrix.
-    const Index affordable = std::clamp<Index>((1 << 22) / (p * p), 8, 192);
+    const Index affordable = std::clamp<Index>((1 << 22) / (p * p), 8, 128);
     lanes = std::min<Index>(affordable / 2, 16);
     bins = affordable / lanes * lanes;
     // Each row is its own group unless the mean's relative error, √(2/(dof·groups)), stays at 0.1%.

@@ -16,14 +16,12 @@ double dot(const double* a, const double* b, Index size) {
   return std::transform_reduce(a, a + size, b, 0.0);
 }
 
-/// Adds factor·Σ a∘b to the sum of each lane. Both matrices interleave the lanes, without gaps.
-void add_products(double factor, View<const double> a, View<const double> b, Vector& sums) {
-  const Index lanes = std::ssize(sums);
-  Vector products(lanes);
-  double* __restrict to = products.data();
-  for (Index at = 0; at < a.rows * a.cols; at += lanes)
-    for (Index i = 0; i < lanes; ++i) to[i] += a.data[at + i] * b.data[at + i];
-  for (Index i = 0; i < lanes; ++i) sums[i] += factor * to[i];
+/// Returns each lane's sum of squares. The matrix interleaves the lanes, without gaps.
+Vector lane_squares(View<const double> a, Index lanes) {
+  Vector sums(lanes);
+  const View<const double> by_lane{a.data, lanes, a.rows * a.cols / lanes, 1, lanes};
+  kernels::cells(by_lane).add_row_squares(by_lane, sums.data());
+  return sums;
 }
 
 /// Zeroes a matrix without gaps between its columns, and allocates it only if its shape changes.
@@ -149,20 +147,17 @@ void ResidualProjection::Workspace::project(MatrixBatch& batch) {
 
 // Without weights, ‖E‖² = ‖D‖² − 2‖DV‖² + ‖VᵀDV‖² − uᵀ·diag(PDP).
 Vector ResidualProjection::Workspace::discrepancies(MatrixBatch& batch) {
-  Vector sums(batch.lanes());
-  if (projection_.is_weighted()) {
-    project(batch);
-  } else if (projection_.basis_.cols() > 0) {
+  const Index lanes = batch.lanes();
+  if (projection_.is_weighted()) project(batch);
+  Vector sums = lane_squares(batch.flat(), lanes);
+  if (!projection_.is_weighted() && projection_.basis_.cols() > 0) {
     find_absorbed_part(batch);
-    add_products(-1, dv_.view(), dv_.view(), sums);
-    add_products(0.5, vdv_.view(), vdv_.view(), sums);
-    add_products(-0.5, u_.view(), diagonal_.view(), sums);
+    const Vector of_dv = lane_squares(dv_.view(), lanes), of_vdv = lane_squares(vdv_.view(), lanes);
+    for (Index i = 0; i < lanes; ++i) sums[i] += of_vdv[i] - 2 * of_dv[i];
+    for (Index j = 0; j < batch.order(); ++j)
+      for (Index i = 0; i < lanes; ++i) sums[i] -= u_(i, j) * diagonal_(i, j);
   }
-  const Index p = batch.order();
-  for (Index l = 0; l + 1 < p; ++l) {  // The matrix is symmetric, and its diagonal is zero.
-    const View<const double> below = batch.flat().col_block({l * p + l + 1, l * p + p});
-    add_products(1, below, below, sums);
-  }
+  for (double& sum : sums) sum /= 2;
   return sums;
 }
 

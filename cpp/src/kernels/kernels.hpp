@@ -100,6 +100,11 @@ struct Bands {
   double norm_bound;
 };
 
+/// One variable's standardised values in some rows, their squares, and which of them are observed.
+struct VariableRows {
+  const double *z, *squares, *observed;
+};
+
 struct Table {
   const char* name;
   int vector_bytes;
@@ -121,6 +126,9 @@ struct Table {
   /// `work` is aligned, and has 16 numbers for each row.
   void (*eigenvectors)(const Bands&, Range ranks, double* values, View<double> vectors,
                        double* residuals, double* work);
+  /// Writes scale·(z_a·z_b − ρ·(z_a² + z_b²)/2) for each row, to both outputs.
+  void (*pearson_influence)(const VariableRows& a, const VariableRows& b, double half_rho,
+                            double scale, Index rows, double* lower, double* upper);
 };
 
 /// The environment variable LOADSTONE_KERNELS (avx512, avx2, baseline) caps the choice.

@@ -4,6 +4,7 @@
 // std::min or a member of View: the linker could keep this file's AVX-512 copy for everyone.
 #include "kernels/cells.hpp"
 #include "kernels/householder.hpp"
+#include "kernels/influence.hpp"
 #include "kernels/kernels.hpp"
 #include "kernels/product_by_columns.hpp"
 #include "kernels/product_by_dots.hpp"
@@ -34,6 +35,7 @@ const Table LOADSTONE_VARIANT = {
     {reflect<float>, sweep<float>},
     bisect,
     eigenvectors,
+    pearson_influence,
 };
 
 }  // namespace loadstone::kernels

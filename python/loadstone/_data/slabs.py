@@ -73,9 +73,9 @@ class Slabs:
 
     def choose_rows(self, kept: NDArray[np.intp]) -> "Slabs":
         """Return the slabs with only these rows."""
-        other = copy.copy(self)
+        other = self.uncached()
         other._kept_rows = kept if self._kept_rows is None else self._kept_rows[kept]
-        other.shape, other._first_pass = (len(kept), self.shape[1]), None
+        other.shape = len(kept), self.shape[1]
         return other
 
     def toarray(self) -> Floats:
@@ -161,6 +161,12 @@ class Slabs:
         if self._cached_gram(axis) is not None:
             return 0
         return dense + self.overhead(axis, self.shape[1 - axis] ** 2)
+
+    def uncached(self) -> "Slabs":
+        """Return the same table, whose next pass reads the data again."""
+        other = copy.copy(self)
+        other._first_pass = None
+        return other
 
     def _cached_gram(self, axis: int) -> Moments | Floats | None:
         return self._first_pass.gram if self._first_pass and axis == self.axis else None

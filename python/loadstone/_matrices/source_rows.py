@@ -1,9 +1,8 @@
 """The rows behind a correlation matrix, which the tests of fit need."""
 
+from copy import deepcopy
 from typing import Any, Self
 
-from loadstone import _core
-from loadstone._base import call_core
 from loadstone._data import Rows
 
 # A copy may have this many cells (64 MB), or as many as four of its correlation matrices.
@@ -22,11 +21,14 @@ class SourceRows:
     def kept(self) -> "SourceRows | None":
         """Return rows that may outlive the call, or None if a copy would be large."""
         rows, p = self.rows, self.rows.n_columns
-        if self._is_private or (rows.lazy and rows.slabs):  # Lazy rows are read again on demand.
+        if self._is_private:
             return self
+        if rows.lazy and rows.slabs:  # Lazy rows are read again on demand.
+            return SourceRows(rows._replace(panels=(rows.slabs.uncached(),)))
         if rows.slabs or rows.n_rows * p > max(_MOST_CELLS, 4 * p * p):
             return None
-        return SourceRows(Rows((call_core(_core.copy_rows, rows),), rows.n_rows), is_private=True)
+        panels = tuple(deepcopy(panel) for panel in rows.panels)
+        return SourceRows(Rows(panels, rows.n_rows, rows.missing_value), is_private=True)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(None), ()
