@@ -164,7 +164,7 @@ void RowInfluence::load(Range rows, View<const double> score_weights, Random& ra
   // Sorting the rows by their size first makes the shuffle a function of the set of rows.
   std::vector<Index> sorted(m);
   std::iota(sorted.begin(), sorted.end(), 0);
-  std::ranges::sort(sorted, {}, [&](Index i) { return sizes[i]; });
+  std::ranges::sort(sorted, {}, [size = sizes.data()](Index i) { return size[i]; });
   order_.resize(m);
   random.shuffle<Index>(sorted, order_.data());
   signs_.resize(m);
@@ -215,8 +215,9 @@ void RowInfluence::Reader::gather(Index first, Index count) {
 /// Puts each gathered row's influence in its own lane.
 void RowInfluence::Reader::write_one_row_each(MatrixBatch& batch) const {
   const Index p = batch.order(), lanes = batch.lanes();
+  const auto pearson_influence = kernels::active().pearson_influence;
   for (Index l = 0; l < p; ++l) {
-    const double *z_l = &signed_z_(0, l), *square_l = &squares_(0, l), *has_l = &observed_(0, l);
+    const kernels::VariableRows of_l{&signed_z_(0, l), &squares_(0, l), &observed_(0, l)};
     const bool has_table = influence_.is_ordinal(l);
     for (Index j = l + 1; j < p; ++j) {
       double* __restrict lower = batch(j, l), * __restrict upper = batch(l, j);
@@ -227,9 +228,8 @@ void RowInfluence::Reader::write_one_row_each(MatrixBatch& batch) const {
           lower[i] = upper[i] = scale * signs_[i] * table(levels_(i, j), levels_(i, l));
         continue;
       }
-      kernels::active().pearson_influence({&z_(0, j), &squares_(0, j), &observed_(0, j)},
-                                          {z_l, square_l, has_l}, half_rho, scale, lanes, lower,
-                                          upper);
+      pearson_influence({&z_(0, j), &squares_(0, j), &observed_(0, j)}, of_l, half_rho, scale,
+                        lanes, lower, upper);
     }
   }
 }

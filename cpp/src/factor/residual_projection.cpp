@@ -16,11 +16,13 @@ double dot(const double* a, const double* b, Index size) {
   return std::transform_reduce(a, a + size, b, 0.0);
 }
 
-/// Returns each lane's sum of squares. The matrix interleaves the lanes, without gaps.
+/// Returns each lane's sum of squares. The matrix's rows interleave the lanes.
 Vector lane_squares(View<const double> a, Index lanes) {
-  Vector sums(lanes);
-  const View<const double> by_lane{a.data, lanes, a.rows * a.cols / lanes, 1, lanes};
-  kernels::cells(by_lane).add_row_squares(by_lane, sums.data());
+  Vector sums(a.rows);
+  kernels::cells(a).add_row_squares(a, sums.data());
+  for (Index first = lanes; first < a.rows; first += lanes)
+    for (Index i = 0; i < lanes; ++i) sums[i] += sums[first + i];
+  sums.resize(lanes);
   return sums;
 }
 
@@ -149,7 +151,7 @@ void ResidualProjection::Workspace::project(MatrixBatch& batch) {
 Vector ResidualProjection::Workspace::discrepancies(MatrixBatch& batch) {
   const Index lanes = batch.lanes();
   if (projection_.is_weighted()) project(batch);
-  Vector sums = lane_squares(batch.flat(), lanes);
+  Vector sums = lane_squares(batch.stacked(), lanes);
   if (!projection_.is_weighted() && projection_.basis_.cols() > 0) {
     find_absorbed_part(batch);
     const Vector of_dv = lane_squares(dv_.view(), lanes), of_vdv = lane_squares(vdv_.view(), lanes);
