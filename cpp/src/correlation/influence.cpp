@@ -78,8 +78,8 @@ RowInfluence::RowInfluence(const PreparedData& data, const CorrelationSettings& 
       level_scores_(rho.rows),
       cloud_(*data.source, data.standardization, false, 1, Points::rows),
       cloud_reader_(cloud_),
-      fourth_powers_(rho.rows),
-      observed_counts_(rho.rows) {
+      sums_{Vector(rho.rows), Vector(rho.rows)},
+      threads_(options.threads) {
   const Index n = data.source->rows(), p = rho.rows;
   for (Index l = 0; l < options.pair_counts.cols; ++l)
     for (Index j = 0; j < p; ++j) scale_(j, l) *= n / std::max(options.pair_counts(j, l), 1.0);
@@ -134,6 +134,25 @@ void RowInfluence::code_ordinal_items(const std::vector<Levels>& levels,
   });
 }
 
+/// Writes z for some loaded rows, with 0 where it is missing, and adds to each row's size.
+void RowInfluence::read_scores(Range rows, View<double> z, double* sizes, ColumnSums& sums) const {
+  const Index m = rows.size();
+  for (Index j = 0; j < z.cols; ++j) {
+    const double* x = &loaded_(rows.begin, j);
+    double* __restrict to = &z(0, j);
+    if (is_ordinal(j)) {
+      for (Index i = 0; i < m; ++i) to[i] = level_scores_[j].z[static_cast<Index>(x[i])];
+    } else {
+      for (Index i = 0; i < m; ++i) to[i] = x[i] == x[i] ? x[i] : 0;
+      sums.counts[j] +=
+          data_.has_missing ? std::count_if(x, x + m, [](double v) { return v == v; }) : m;
+      sums.fourth_powers[j] += std::transform_reduce(to, to + m, 0.0, std::plus(),
+                                                     [](double v) { return v * v * (v * v); });
+    }
+    for (Index i = 0; i < m; ++i) sizes[i] += std::abs(to[i]) + to[i] * to[i];
+  }
+}
+
 void RowInfluence::load(Range rows, View<const double> score_weights, Random& random) {
   const Index m = rows.size(), p = rho_.rows, k = score_weights.cols;
   loaded_ = recoded_.rows() > 0 ? recoded_.view().row_block(rows)
@@ -141,32 +160,28 @@ void RowInfluence::load(Range rows, View<const double> score_weights, Random& ra
   Vector sizes(m);
   auto scores = Matrix<double>::zeros(m, k + 1);
   std::fill_n(&scores(0, k), m, 1.0);
-  Matrix<double> band;
-  for_each_piece({0, p}, 8, [&](Range columns) {
-    const View<double> z = band.reshape(m, columns.size());
-    for (Index j = columns.begin; j < columns.end; ++j) {
-      const double* x = &loaded_(0, j);
-      double* __restrict to = &z(0, j - columns.begin);
-      if (is_ordinal(j)) {
-        for (Index i = 0; i < m; ++i) to[i] = level_scores_[j].z[static_cast<Index>(x[i])];
-      } else {
-        for (Index i = 0; i < m; ++i) to[i] = x[i] == x[i] ? x[i] : 0;
-        observed_counts_[j] += std::count_if(x, x + m, [](double v) { return v == v; });
-        fourth_powers_[j] += std::transform_reduce(to, to + m, 0.0, std::plus(),
-                                                   [](double v) { return v * v * (v * v); });
-      }
-      for (Index i = 0; i < m; ++i) sizes[i] += std::abs(to[i]) + to[i] * to[i];
-    }
-    if (k > 0) multiply_add(z, score_weights.row_block(columns), scores.view().col_block({0, k}));
+  const int workers = workers_for(100.0 * m * p, m, threads_);
+  std::vector<ColumnSums> sums(workers, {Vector(p), Vector(p)});
+  parallel_for(workers, [&](int worker) {
+    Matrix<double> z;
+    for_each_piece(share(m, worker, workers), 256, [&](Range piece) {
+      read_scores(piece, z.reshape(piece.size(), p), &sizes[piece.begin], sums[worker]);
+      if (k > 0) multiply_add(z.view(), score_weights, scores.view().block(piece, {0, k}));
+    });
   });
+  for (const ColumnSums& part : sums)
+    for (Index j = 0; j < p; ++j)
+      sums_.fourth_powers[j] += part.fourth_powers[j], sums_.counts[j] += part.counts[j];
   find_leverages(scores.view());
 
-  // Sorting the rows by their size first makes the shuffle a function of the set of rows.
-  std::vector<Index> sorted(m);
-  std::iota(sorted.begin(), sorted.end(), 0);
-  std::ranges::sort(sorted, {}, [size = sizes.data()](Index i) { return size[i]; });
   order_.resize(m);
-  random.shuffle<Index>(sorted, order_.data());
+  std::iota(order_.begin(), order_.end(), 0);
+  if (m ==
+      data_.source->rows()) {  // Sorting first makes the shuffle a function of the set of rows.
+    std::vector<Index> sorted = order_;
+    std::ranges::sort(sorted, {}, [size = sizes.data()](Index i) { return size[i]; });
+    random.shuffle<Index>(sorted, order_.data());
+  }
   signs_.resize(m);
   for (double& sign : signs_) sign = random.bits() >> 63 ? 1 : -1;
 }
@@ -181,8 +196,8 @@ void RowInfluence::find_leverages(View<double> scores) {
 }
 
 double RowInfluence::median_kurtosis() const {
-  Vector values = fourth_powers_;
-  for (Index j = 0; j < rho_.rows; ++j) values[j] /= std::max(observed_counts_[j], 1.0);
+  Vector values = sums_.fourth_powers;
+  for (Index j = 0; j < rho_.rows; ++j) values[j] /= std::max(sums_.counts[j], 1.0);
   std::ranges::sort(values);
   return values[values.size() / 2];
 }
@@ -198,16 +213,23 @@ void RowInfluence::Reader::gather(Index first, Index count) {
   for (Index i = 0; i < present; ++i) signs_[i] = source.signs_[first + i];
   for (Index j = 0; j < p; ++j) {
     const LevelScores& item = source.level_scores_[j];
-    for (Index i = 0; i < present; ++i) {
-      const double x = source.loaded_(source.order_[first + i], j);
-      bool observed = !std::isnan(x);
-      double z = observed ? x : 0, square = z * z;
-      if (source.is_ordinal(j)) {
-        const int level = levels_(i, j) = static_cast<int>(x);
-        observed = level + 1 < std::ssize(item.z), z = item.z[level], square = item.squares[level];
+    const double* x = &source.loaded_(0, j);
+    const Index* row = source.order_.data() + std::min(first, std::ssize(source.order_));
+    double* __restrict z = &z_(0, j), * __restrict signed_z = &signed_z_(0, j);
+    double* __restrict squares = &squares_(0, j), * __restrict observed = &observed_(0, j);
+    const double* signs = signs_.data();
+    if (source.is_ordinal(j)) {
+      for (Index i = 0; i < present; ++i) {
+        const int level = levels_(i, j) = static_cast<int>(x[row[i]]);
+        z[i] = item.z[level], squares[i] = item.squares[level], signed_z[i] = signs[i] * z[i];
+        observed[i] = level + 1 < std::ssize(item.z) ? signs[i] : 0;
       }
-      z_(i, j) = z, squares_(i, j) = square;
-      signed_z_(i, j) = signs_[i] * z, observed_(i, j) = signs_[i] * observed;
+      continue;
+    }
+    for (Index i = 0; i < present; ++i) {
+      const double value = x[row[i]], sign = signs[i];
+      z[i] = value == value ? value : 0, observed[i] = value == value ? sign : 0;
+      squares[i] = z[i] * z[i], signed_z[i] = sign * z[i];
     }
   }
 }

@@ -22,9 +22,9 @@ class RowInfluence {
   RowInfluence(const PreparedData& data, const CorrelationSettings& options, View<const double> rho,
                Matrix<double> scale);
 
-  /// Reads these rows, shuffles them, and gives each a random sign. The outcome does not depend on
-  /// the order of the rows or of the columns, nor on the variables' units. A row's leverage is that
-  /// in a regression on its scores, which are its values times the p × k `score_weights`.
+  /// Reads these rows, and gives each a random sign. If they are all the rows, the outcome does not
+  /// depend on their order, nor on the variables' order or units. A row's leverage is that in a
+  /// regression on its scores, which are its values times the p × k `score_weights`.
   void load(Range rows, View<const double> score_weights, Random& random);
 
   /// Returns the median variable's mean of z⁴ over the rows loaded so far. An ordinal item has 0.
@@ -64,6 +64,11 @@ class RowInfluence {
     Vector z, squares;
   };
 
+  struct ColumnSums {
+    Vector fourth_powers, counts;
+  };
+
+  void read_scores(Range rows, View<double> z, double* sizes, ColumnSums& sums) const;
   void code_ordinal_items(const std::vector<Levels>& levels, const CorrelationSettings& options);
   void find_leverages(View<double> scores);
   bool is_ordinal(Index j) const { return !level_scores_[j].z.empty(); }
@@ -79,7 +84,9 @@ class RowInfluence {
   Cloud::Reader<double> cloud_reader_;
   View<const double> loaded_;  // a row for each observation
   std::vector<Index> order_;
-  Vector signs_, leverages_, fourth_powers_, observed_counts_;
+  Vector signs_, leverages_;
+  ColumnSums sums_;
+  int threads_;
 };
 
 }  // namespace loadstone
