@@ -102,3 +102,12 @@ def test_sphericity_of_filled_in_means_has_no_p_value():
 def test_the_interval_of_rmsea_agrees_with_the_test(missing):
     found = fit_statistics("normal", (100, 8, 2), missing, 40)
     assert (found["p_value"][found["rmsea_low"] > 0] < 0.05).all()
+
+
+@pytest.mark.filterwarnings("ignore::loadstone.FitWarning")
+def test_a_true_model_with_no_unique_variance_in_one_variable():
+    rng, p_values = np.random.default_rng(0), []
+    for _ in range(40):
+        x = rng.standard_normal((100_000, 8))
+        p_values.append(ls.fa(x + x[:, :1], 1, score_method=None).statistics["p_value"])
+    assert_five_percent(rejected(p_values), 40)

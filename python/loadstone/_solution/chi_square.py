@@ -85,7 +85,10 @@ def robust_test(parts: _core.FitTest, n: int, k: int, dof: int) -> ChiSquareTest
     suits_likelihood = likelihood_bias < 0.15 and not (
         has_few_rows(n, p, k) or is_too_heavy(parts, n)
     )
-    if suits_likelihood and parts.mean_weight == 1 and np.isfinite(parts.ml_discrepancy):
+    # A uniqueness on its floor adds to F even if the model is true. The quadratic term omits that.
+    is_heywood = (parts.ml_loadings**2).sum(axis=1).max() > 1 - 1.01 * _core.LEAST_UNIQUENESS
+    suits_likelihood &= parts.mean_weight == 1 and not is_heywood
+    if suits_likelihood and np.isfinite(parts.ml_discrepancy):
         m = bartlett_multiplier(n, p, k)
         return _scale_and_shift(parts.ml_discrepancy, m, mean, variance, dof)
 
