@@ -165,9 +165,8 @@ void add_scores_of_rows(Solution& fit, View<const double> r, const Source& data,
   const Matrix<double>& pearson = fit.correlations.pearson;
   if (convention != Convention::r || !is_latent(options.correlation) || !options.scores) {
     SolutionOptions with_observed = options;
-    with_observed.pearson = convention == Convention::none ? pearson.view() : View<const double>();
-    with_observed.attenuation =
-        convention == Convention::none ? fit.correlations.attenuation : Vector();
+    with_observed.pearson = pearson.view();
+    with_observed.attenuation = fit.correlations.attenuation;
     add_scores(fit, r, fit.unrotated.solved.view(), &data, with_observed);
     return;
   }

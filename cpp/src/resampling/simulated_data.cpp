@@ -4,9 +4,7 @@
 #include <limits>
 
 #include "data/checks.hpp"
-#include "linalg/multiply.hpp"
 #include "loadstone/errors.hpp"
-#include "parallel/parallel_for.hpp"
 
 namespace loadstone {
 
@@ -39,16 +37,12 @@ void SimulatedData::draw_signs(Random& random, const Vector& centers) {
   }
 }
 
-void SimulatedData::draw_normal(Random& random, View<const double> cholesky) {
+void SimulatedData::draw_normal(Random& random) {
   const Index n = design_.rows;
   random.fill_normal(std::span(cells_.view().data, n * design_.cols));
-  for_each_piece({0, cholesky.rows > 0 ? n : 0}, 480, [&](Range rows) {
-    copy(multiply(cells_.view().row_block(rows), cholesky).view(), cells_.view().row_block(rows));
-  });
   for (Index j = 0; j < design_.cols; ++j) {
-    // An item with a rare level can come out constant. An independent one is drawn again alone.
-    while (!discretize_and_mask(j) && cholesky.rows == 0)
-      random.fill_normal(std::span(&cells_(0, j), n));
+    // An item with a rare level can come out constant. It is then drawn again.
+    while (!discretize_and_mask(j)) random.fill_normal(std::span(&cells_(0, j), n));
   }
 }
 

@@ -25,9 +25,9 @@ class SimulatedData {
   explicit SimulatedData(const Design& design)
       : design_(design), cells_(design.rows, design.cols) {}
 
-  /// Draws normal rows, correlated by the upper triangular `cholesky` if there is one. They are
-  /// then cut at the thresholds, and given the real data's pattern of missing values.
-  void draw_normal(Random& random, View<const double> cholesky = {});
+  /// Draws independent normal columns, cuts them at the thresholds, and gives them the real data's
+  /// pattern of missing values.
+  void draw_normal(Random& random);
 
   /// Permutes each column's observed values, and leaves its missing values in place.
   void draw_permutation(Random& random);

@@ -2,6 +2,7 @@
 
 from loadstone import _core
 from loadstone._matrices.data import MatrixData
+from loadstone._solution.chi_square import degrees_of_freedom
 from loadstone._solution.deferred_test import DeferredTest
 from loadstone._solution.statistics import FitInputs
 
@@ -26,7 +27,7 @@ def inputs_of_matrix(factors: _core.Factors, matrix: MatrixData, threads: int) -
         inputs = inputs._replace(matrix=factors.smoothed, why_no_likelihood=why)
     elif n and (n <= p or len(factors.dependent)):
         return inputs._replace(why_no_likelihood=_TOO_WIDE if n <= p else "the matrix is singular")
-    if n is None or n <= p or (p - k) ** 2 <= p + k:
+    if n is None or n <= p or degrees_of_freedom(p, k) <= 0:
         return inputs
     if why := matrix.why_untestable():
         return inputs._replace(why_no_test=why, is_too_thin=why == matrix.why_too_thin())
