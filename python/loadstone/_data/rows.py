@@ -17,6 +17,10 @@ CategoryTypes: TypeAlias = Mapping[Hashable, pd.CategoricalDtype]
 """The types of the ordered categorical columns, by label. New rows must share their levels."""
 
 
+Descriptions: TypeAlias = Mapping[Hashable, str]
+"""The longer text of some columns, such as the wording of a question, by label."""
+
+
 class Observations:
     """Says that a table holds rows of data, and which value stands for a missing cell.
 
@@ -96,6 +100,7 @@ class Rows(NamedTuple):
     columns: Labels | None = None
     categories: CategoryTypes = {}
     lazy: LazyRows | None = None
+    descriptions: Descriptions = {}
 
     @property
     def n_columns(self) -> int:

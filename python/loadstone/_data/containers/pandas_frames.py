@@ -1,5 +1,6 @@
 """pandas' DataFrame and Series. Their columns are matched by name."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import pandas as pd
@@ -8,7 +9,7 @@ from loadstone._base import Floats, InputError, Labels
 from loadstone._data.cells import Panel, array_cells, frame_panels, table_cells
 from loadstone._data.containers.adapter import Adapter, Positions
 from loadstone._data.labels import positions_of
-from loadstone._data.rows import CategoryTypes, Rows
+from loadstone._data.rows import CategoryTypes, Descriptions, Rows
 
 
 class FrameAdapter(Adapter):
@@ -21,7 +22,8 @@ class FrameAdapter(Adapter):
         panels = tuple(frame_panels(data, positions))
         columns = data.columns.copy(deep=True) if positions is None else data.columns[positions]
         types = category_types(data, positions, panels)
-        return Rows(panels, len(data), missing_value, data.index.copy(deep=True), columns, types)
+        index, texts = data.index.copy(deep=True), descriptions_of(data, columns)
+        return Rows(panels, len(data), missing_value, index, columns, types, descriptions=texts)
 
     def read_new(
         self, data: Any, missing_value: float | None, columns: Labels | None, types: CategoryTypes
@@ -61,6 +63,14 @@ class SeriesAdapter(Adapter):
 
     def wrap(self, data: Any, values: Floats, labels: Labels) -> Any:
         return pd.Series(values, labels.view(), name=data.name, copy=False)
+
+
+def descriptions_of(frame: pd.DataFrame, columns: Labels) -> Descriptions:
+    """Return the text that `attrs["descriptions"]` has for these columns."""
+    texts = frame.attrs.get("descriptions")
+    if not isinstance(texts, Mapping):
+        return {}
+    return {name: text for name in columns if isinstance(text := texts.get(name), str) and text}
 
 
 def category_types(
