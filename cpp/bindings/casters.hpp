@@ -23,7 +23,10 @@ using Aligned =
 /// Describes an aligned two-dimensional array of real numbers. Throws TypeError for anything else.
 Panel panel_of(py::handle array);
 
-/// Makes a source of an object's `panels` and `missing_value`. The panels are arrays that stand
+/// Reads a tuple of numbers.
+MissingCodes codes_of(py::handle codes);
+
+/// Makes a source of an object's `panels` and `missing_codes`. The panels are arrays that stand
 /// side by side, one CSR or CSC matrix, or one `Slabs`. The caller keeps them alive.
 std::unique_ptr<Source> source_of(py::handle cells);
 

@@ -1,4 +1,6 @@
 // Scores for new rows: a general call for any data, and a fast one for a few plain rows.
+#include <pybind11/typing.h>
+
 #include "loadstone/scorer.hpp"
 #include "options.hpp"
 
@@ -44,11 +46,11 @@ bool can_take_scores(const py::array& out, const py::array& rows, Index k) {
 }
 
 template <class T>
-py::object score_few(const Scorer& scorer, std::optional<double> code, const py::array& rows,
+py::object score_few(const Scorer& scorer, const MissingCodes& codes, const py::array& rows,
                      py::handle given) {
   const Index p = scorer.columns(), k = scorer.components(), n = rows.size() / p;
   const T* cells = static_cast<const T*>(rows.data());
-  if (code && std::count(cells, cells + n * p, static_cast<T>(*code)) > 0) return py::none();
+  if (codes.occur_in(cells, n * p)) return py::none();
   if (!given.is_none() && !is_plain(given)) return py::none();
   py::array out = !given.is_none()   ? py::reinterpret_borrow<py::array>(given)
                   : rows.ndim() == 1 ? py::array_t<double>(k)
@@ -62,17 +64,18 @@ py::object score_few(const Scorer& scorer, std::optional<double> code, const py:
 
 /// Makes the function (rows, out) → scores. It returns None for whatever needs more care, an error
 /// included, and for enough rows that the general path is faster and should release the GIL.
-py::cpp_function make_fast_scorer(const py::object& owner, std::optional<double> code) {
-  return {[owner, &scorer = owner.cast<const Scorer&>(), code](py::handle given,
-                                                               py::handle out) -> py::object {
+py::cpp_function make_fast_scorer(const py::object& owner,
+                                  const py::typing::Tuple<double, py::ellipsis>& missing_codes) {
+  return {[owner, &scorer = owner.cast<const Scorer&>(), codes = codes_of(missing_codes)](
+              py::handle given, py::handle out) -> py::object {
     if (!is_plain(given)) return py::none();
     const auto rows = py::reinterpret_borrow<py::array>(given);
     const Index dimensions = rows.ndim();
     if (dimensions < 1 || dimensions > 2 || rows.shape(dimensions - 1) != scorer.columns() ||
         (rows.size() > scorer.columns() && rows.size() * (scorer.components() + 8) > 100'000))
       return py::none();
-    if (py::array_t<double>::check_(rows)) return score_few<double>(scorer, code, rows, out);
-    if (py::array_t<float>::check_(rows)) return score_few<float>(scorer, code, rows, out);
+    if (py::array_t<double>::check_(rows)) return score_few<double>(scorer, codes, rows, out);
+    if (py::array_t<float>::check_(rows)) return score_few<float>(scorer, codes, rows, out);
     return py::none();
   }};
 }
@@ -88,7 +91,7 @@ void bind_scoring(py::module_& module) {
       .def("score_in_float", &Scorer::score_in_float, "rows"_a, "out"_a, "threads"_a, without_gil())
       .def("group_sums", &group_sums, "rows"_a, "missing"_a, "groups"_a, "weights"_a, "n_groups"_a,
            "threads"_a, without_gil());
-  module.def("make_fast_scorer", &make_fast_scorer, "scorer"_a, "missing_value"_a);
+  module.def("make_fast_scorer", &make_fast_scorer, "scorer"_a, "missing_codes"_a);
 }
 
 }  // namespace loadstone::python

@@ -18,7 +18,7 @@ CellArray cells_of(const py::array& array) {
   const int width = std::countr_zero(static_cast<std::size_t>(type.itemsize()));
   const char kind = type.kind(), order = type.byteorder();
   constexpr char foreign_order = std::endian::native == std::endian::little ? '>' : '<';
-  const int first = kind == 'i' ? 0 : kind == 'u' || kind == 'b' ? 4 : kind == 'f' ? 7 : -1;
+  const int first = kind == 'i' ? 0 : kind == 'u' ? 4 : kind == 'f' ? 7 : kind == 'b' ? 11 : -1;
   if (first < 0 || width > 3 || order == foreign_order ||
       !(array.flags() & py::detail::npy_api::NPY_ARRAY_ALIGNED_))
     throw py::type_error("expected aligned real numbers, in the machine's byte order");
@@ -72,22 +72,28 @@ Panel panel_of(py::handle object) {
   return panel;
 }
 
+MissingCodes codes_of(py::handle codes) {
+  MissingCodes values;
+  for (py::handle code : codes.cast<py::tuple>()) values.push_back(code.cast<double>());
+  return values;
+}
+
 std::unique_ptr<Source> source_of(py::handle cells) {
   // The names are made once, because that takes as long as the rest does for a small array.
   static const py::handle panels_name = PyUnicode_InternFromString("panels"),
-                          code_name = PyUnicode_InternFromString("missing_value");
+                          codes_name = PyUnicode_InternFromString("missing_codes");
   const py::object attribute = cells.attr(panels_name);
   if (!py::isinstance<py::tuple>(attribute)) throw py::type_error("expected a tuple of panels");
   const auto panels = py::reinterpret_borrow<py::tuple>(attribute);
-  const auto missing_value = cells.attr(code_name).cast<std::optional<double>>();
+  MissingCodes codes = codes_of(cells.attr(codes_name));
   if (panels.size() == 1 && !py::isinstance<py::array>(panels[0])) {
     if (!py::hasattr(panels[0], "indptr")) return slab_source(panels[0]);
-    return sparse_source(sparse_view_of(panels[0]), missing_value, 1);
+    return sparse_source(sparse_view_of(panels[0]), std::move(codes), 1);
   }
   std::vector<Panel> views;
   views.reserve(panels.size());
   for (py::handle item : panels) views.push_back(panel_of(item));
-  return std::make_unique<DenseSource>(std::move(views), missing_value);
+  return std::make_unique<DenseSource>(std::move(views), std::move(codes));
 }
 
 void bind_sources(py::module_& module) {

@@ -57,9 +57,12 @@ Missing read_missing_rule(const Archive& archive, const json& name) {
   return rule->second;
 }
 
-std::optional<double> read_missing_code(const json& code) {
-  if (code.is_null()) return {};
-  return code == "inf" ? HUGE_VAL : code == "-inf" ? -HUGE_VAL : code.get<double>();
+/// Reads null, one code or a list. nlohmann's iterators treat these as ranges of 0, 1 or more.
+MissingCodes read_missing_codes(const json& saved) {
+  MissingCodes codes;
+  for (const json& code : saved)
+    codes.push_back(code == "inf" ? HUGE_VAL : code == "-inf" ? -HUGE_VAL : code.get<double>());
+  return codes;
 }
 
 std::vector<std::string> read_names(const Archive& archive, const json& names, Index count) {
@@ -93,9 +96,8 @@ Model read_model(const Archive& archive, const json& scoring) {
       scores = read_names(archive, scoring.at("scores"), weights.cols());
   if (const json& names = scoring.at("columns"); !names.is_null())
     columns = read_names(archive, names, weights.rows());
-  const std::optional<double> code = read_missing_code(scoring.at("missing_value"));
   return {Scorer(std::move(z), weights.view(), std::move(row_model)), std::move(columns),
-          std::move(scores), missing, code};
+          std::move(scores), missing, read_missing_codes(scoring.at("missing_value"))};
 }
 
 void check_format(const Archive& archive, const json& manifest) {

@@ -7,7 +7,7 @@
 namespace loadstone {
 
 void Model::score(Panel rows, View<double> scores, int threads) const {
-  scorer.score(dense_source(rows, missing_value), missing, scores, threads);
+  scorer.score(dense_source(rows, missing_codes), missing, scores, threads);
 }
 
 void Model::score_row(std::span<const double> row, std::span<double> scores) const {
@@ -16,9 +16,7 @@ void Model::score_row(std::span<const double> row, std::span<double> scores) con
       before(scores.data(), row.data() + row.size()))
     throw InputError("the scores overlap the row");
   const Index p = std::ssize(row), k = std::ssize(scores);
-  const bool has_missing_code =
-      missing_value && std::find(row.begin(), row.end(), *missing_value) != row.end();
-  if (p == scorer.columns() && k == scorer.components() && !has_missing_code &&
+  if (p == scorer.columns() && k == scorer.components() && !missing_codes.occur_in(row.data(), p) &&
       scorer.score_row(row.data(), scores.data()))
     return;
   // The general path applies the rule for missing values, or throws.

@@ -1,9 +1,12 @@
 // These types describe raw data, in any of the numeric types that it can be stored in.
 #pragma once
 
+#include <algorithm>
 #include <bit>
 #include <cstddef>
+#include <optional>
 #include <type_traits>
+#include <vector>
 
 #include "loadstone/matrix.hpp"
 
@@ -20,20 +23,39 @@ enum class CellType {
   uint64,
   float16,
   float32,
-  float64
+  float64,
+  boolean  ///< one byte, which counts as 1 unless it is 0
 };
 
 constexpr Index size_of(CellType type) {
-  constexpr Index sizes[] = {1, 2, 4, 8, 1, 2, 4, 8, 2, 4, 8};
+  constexpr Index sizes[] = {1, 2, 4, 8, 1, 2, 4, 8, 2, 4, 8, 1};
   return sizes[static_cast<int>(type)];
 }
 
 template <class T>
   requires(std::is_arithmetic_v<T> && sizeof(T) <= 8)
 constexpr CellType cell_type_of() {
+  if (std::is_same_v<T, bool>) return CellType::boolean;
   if (std::is_floating_point_v<T>) return sizeof(T) == 4 ? CellType::float32 : CellType::float64;
   return static_cast<CellType>((std::is_signed_v<T> ? 0 : 4) + std::countr_zero(sizeof(T)));
 }
+
+/// The values that count as missing, as NaN always does: none, one such as `-1`, or `{9, 99}`.
+struct MissingCodes : std::vector<double> {
+  MissingCodes() = default;
+  MissingCodes(std::initializer_list<double> codes) : vector(codes) {}
+  MissingCodes(std::vector<double> codes) : vector(std::move(codes)) {}
+  MissingCodes(double code) : vector{code} {}
+  MissingCodes(std::optional<double> code) : vector(code.has_value(), code.value_or(0)) {}
+
+  /// Says whether any of these cells holds a code, as their type rounds it.
+  template <class T>
+  bool occur_in(const T* cells, Index count) const {
+    return std::any_of(begin(), end(), [&](double code) {
+      return std::count(cells, cells + count, static_cast<T>(code)) > 0;
+    });
+  }
+};
 
 /// This is a non-owning view of an array whose element type is known only at run time.
 struct CellArray {

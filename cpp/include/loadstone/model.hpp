@@ -33,11 +33,11 @@ class ModelError : public InputError {
 
 /// A model scores rows as Python's `transform` does. Threads may share one.
 struct Model {
-  Scorer scorer;                          ///< unaware of `missing` and `missing_value`
+  Scorer scorer;                          ///< unaware of `missing` and `missing_codes`
   std::vector<std::string> column_names;  ///< in a row's order; empty if the fit had none
   std::vector<std::string> score_names;
   Missing missing = Missing::error;
-  std::optional<double> missing_value;  ///< a missing-value code, in addition to NaN
+  MissingCodes missing_codes;  ///< the values that count as missing, in addition to NaN
 
   /// Writes n × k scores, under the fit's rule for missing values. Throws InputError for a wrong
   /// shape, an infinity, or a missing value under `Missing::error`.

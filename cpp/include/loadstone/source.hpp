@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <variant>
 #include <vector>
 
@@ -60,8 +59,8 @@ class Source {
 class DenseSource final : public Source {
  public:
   /// `panels` stand side by side, as the columns of a data frame do, and have equally many rows.
-  /// Cells that equal `missing_value` count as missing.
-  explicit DenseSource(std::vector<Panel> panels, std::optional<double> missing_value = {});
+  /// Cells that equal one of the `codes` count as missing.
+  explicit DenseSource(std::vector<Panel> panels, MissingCodes codes = {});
 
   Index rows() const override { return rows_; }
   Index cols() const override { return panel_ends_.back(); }
@@ -84,7 +83,7 @@ class DenseSource final : public Source {
   std::vector<Panel> panels_;
   std::vector<Index> panel_ends_;
   std::vector<std::intptr_t> column_starts_;  // if several panels have contiguous columns
-  std::optional<double> missing_value_;
+  MissingCodes codes_;
   Index rows_ = 0;
   double bytes_ = 0;
   Order order_ = Order::column_major;
@@ -92,8 +91,8 @@ class DenseSource final : public Source {
 };
 
 /// Returns the source of one table, such as `row_major(cells, n, p)`. Throws InputError.
-inline DenseSource dense_source(Panel table, std::optional<double> missing_value = {}) {
-  return DenseSource({table}, missing_value);
+inline DenseSource dense_source(Panel table, MissingCodes codes = {}) {
+  return DenseSource({table}, std::move(codes));
 }
 
 }  // namespace loadstone

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <memory>
-#include <optional>
 
 #include "loadstone/source.hpp"
 
@@ -21,8 +20,8 @@ struct SparseView {
 bool is_canonical(const SparseView& matrix, int threads = 0);
 
 /// Returns a source that reads a canonical matrix in place; the matrix must outlive it. Stored
-/// values that equal `missing_value` count as missing. Throws InputError.
-std::unique_ptr<Source> sparse_source(const SparseView& matrix,
-                                      std::optional<double> missing_value = {}, int threads = 0);
+/// values that equal one of the `codes` count as missing. Throws InputError.
+std::unique_ptr<Source> sparse_source(const SparseView& matrix, MissingCodes codes = {},
+                                      int threads = 0);
 
 }  // namespace loadstone

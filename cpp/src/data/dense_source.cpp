@@ -1,8 +1,7 @@
 #include <cmath>
-#include <limits>
 
 #include "data/checks.hpp"
-#include "kernels/kernels.hpp"
+#include "data/read_cells.hpp"
 #include "loadstone/errors.hpp"
 #include "loadstone/source.hpp"
 
@@ -21,33 +20,29 @@ Runs runs_of(Panel block) {
   return {block.cols, block.rows * size, offset, block.col_stride * size};
 }
 
-/// Copies cells into a column-major block, with NaN for the missing-value code.
-void convert(const Panel& from, double code, View<double> to) {
+/// Copies cells into a column-major block, with NaN for the missing-value codes.
+void convert(const Panel& from, const MissingCodes& codes, View<double> to) {
   if (from.cells.type == CellType::float64 && from.col_stride == 1 && from.cols > 1 &&
-      std::isnan(code))
+      codes.empty())
     return kernels::products<double>().to_column_major(from.as<double>(), to);
   for (Index j = 0; j < from.cols; ++j)
-    kernels::active().widen(from.cells.at(j * from.col_stride), from.cells.type, from.rows,
-                            from.row_stride, code, &to(0, j));
+    read_cells(from.cells.at(j * from.col_stride), from.cells.type, from.rows, from.row_stride,
+               codes, &to(0, j));
 }
 
-void convert(const Panel& from, double code, View<float> to) {
+void convert(const Panel& from, const MissingCodes& codes, View<float> to) {
   if (from.col_stride == 1 && from.cols > 1)
     kernels::products<float>().to_column_major(from.as<float>(), to);
   else
     copy(from.as<float>(), to);
-  const auto stored_code = static_cast<float>(code);
-  for (Index j = 0; j < to.cols && !std::isnan(code); ++j) {
-    float* run = &to(0, j);
-    for (Index i = 0; i < to.rows; ++i)
-      run[i] = run[i] == stored_code ? std::numeric_limits<float>::quiet_NaN() : run[i];
-  }
+  for (double code : codes)
+    for (Index j = 0; j < to.cols; ++j) mark_missing(&to(0, j), to.rows, static_cast<float>(code));
 }
 
 }  // namespace
 
-DenseSource::DenseSource(std::vector<Panel> panels, std::optional<double> missing_value)
-    : panels_(std::move(panels)), missing_value_(missing_value) {
+DenseSource::DenseSource(std::vector<Panel> panels, MissingCodes codes)
+    : panels_(std::move(panels)), codes_(std::move(codes)) {
   if (panels_.empty()) throw InputError("the data has no columns");
   rows_ = panels_[0].rows;
   Index cols = 0, cols_by_row = 0;
@@ -96,22 +91,22 @@ Runs DenseSource::locate(Range rows, Range cols) const {
 }
 
 bool DenseSource::needs_no_copy(const Panel& panel) const {
-  return !missing_value_ && panel.cells.type >= CellType::float32 &&
+  const CellType type = panel.cells.type;
+  return codes_.empty() && (type == CellType::float32 || type == CellType::float64) &&
          (order_ == Order::row_major ? panel.col_stride : panel.row_stride) == 1;
 }
 
 template <class T>
 View<const T> DenseSource::gather(Range rows, Range cols, Buffer& scratch) const {
   const View<T> gathered = scratch.aligned_matrix<T>(rows.size(), cols.size(), order_);
-  const double code = missing_value_.value_or(std::nan(""));
   Index cols_done = 0;
   for (std::size_t panel = panel_of(cols.begin); cols_done < gathered.cols; ++panel) {
     const Panel from = part_of(panel, rows, cols);
     const View<T> to = gathered.col_block({cols_done, cols_done + from.cols});
     if (order_ == Order::column_major)
-      convert(from, code, to);
+      convert(from, codes_, to);
     else
-      convert(from.transposed(), code, to.transposed());
+      convert(from.transposed(), codes_, to.transposed());
     cols_done += from.cols;
   }
   return gathered;

@@ -10,10 +10,16 @@ struct Half {
   std::uint16_t bits;
 };
 
+struct Flag {
+  std::uint8_t byte;
+};
+
 template <class T>
 LOADSTONE_INLINE double value_of(T cell) {
   return static_cast<double>(cell);
 }
+
+LOADSTONE_INLINE double value_of(Flag cell) { return cell.byte != 0; }
 
 LOADSTONE_INLINE double value_of(Half cell) {
   // In a float's fields the exponent is too small by 127 − 15. All ones means infinity or NaN.
@@ -40,15 +46,7 @@ void widen(const void* from, CellType type, Index count, Index stride, double co
       widen_cells<std::int8_t>,   widen_cells<std::int16_t>,  widen_cells<std::int32_t>,
       widen_cells<std::int64_t>,  widen_cells<std::uint8_t>,  widen_cells<std::uint16_t>,
       widen_cells<std::uint32_t>, widen_cells<std::uint64_t>, widen_cells<Half>,
-      widen_cells<float>,         widen_cells<double>};
-  // The missing-value code is rounded as the cells were: −9.99 is another number in float32.
-  if (type == CellType::float32) code = static_cast<float>(code);
-  if (type == CellType::float16 && code != 0 && __builtin_fabs(code) <= 65504) {
-    // A float16 has 11 significant bits, of which the last is worth at least 2⁻²⁴.
-    const int exponent = __builtin_ilogb(code) - 10;
-    const double spacing = __builtin_ldexp(1, exponent < -24 ? -24 : exponent);
-    code = __builtin_nearbyint(code / spacing) * spacing;
-  }
+      widen_cells<float>,         widen_cells<double>,        widen_cells<Flag>};
   by_type[static_cast<int>(type)](from, count, stride, code, to);
 }
 

@@ -4,6 +4,7 @@
 #include <limits>
 #include <numeric>
 
+#include "data/read_cells.hpp"
 #include "loadstone/errors.hpp"
 #include "parallel/parallel_for.hpp"
 
@@ -112,10 +113,9 @@ Lines Compressed::read(Range lines, LineStore& store) const {
     store.indices.assign(wide, wide + count);
     result.indices = store.indices.data();
   }
-  if (view_.values.type != CellType::float64 || !std::isnan(code_)) {
+  if (view_.values.type != CellType::float64 || !codes_.empty()) {
     store.values.resize(count);
-    kernels::active().widen(view_.values.at(first), view_.values.type, count, 1, code_,
-                            store.values.data());
+    read_cells(view_.values.at(first), view_.values.type, count, 1, codes_, store.values.data());
     result.values = store.values.data();
   }
   return result;
@@ -145,8 +145,8 @@ Lines Compressed::read(Range lines, Range window, LineStore& store,
       Index count = 0;
       for (; count < limit && indices[first + count] < window.end; ++count)
         to[count] = static_cast<std::int32_t>(indices[first + count] - window.begin);
-      kernels::active().widen(view_.values.at(first), view_.values.type, count, 1, code_,
-                              store.values.data() + offset);
+      read_cells(view_.values.at(first), view_.values.type, count, 1, codes_,
+                 store.values.data() + offset);
       cursors[i] += count;
       store.starts.push_back(offset + count);
     }

@@ -59,8 +59,7 @@ void for_each_entry(const Lines& lines, Visit&& visit) {
 
 class Compressed {
  public:
-  Compressed(const SparseView& view, std::optional<double> missing_value)
-      : view_(view), code_(missing_value.value_or(std::nan(""))) {}
+  Compressed(const SparseView& view, MissingCodes codes) : view_(view), codes_(std::move(codes)) {}
 
   const SparseView& view() const { return view_; }
   bool by_row() const { return view_.order == Order::row_major; }
@@ -92,7 +91,7 @@ class Compressed {
 
  private:
   SparseView view_;
-  double code_;
+  MissingCodes codes_;
 };
 
 }  // namespace loadstone

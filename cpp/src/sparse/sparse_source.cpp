@@ -215,14 +215,13 @@ std::unique_ptr<Source> SparseSource::choose_rows(const std::vector<Index>& kept
 
 }  // namespace
 
-std::unique_ptr<Source> sparse_source(const SparseView& matrix, std::optional<double> missing_value,
-                                      int threads) {
+std::unique_ptr<Source> sparse_source(const SparseView& matrix, MissingCodes codes, int threads) {
   if (!is_canonical(matrix, threads))
     throw InputError("the sparse matrix needs sorted indices, without duplicates");
   if (matrix.cols == 0) throw InputError("the data has no columns");
-  if (missing_value == 0.0)
+  if (std::ranges::count(codes, 0.0) > 0)
     throw InputError("the zeros of a sparse matrix cannot stand for missing cells");
-  return std::make_unique<SparseSource>(Compressed(matrix, missing_value),
+  return std::make_unique<SparseSource>(Compressed(matrix, std::move(codes)),
                                         matrix.values.type == CellType::float32);
 }
 

@@ -227,3 +227,17 @@ def mapping(keys: Field, values: Field) -> Field:
     """Make the field of a dictionary, as a list of pairs."""
     write, read, _ = list_of(parts(key=keys, value=values), dict)
     return Field(lambda pairs, writer: write(pairs.items(), writer), read)
+
+
+def _write_codes(codes: tuple[float, ...], writer: Writer) -> Any:
+    saved = list_of(NUMBER).write(codes, writer)
+    return saved if len(saved) > 1 else next(iter(saved), None)
+
+
+def _read_codes(saved: Any, reader: Reader) -> tuple[float, ...]:
+    codes = saved if isinstance(saved, list) else [] if saved is None else [saved]
+    return tuple(code for code in list_of(NUMBER).read(codes, reader) if not math.isnan(code))
+
+
+MISSING_CODES = Field(_write_codes, _read_codes)
+"""The codes for missing values are saved as null, one number, or a list."""

@@ -1,13 +1,21 @@
 """Writes a saved model: its manifest, and the document that its kind's schema describes."""
 
-import math
 import os
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from loadstone import _core
 from loadstone._archive.container import MANIFEST, Writer
-from loadstone._archive.fields import NUMBER, TEXT, Field, floats, list_of, member, optional, record
+from loadstone._archive.fields import (
+    MISSING_CODES,
+    TEXT,
+    Field,
+    floats,
+    list_of,
+    member,
+    optional,
+    record,
+)
 from loadstone._base import Floats, Labels
 from loadstone._base.files import checked_path, replacing
 from loadstone._base.version import VERSION
@@ -32,19 +40,13 @@ class ScoreWeights(NamedTuple):
     weights: Floats
     labels: Labels
 
-    @property
-    def missing_value(self) -> float | None:
-        """The code for missing values, unless it is NaN, which always counts as missing."""
-        code = self.preprocessor.missing_value
-        return None if code is None or math.isnan(code) else code
-
 
 _SCORING = record(
     dict,
     columns=optional(list_of(TEXT)).at("preprocessor.columns"),
     scores=list_of(TEXT).at("labels"),
     missing=MISSING_RULE.at("preprocessor.missing"),
-    missing_value=optional(NUMBER),
+    missing_value=MISSING_CODES.at("preprocessor.missing_codes"),
     center=VECTOR.at("preprocessor.standardization.center"),
     multiplier=VECTOR.at("preprocessor.standardization.multiplier"),
     offset=VECTOR.at("preprocessor.standardization.offset"),

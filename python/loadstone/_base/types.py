@@ -20,3 +20,6 @@ else:
 
 PerColumn: TypeAlias = ArrayLike | Series | Mapping[Hashable, float]
 """One number for each column: in their order, or by name."""
+
+MissingCodes: TypeAlias = tuple[float, ...]
+"""The values that count as missing, in addition to NaN."""

@@ -81,7 +81,7 @@ def bootstrap(
 
     loadings, (container, code) = result.loadings, unwrap(data)
     data = Observations(load(container, "the bootstrap"), code)
-    rows = (preprocessor.read(data) if preprocessor else read_new_rows(data, labels, None, {})).rows
+    rows = (preprocessor.read(data) if preprocessor else read_new_rows(data, labels, (), {})).rows
     if rows.n_columns != len(loadings):
         raise _mismatch(f"it has {rows.n_columns} columns, not {len(loadings)}")
     if (size := 8 * iterations * (loadings.size + phi.size)) > _MOST_BYTES:

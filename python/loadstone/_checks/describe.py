@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from loadstone._base import Floats, InputError, name_columns, require_memory
+from loadstone._base import Floats, InputError, MissingCodes, name_columns, require_memory
 from loadstone._base.tables import ratio
 from loadstone._data import RowData, load_rows, read_rows
 from loadstone._data.cells import Panel, is_missing
@@ -44,21 +44,21 @@ def describe(data: RowData) -> pd.DataFrame:
     parts = []
     for panel in load_rows(rows, "describe").panels:
         describe_panel = _describe_dense if isinstance(panel, np.ndarray) else _describe_sparse
-        parts.append(describe_panel(panel, rows.missing_value))
+        parts.append(describe_panel(panel, rows.missing_codes))
     table = dict(zip(_NAMES, np.vstack(parts).T, strict=True))
     if infinite := np.flatnonzero(np.isinf(table["min"]) | np.isinf(table["max"])).tolist():
         raise InputError(f"the data has infinite values in {name_columns(infinite, rows.columns)}")
     return pd.DataFrame(table | {"n": table["n"].astype(np.int64)}, rows.columns)
 
 
-def _describe_dense(panel: Panel, missing_value: float | None) -> Floats:
+def _describe_dense(panel: Panel, missing_codes: MissingCodes) -> Floats:
     width = max(1, _BLOCK_SIZE // len(panel))
     _require_sort_memory(len(panel))
     bands = (panel[:, start : start + width].T for start in range(0, panel.shape[1], width))
-    return np.vstack([_describe_rows(_mark_missing(band, missing_value)) for band in bands])
+    return np.vstack([_describe_rows(_mark_missing(band, missing_codes)) for band in bands])
 
 
-def _describe_sparse(panel: Panel, missing_value: float | None) -> Floats:
+def _describe_sparse(panel: Panel, missing_codes: MissingCodes) -> Floats:
     """Describe each column from its stored values, and one zero that counts for all the others."""
     columns = panel.tocsc()
     stored = np.diff(columns.indptr)
@@ -74,7 +74,7 @@ def _describe_sparse(panel: Panel, missing_value: float | None) -> Floats:
             positions = columns.indptr[batch, np.newaxis] + np.arange(width)
             band[is_stored] = columns.data[positions[is_stored]]
             counts[:, -1] = panel.shape[0] - stored[batch].astype(np.intp)
-            statistics[batch] = _describe_rows(_mark_missing(band, missing_value), counts)
+            statistics[batch] = _describe_rows(_mark_missing(band, missing_codes), counts)
     return statistics
 
 
@@ -82,9 +82,9 @@ def _require_sort_memory(n: int) -> None:
     require_memory(64.0 * n, f"sorting a column of {n:,} cells", "describe a sample of the rows")
 
 
-def _mark_missing(band: Panel, missing_value: float | None) -> Floats:
+def _mark_missing(band: Panel, missing_codes: MissingCodes) -> Floats:
     cells = np.array(band, np.float64, order="C")
-    cells[is_missing(band, missing_value)] = np.nan
+    cells[is_missing(band, missing_codes)] = np.nan
     return cells
 
 

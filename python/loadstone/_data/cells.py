@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from loadstone._base import InputError, name_columns, require_memory
+from loadstone._base import InputError, MissingCodes, name_columns, require_memory
 from loadstone._base.types import COPY_ON_WRITE, Floats, Series
 
 Panel: TypeAlias = Any
@@ -28,7 +28,7 @@ class Cells(NamedTuple):
     """The minimum that the core needs to read data. `Rows` has these fields too."""
 
     panels: tuple[Panel, ...]
-    missing_value: float | None
+    missing_codes: MissingCodes
 
 
 def array_cells(data: object) -> NDArray[Any]:
@@ -69,12 +69,12 @@ def table_cells(table: object) -> Floats:
     return cells.astype(np.float64)
 
 
-def is_missing(panel: NDArray[Any], missing_value: float | None) -> NDArray[np.bool_]:
-    """Mark the values that are NaN, or equal `missing_value` in the panel's own precision."""
+def is_missing(panel: NDArray[Any], missing_codes: MissingCodes) -> NDArray[np.bool_]:
+    """Mark the values that are NaN, or equal a code in the panel's own precision."""
     mask: NDArray[np.bool_] = np.isnan(panel)
-    if missing_value is not None:
-        in_range = panel.dtype.kind == "f" and abs(missing_value) <= np.finfo(panel.dtype).max
-        mask |= panel == (panel.dtype.type if in_range else np.float64)(missing_value)
+    for code in missing_codes:
+        in_range = panel.dtype.kind == "f" and abs(code) <= np.finfo(panel.dtype).max
+        mask |= panel == (panel.dtype.type if in_range else np.float64)(code)
     return mask
 
 
@@ -88,9 +88,9 @@ def dense(panel: Panel) -> NDArray[Any]:
     return np.asarray(panel.toarray())
 
 
-def join_panels(panels: Iterable[Panel], missing_value: float | None) -> Floats:
+def join_panels(panels: Iterable[Panel], missing_codes: MissingCodes) -> Floats:
     """Copy panels into one float64 array, with NaN for the missing values."""
-    arrays = [np.where(is_missing(x, missing_value), np.nan, x) for x in map(dense, panels)]
+    arrays = [np.where(is_missing(x, missing_codes), np.nan, x) for x in map(dense, panels)]
     return np.hstack(arrays, dtype=np.float64)
 
 

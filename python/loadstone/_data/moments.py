@@ -28,7 +28,7 @@ class Moments(NamedTuple):
         """Compute the moments of one row or more."""
         n = cells.panels[0].shape[0]
         if n == 1:  # The core needs two rows. It is still called, because it checks the values.
-            cells = Cells((join_panels(cells.panels, cells.missing_value).repeat(2, axis=0),), None)
+            cells = Cells((join_panels(cells.panels, cells.missing_codes).repeat(2, axis=0),), ())
         arguments = cells, 0, _core.Missing.error, threads
         result = call_core(_core.covariance, *arguments, labels=labels, if_missing=SUGGEST_DELETION)
         return cls(n, result.means, result.mean_remainders, result.matrix * n)

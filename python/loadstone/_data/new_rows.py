@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from loadstone._base import Floats, InputError, Labels, require_memory
+from loadstone._base import Floats, InputError, Labels, MissingCodes, require_memory
 from loadstone._data.containers.adapter import Adapter
 from loadstone._data.read import adapter_for
 from loadstone._data.rows import CategoryTypes, Rows, unwrap
@@ -41,14 +41,14 @@ class NewRows(NamedTuple):
 
 
 def read_new_rows(
-    new: Any, columns: Labels | None, missing_value: float | None, categories: CategoryTypes
+    new: Any, columns: Labels | None, missing_codes: MissingCodes, categories: CategoryTypes
 ) -> NewRows:
     """Check new rows. Columns are matched by name if both sides have labels, and else by position.
 
-    The missing-value code of new `Observations` takes the place of `missing_value`.
+    The missing-value code of new `Observations` takes the place of `missing_codes`.
     """
     container, new_code = unwrap(new)
-    code, adapter = missing_value if new_code is None else new_code, adapter_for(container)
+    code, adapter = new_code or missing_codes, adapter_for(container)
     if adapter.is_lazy:
         container = adapter.load(container, "this call")
         adapter = adapter_for(container)

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from loadstone._base import Floats, InputError, Labels, Message, NotAvailableError
+from loadstone._base import Floats, InputError, Labels, Message, MissingCodes, NotAvailableError
 from loadstone._base.core import SUGGEST_ANY_RULE, call_core
 from loadstone._core import Missing, RowModel, Scorer, Standardization
 from loadstone._data.new_rows import NewRows, read_new_rows
@@ -32,7 +32,7 @@ class Preprocessor(NamedTuple):
     standardization: Standardization
     columns: Labels | None = None
     missing: Missing = Missing.error
-    missing_value: float | None = None
+    missing_codes: MissingCodes = ()
     categories: CategoryTypes = {}
     row_model: RowModel | None = None
     """This imputes missing values under the rule `iterative`."""
@@ -40,7 +40,7 @@ class Preprocessor(NamedTuple):
     @classmethod
     def of(cls, rows: Rows, standardization: Standardization, missing: Missing) -> "Preprocessor":
         """Make the preprocessor of a fit of these rows."""
-        return cls(standardization, rows.columns, missing, rows.missing_value, rows.categories)
+        return cls(standardization, rows.columns, missing, rows.missing_codes, rows.categories)
 
     @staticmethod
     def required(preprocessor: "Preprocessor | None") -> "Preprocessor":
@@ -60,7 +60,7 @@ class Preprocessor(NamedTuple):
 
     def read(self, new: Any) -> NewRows:
         """Check new rows, and put their columns in the fit's order."""
-        return read_new_rows(new, self.columns, self.missing_value, self.categories)
+        return read_new_rows(new, self.columns, self.missing_codes, self.categories)
 
     def scorer(self, weights: Floats) -> Scorer:
         """Prepare the core to multiply standardised rows by these weights."""

@@ -36,8 +36,8 @@ def adapter_for(container: Any) -> Adapter:
 
 def read_rows(data: Any, positions: Positions = None) -> Rows:
     """Check the data of a fit, or some of its columns."""
-    container, missing_value = unwrap(data)
-    rows = adapter_for(container).read(container, missing_value, positions)
+    container, missing_codes = unwrap(data)
+    rows = adapter_for(container).read(container, missing_codes, positions)
     is_bare = container is data and positions is None
     if is_bare and rows.n_rows == rows.n_columns > 1 and _is_symmetric(rows.panels):
         raise InputError(
@@ -57,9 +57,9 @@ def as_pandas(container: Any) -> Any:
 
 def lazy_rows(data: Any) -> LazyRows | None:
     """Return the rows, if their container computes them on demand."""
-    container, missing_value = unwrap(data)
+    container, missing_codes = unwrap(data)
     adapter = adapter_for(container)
-    return adapter.lazy_rows(container, missing_value) if adapter.is_lazy else None
+    return adapter.lazy_rows(container, missing_codes) if adapter.is_lazy else None
 
 
 def load(container: Any, purpose: str, n_rows: int | None = None) -> Any:
@@ -71,7 +71,7 @@ def load_rows(rows: Rows, purpose: str) -> Rows:
     """Read slabs into memory, for work that has no pass over slabs."""
     if not (slabs := rows.slabs):
         return rows
-    return read_rows(Observations(load(slabs.table, purpose, rows.n_rows), rows.missing_value))
+    return read_rows(Observations(load(slabs.table, purpose, rows.n_rows), rows.missing_codes))
 
 
 def _is_symmetric(panels: tuple[Panel, ...]) -> bool:

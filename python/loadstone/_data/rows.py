@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from loadstone import _core
-from loadstone._base import Floats, Labels, call_core
+from loadstone._base import Floats, Labels, MissingCodes, call_core
 from loadstone._base.options import real_number
 from loadstone._data.cells import Panel, dense, is_missing, join_panels
 from loadstone._data.slabs import Slabs
@@ -41,15 +41,15 @@ class Observations:
 
     __module__ = "loadstone"
 
-    def __init__(self, data: Any, missing_value: float | None = None) -> None:
+    def __init__(self, data: Any, missing_value: Any = None) -> None:
         self.data = data
-        self.missing_value = (
-            None if missing_value is None else real_number("missing_value", missing_value)
-        )
+        given = [] if missing_value is None else np.atleast_1d(missing_value).tolist()
+        codes = (real_number("missing_value", code) for code in given)
+        self.missing_codes = tuple(code for code in codes if not np.isnan(code))
 
     def __repr__(self) -> str:
         container = f"{type(self.data).__name__}{getattr(self.data, 'shape', '')}"
-        return f"Observations({container}, missing_value={self.missing_value})"
+        return f"Observations({container}, missing_value={self.missing_codes})"
 
 
 class HasShape(Protocol):
@@ -63,9 +63,9 @@ class HasShape(Protocol):
 RowData: TypeAlias = pd.DataFrame | ArrayLike | HasShape | Observations
 
 
-def unwrap(data: Any) -> tuple[Any, float | None]:
+def unwrap(data: Any) -> tuple[Any, MissingCodes]:
     """Return the container, and its code for missing values."""
-    return (data.data, data.missing_value) if isinstance(data, Observations) else (data, None)
+    return (data.data, data.missing_codes) if isinstance(data, Observations) else (data, ())
 
 
 class LazyRows(Protocol):
@@ -95,7 +95,7 @@ class Rows(NamedTuple):
 
     panels: tuple[Panel, ...]
     n_rows: int
-    missing_value: float | None = None
+    missing_codes: MissingCodes = ()
     row_labels: Labels | None = None
     columns: Labels | None = None
     categories: CategoryTypes = {}
@@ -121,7 +121,7 @@ class Rows(NamedTuple):
 
     def missing_mask(self) -> NDArray[np.bool_]:
         """Mark the missing values, in an n × p array."""
-        return np.hstack([is_missing(dense(panel), self.missing_value) for panel in self.panels])
+        return np.hstack([is_missing(dense(panel), self.missing_codes) for panel in self.panels])
 
     def complete_rows(self, threads: int = 0) -> NDArray[np.bool_]:
         """Mark the rows that have no missing value."""
@@ -129,7 +129,7 @@ class Rows(NamedTuple):
 
     def to_array(self) -> Floats:
         """Copy the values into one array, with NaN for the missing ones."""
-        return join_panels(self.panels, self.missing_value)
+        return join_panels(self.panels, self.missing_codes)
 
     def take(self, mask: NDArray[np.bool_]) -> "Rows":
         """Copy some of the rows."""

@@ -10,7 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from loadstone import _core
-from loadstone._base import Floats, InputError
+from loadstone._base import Floats, InputError, MissingCodes
 from loadstone._core import CloudSettings, ColumnSummaries
 from loadstone._data.cells import Cells, array_cells, frame_panels, join_panels
 from loadstone._data.moments import Moments, merge_summaries
@@ -26,7 +26,7 @@ class Piece(NamedTuple):
     cols: slice
     take: NDArray[np.intp] | None
     """The positions of the analysed rows within the slab, if it has others too."""
-    missing_value: float | None
+    missing_codes: MissingCodes
 
     def cells(self, slab: Any) -> Cells:
         """Convert a slab that is in memory to the form that the core reads."""
@@ -35,7 +35,7 @@ class Piece(NamedTuple):
         else:
             panels = [sparse_panel(slab) if is_sparse(slab) else array_cells(slab)]
         taken = (panel if self.take is None else panel[self.take] for panel in panels)
-        return Cells(tuple(taken), self.missing_value)
+        return Cells(tuple(taken), self.missing_codes)
 
     def to_array(self, slab: Any) -> Floats:
         """Copy a slab's cells into one array of doubles."""

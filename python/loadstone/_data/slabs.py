@@ -17,7 +17,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from loadstone._base import Floats
+from loadstone._base import Floats, MissingCodes
 from loadstone._core import CloudSettings, ColumnSummaries, Preparation
 from loadstone._data import slab_passes as on_slab
 from loadstone._data.moments import Moments
@@ -42,7 +42,7 @@ class Slabs:
     single: bool
     """Whether the values are float32."""
     columns_are_costly: bool
-    missing_value: float | None
+    missing_codes: MissingCodes
     progress = True
     preparation: Preparation | None = None
     """A PCA sets this, so that the pass that summarises columns can form the Gram matrix too."""
@@ -89,7 +89,7 @@ class Slabs:
         if self._kept_rows is not None:
             kept = self._kept_rows[rows]
             stored_rows, take = slice(kept[0], kept[-1] + 1), kept - kept[0]
-        return Piece(rows, cols, take, self.missing_value).to_array(self.read(stored_rows, cols))
+        return Piece(rows, cols, take, self.missing_codes).to_array(self.read(stored_rows, cols))
 
     def summarize(self, weights: Floats, threads: int) -> ColumnSummaries:
         """Summarise the columns. Where reading is the main cost, form the Gram matrix meanwhile."""
@@ -183,4 +183,4 @@ class Slabs:
                 take = kept[span] - begin
             if span.stop > span.start:
                 rows, cols = (whole, span) if axis else (span, whole)
-                yield number, Piece(rows, cols, take, self.missing_value)
+                yield number, Piece(rows, cols, take, self.missing_codes)

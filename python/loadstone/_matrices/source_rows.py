@@ -28,7 +28,7 @@ class SourceRows:
         if rows.slabs or rows.n_rows * p > max(_MOST_CELLS, 4 * p * p):
             return None
         panels = tuple(deepcopy(panel) for panel in rows.panels)
-        return SourceRows(Rows(panels, rows.n_rows, rows.missing_value), is_private=True)
+        return SourceRows(Rows(panels, rows.n_rows, rows.missing_codes), is_private=True)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(None), ()

@@ -40,7 +40,7 @@ def _fit_rows(rows: Rows, options: _core.PcaOptions, progress: bool) -> Model:
         rows.columns,
         rows.row_labels,
         rows.n_rows,
-        rows.missing_value,
+        rows.missing_codes,
         rows.categories,
         lazy,
         analysed,
@@ -83,5 +83,5 @@ def _fit_matrix(matrix: MatrixData, options: _core.PcaOptions) -> Model:
     z, weights = known.scaled(fit.scale).standardization, model.sqrt_column_weights
     scale = 1 / z.multiplier
     z = z._replace(multiplier=weights / scale, offset=z.offset * weights, fill=z.fill * weights)
-    model = model._replace(missing_value=known.missing_value, categories=known.categories)
+    model = model._replace(missing_codes=known.missing_codes, categories=known.categories)
     return model.with_fit(standardization=z, scale=scale)

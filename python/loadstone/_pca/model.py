@@ -5,7 +5,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 import numpy as np
 
 from loadstone import _core
-from loadstone._base import Floats, Labels, Message, require_memory
+from loadstone._base import Floats, Labels, Message, MissingCodes, require_memory
 from loadstone._base.core import SUGGEST_ANY_RULE
 from loadstone._data.preprocessor import Preprocessor, component_row_model
 from loadstone._data.rows import CategoryTypes, LazyRows, Rows
@@ -25,7 +25,7 @@ class Model(NamedTuple):
     row_labels: Labels | None = None
     n_rows: int = 0
     """This counts the rows that were left out as incomplete too. It is 0 for a matrix."""
-    missing_value: float | None = None
+    missing_codes: MissingCodes = ()
     categories: CategoryTypes = {}
     lazy: LazyRows | None = None
     """The fitted rows, if their scores are to be computed on demand."""
@@ -96,7 +96,7 @@ class Model(NamedTuple):
             fit.standardization,
             self.column_labels,
             self.missing,
-            self.missing_value,
+            self.missing_codes,
             self.categories,
             row_model,
         )

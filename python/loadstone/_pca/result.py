@@ -235,7 +235,7 @@ class PCAResult(Result, Transformer):
         """
         Preprocessor.required(self._model.preprocessor)
         model = self._model
-        new = read_new_rows(scores, self._components, None, {})
+        new = read_new_rows(scores, self._components, (), {})
         rows = new.rows
         if (width := rows.n_columns) != self.n_components:
             raise InputError(f"the fit has {self.n_components} components, and the scores {width}")

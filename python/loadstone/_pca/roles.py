@@ -59,12 +59,12 @@ def assign_roles(
     """Check the weights and the supplementary labels, and read the data."""
     if isinstance(data, SymmetricMatrix):
         raise InputError("row weights and supplementary data need rows of data, not a matrix")
-    table, missing_value = unwrap(data)
+    table, missing_codes = unwrap(data)
     # The row labels of a lazy data frame are not known until it is loaded.
     if columns is not None or ((lazy := lazy_rows(table)) and lazy.columns is not None):
         table = load(table, "this option")
     table = as_pandas(table)
-    data = Observations(table, missing_value) if isinstance(data, Observations) else table
+    data = Observations(table, missing_codes) if isinstance(data, Observations) else table
     variables = groups = active = None
     labels: Labels
     if isinstance(table, pd.DataFrame):

@@ -11,6 +11,7 @@ from loadstone import _core
 from loadstone._archive import fields
 from loadstone._archive.fields import (
     FLAG,
+    MISSING_CODES,
     NUMBER,
     TEXT,
     WHOLE,
@@ -116,7 +117,7 @@ _MODEL = record(
     scaling=_ADJUSTMENT,
     ddof=NUMBER,
     missing=MISSING_RULE,
-    missing_value=optional(NUMBER),
+    missing_value=MISSING_CODES.at("missing_codes"),
     categories=CATEGORY_TYPES,
     options=PCA_OPTIONS,
     correlation=CORRELATION_METHOD.at("options.correlation"),

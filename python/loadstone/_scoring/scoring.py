@@ -24,7 +24,7 @@ class Scoring:
     def __init__(self, preprocessor: Preprocessor, weights: Floats, labels: Labels) -> None:
         self.preprocessor, self._weights, self.labels = preprocessor, weights, labels
         self._scorer = preprocessor.scorer(weights)
-        self.score_fast = _core.make_fast_scorer(self._scorer, preprocessor.missing_value)
+        self.score_fast = _core.make_fast_scorer(self._scorer, preprocessor.missing_codes)
         """This scores a plain array of a few rows in one call, and returns None for any other."""
         self._last_labels: tuple[Labels | None, Any] = None, slice(None)
         """A service sends the same columns each time, so their order is remembered."""
@@ -66,7 +66,7 @@ class Scoring:
         if not (is_series or (type(new) is pd.DataFrame and len(new.index) <= 64)):
             return None
         # Categories need coding, and a code for missing values is compared in each column's type.
-        if self.preprocessor.categories or self.preprocessor.missing_value is not None:
+        if self.preprocessor.categories or self.preprocessor.missing_codes:
             return None
         labels, values = new.index if is_series else new.columns, new.values
         if type(values) is not np.ndarray or values.dtype.kind != "f":

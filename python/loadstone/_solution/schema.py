@@ -6,6 +6,7 @@ from loadstone import _core
 from loadstone._archive import fields
 from loadstone._archive.fields import (
     FLAG,
+    MISSING_CODES,
     NUMBER,
     TEXT,
     WHOLE,
@@ -110,7 +111,7 @@ _PREPROCESSOR = record(
     ),
     columns=optional(labels("p")),
     missing=MISSING_RULE,
-    missing_value=optional(NUMBER),
+    missing_value=MISSING_CODES.at("missing_codes"),
     categories=CATEGORY_TYPES,
     row_model=ROW_MODEL,
 )

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from loadstone._base import Floats, Labels, require_memory
+from loadstone._base import Floats, Labels, MissingCodes, require_memory
 from loadstone._data.rows import CategoryTypes, LazyRows, Rows
 
 Positions = NDArray[np.intp] | None
@@ -21,15 +21,15 @@ class Adapter:
         """Recognise the container, without importing a library that the caller has not."""
         raise NotImplementedError
 
-    def read(self, data: Any, missing_value: float | None, positions: Positions = None) -> Rows:
+    def read(self, data: Any, missing_codes: MissingCodes, positions: Positions = None) -> Rows:
         """Check the data of a fit. `positions` selects columns, and is given only after `load`."""
         raise NotImplementedError
 
     def read_new(
-        self, data: Any, missing_value: float | None, columns: Labels | None, types: CategoryTypes
+        self, data: Any, missing_codes: MissingCodes, columns: Labels | None, types: CategoryTypes
     ) -> tuple[Rows, bool]:
         """Check new rows for a fit of these columns. The flag marks a one-dimensional input."""
-        return self.read(data, missing_value), False
+        return self.read(data, missing_codes), False
 
     def wrap(self, data: Any, values: Floats, labels: Labels) -> Any:
         """Put the values for new rows in the kind of container that `data` is."""
@@ -43,7 +43,7 @@ class Adapter:
         """Return the data in memory. `purpose` is for an error, and `n_rows` may save a pass."""
         return data
 
-    def lazy_rows(self, data: Any, missing_value: float | None) -> LazyRows:
+    def lazy_rows(self, data: Any, missing_codes: MissingCodes) -> LazyRows:
         """Return the rows of a container that computes them on demand."""
         raise NotImplementedError
 

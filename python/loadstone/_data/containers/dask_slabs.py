@@ -14,7 +14,7 @@ import pandas as pd
 from dask.base import compute
 from dask.delayed import delayed
 
-from loadstone._base import Floats, InputError, Labels
+from loadstone._base import Floats, InputError, Labels, MissingCodes
 from loadstone._data import slab_passes
 from loadstone._data.cells import array_cells, frame_panels
 from loadstone._data.rows import Observations
@@ -31,8 +31,8 @@ class DaskSlabs(Slabs):
 
     columns_are_costly = True
 
-    def __init__(self, table: Any, missing_value: float | None) -> None:
-        self.table, self.missing_value = table, missing_value
+    def __init__(self, table: Any, missing_codes: MissingCodes) -> None:
+        self.table, self.missing_codes = table, missing_codes
         if isinstance(table, da.Array):
             self._init_array()
         else:
@@ -67,7 +67,7 @@ class DaskSlabs(Slabs):
         task = partial(
             _run_and_count, partial(slab_passes.first_pass, np.empty(0), 0, p <= 512, None)
         )
-        piece = Piece(slice(None), slice(None), None, self.missing_value)
+        piece = Piece(slice(None), slice(None), None, self.missing_codes)
         work = [(partition, piece) for partition in self._partitions]
         counted = _merge_counted(_tree_reduce(work, task, _merge_counted)) if p else ([], None)
         self._lengths, self._first_pass = counted
@@ -82,7 +82,7 @@ class DaskSlabs(Slabs):
     def _array(self) -> Any:
         if isinstance(self.table, da.Array):
             return self.table
-        cells = delayed(Piece(slice(None), slice(None), None, self.missing_value).to_array)
+        cells = delayed(Piece(slice(None), slice(None), None, self.missing_codes).to_array)
         arrays: Any = da
         parts = zip(self._partitions, self._lengths, strict=True)
         return arrays.vstack(
@@ -120,14 +120,14 @@ class DaskSlabs(Slabs):
 class DaskRows:
     """The `LazyRows` of a Dask collection."""
 
-    def __init__(self, table: Any, missing_value: float | None) -> None:
+    def __init__(self, table: Any, missing_codes: MissingCodes) -> None:
         # The collection is copied, so that a later `table[...] = ...` leaves the scores alone.
-        self.table, self._missing_value = _checked_copy(table), missing_value
+        self.table, self._missing_codes = _checked_copy(table), missing_codes
         self.columns = None if isinstance(table, da.Array) else table.columns.view()
         self.n_columns = self.table.shape[1]
 
     def map(self, function: Callable[[Any], Any], labels: Labels) -> Any:
-        on_block, k = partial(_on_observations, function, self._missing_value), len(labels)
+        on_block, k = partial(_on_observations, function, self._missing_codes), len(labels)
         if self.columns is not None:
             meta = pd.DataFrame(np.empty((0, k)), self.table._meta.index.view(), labels.view())
             return self.table.map_partitions(on_block, meta=meta)
@@ -149,8 +149,8 @@ class DaskRows:
         return cast("pd.DataFrame", values)
 
 
-def _on_observations(function: Callable[[Any], Any], code: float | None, block: Any) -> Any:
-    return function(Observations(block, missing_value=code))
+def _on_observations(function: Callable[[Any], Any], code: MissingCodes, block: Any) -> Any:
+    return function(Observations(block, code))
 
 
 def _checked_copy(table: Any) -> Any:

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from loadstone._base import MissingCodes
 from loadstone._base.memory import memory_limit
 from loadstone._base.progress import progress_bar
 from loadstone._data.cells import array_cells
@@ -42,9 +43,9 @@ class DiskAdapter(Adapter):
             and (hasattr(data, "chunks") or not hasattr(data, "__array__"))
         )
 
-    def read(self, data: Any, missing_value: float | None, positions: Positions = None) -> Rows:
-        slabs = DiskSlabs(data, missing_value)
-        return Rows((slabs,), slabs.shape[0], missing_value)
+    def read(self, data: Any, missing_codes: MissingCodes, positions: Positions = None) -> Rows:
+        slabs = DiskSlabs(data, missing_codes)
+        return Rows((slabs,), slabs.shape[0], missing_codes)
 
     def load(self, data: Any, purpose: str, n_rows: int | None = None) -> Any:
         if isinstance(data, np.memmap):
@@ -56,9 +57,9 @@ class DiskAdapter(Adapter):
 class DiskSlabs(Slabs):
     """A thread reads the next slab while the current one is processed."""
 
-    def __init__(self, array: Any, missing_value: float | None) -> None:
+    def __init__(self, array: Any, missing_codes: MissingCodes) -> None:
         array_cells(np.empty((1, 1), array.dtype))  # This refuses a dtype that is not numeric.
-        self.table, self.missing_value = array, missing_value
+        self.table, self.missing_codes = array, missing_codes
         self._stored_shape = self.shape = int(array.shape[0]), int(array.shape[1])
         self._bytes = self.shape[0] * self.shape[1] * array.dtype.itemsize
         self._is_mapped = isinstance(array, np.memmap)

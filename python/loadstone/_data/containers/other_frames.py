@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from loadstone._base import Floats, InputError, Labels
+from loadstone._base import Floats, InputError, Labels, MissingCodes
 from loadstone._data.containers.adapter import Adapter, Positions
 from loadstone._data.containers.pandas_frames import FRAMES
 from loadstone._data.rows import CategoryTypes, Rows
@@ -17,13 +17,13 @@ class OtherFrameAdapter(Adapter):
     def accepts(self, data: Any) -> bool:
         return hasattr(type(data), "columns") and _as_narwhals(data) is not None
 
-    def read(self, data: Any, missing_value: float | None, positions: Positions = None) -> Rows:
-        return FRAMES.read(self.as_pandas(data), missing_value, positions)
+    def read(self, data: Any, missing_codes: MissingCodes, positions: Positions = None) -> Rows:
+        return FRAMES.read(self.as_pandas(data), missing_codes, positions)
 
     def read_new(
-        self, data: Any, missing_value: float | None, columns: Labels | None, types: CategoryTypes
+        self, data: Any, missing_codes: MissingCodes, columns: Labels | None, types: CategoryTypes
     ) -> tuple[Rows, bool]:
-        return FRAMES.read_new(self.as_pandas(data), missing_value, columns, types)
+        return FRAMES.read_new(self.as_pandas(data), missing_codes, columns, types)
 
     def wrap(self, data: Any, values: Floats, labels: Labels) -> Any:
         columns, nw = dict(zip(map(str, labels), values.T, strict=True)), _narwhals()

@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from loadstone._base import Floats, InputError, Labels
+from loadstone._base import Floats, InputError, Labels, MissingCodes
 from loadstone._data.cells import Panel, array_cells, frame_panels, table_cells
 from loadstone._data.containers.adapter import Adapter, Positions
 from loadstone._data.labels import positions_of
@@ -18,20 +18,20 @@ class FrameAdapter(Adapter):
     def accepts(self, data: Any) -> bool:
         return isinstance(data, pd.DataFrame)
 
-    def read(self, data: Any, missing_value: float | None, positions: Positions = None) -> Rows:
+    def read(self, data: Any, missing_codes: MissingCodes, positions: Positions = None) -> Rows:
         panels = tuple(frame_panels(data, positions))
         columns = data.columns.copy(deep=True) if positions is None else data.columns[positions]
         types = category_types(data, positions, panels)
         index, texts = data.index.copy(deep=True), descriptions_of(data, columns)
-        return Rows(panels, len(data), missing_value, index, columns, types, descriptions=texts)
+        return Rows(panels, len(data), missing_codes, index, columns, types, descriptions=texts)
 
     def read_new(
-        self, data: Any, missing_value: float | None, columns: Labels | None, types: CategoryTypes
+        self, data: Any, missing_codes: MissingCodes, columns: Labels | None, types: CategoryTypes
     ) -> tuple[Rows, bool]:
         order = None if columns is None else positions_of(columns, data.columns, "the new data")
         positions = None if isinstance(order, slice) else order
         panels = frame_panels(_with_categories(data, columns, types), positions)
-        return Rows(tuple(panels), len(data), missing_value, data.index.view()), False
+        return Rows(tuple(panels), len(data), missing_codes, data.index.view()), False
 
     def wrap(self, data: Any, values: Floats, labels: Labels) -> Any:
         return pd.DataFrame(values, data.index.view(), labels.view(), copy=False)
@@ -46,11 +46,11 @@ class SeriesAdapter(Adapter):
     def accepts(self, data: Any) -> bool:
         return isinstance(data, pd.Series)
 
-    def read(self, data: Any, missing_value: float | None, positions: Positions = None) -> Rows:
-        return FRAMES.read(data.to_frame(), missing_value, positions)
+    def read(self, data: Any, missing_codes: MissingCodes, positions: Positions = None) -> Rows:
+        return FRAMES.read(data.to_frame(), missing_codes, positions)
 
     def read_new(
-        self, data: Any, missing_value: float | None, columns: Labels | None, types: CategoryTypes
+        self, data: Any, missing_codes: MissingCodes, columns: Labels | None, types: CategoryTypes
     ) -> tuple[Rows, bool]:
         if columns is not None:
             data = data.iloc[positions_of(columns, data.index, "the new row")]
@@ -59,7 +59,7 @@ class SeriesAdapter(Adapter):
         else:
             panel = table_cells(_with_categories(data.to_frame().T, None, types))
         label = None if data.name is None else pd.Index([data.name])
-        return Rows((panel,), 1, missing_value, label), True
+        return Rows((panel,), 1, missing_codes, label), True
 
     def wrap(self, data: Any, values: Floats, labels: Labels) -> Any:
         return pd.Series(values, labels.view(), name=data.name, copy=False)

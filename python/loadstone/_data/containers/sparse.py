@@ -4,7 +4,7 @@ from typing import Any
 
 import pandas as pd
 
-from loadstone._base import Labels
+from loadstone._base import Labels, MissingCodes
 from loadstone._data.containers.adapter import Adapter, Positions
 from loadstone._data.containers.arrays import ARRAYS
 from loadstone._data.rows import CategoryTypes, Rows
@@ -17,15 +17,15 @@ class SparseAdapter(Adapter):
     def accepts(self, data: Any) -> bool:
         return is_sparse(data)
 
-    def read(self, data: Any, missing_value: float | None, positions: Positions = None) -> Rows:
+    def read(self, data: Any, missing_codes: MissingCodes, positions: Positions = None) -> Rows:
         panel, columns = sparse_panel(data), None
         if positions is not None:
             panel, columns = sparse_panel(panel[:, positions]), pd.Index(positions)
-        return Rows((panel,), panel.shape[0], missing_value, columns=columns)
+        return Rows((panel,), panel.shape[0], missing_codes, columns=columns)
 
     def read_new(
-        self, data: Any, missing_value: float | None, columns: Labels | None, types: CategoryTypes
+        self, data: Any, missing_codes: MissingCodes, columns: Labels | None, types: CategoryTypes
     ) -> tuple[Rows, bool]:
         if data.ndim == 1:
-            return ARRAYS.read_new(data.toarray(), missing_value, columns, types)
-        return self.read(data, missing_value), False
+            return ARRAYS.read_new(data.toarray(), missing_codes, columns, types)
+        return self.read(data, missing_codes), False
