@@ -3,11 +3,14 @@
 import dask.array as da
 import dask.dataframe as dd
 import h5py
+import netCDF4
 import numpy as np
 import pandas as pd
 import polars as pl
 import pyarrow as pa
+import pytest
 import scipy.sparse as sp
+import xarray as xr
 import zarr
 
 
@@ -56,6 +59,31 @@ def named(x):
     return pd.DataFrame(x).add_prefix("v")
 
 
+def netcdf(x, folder, **layout):
+    with netCDF4.Dataset(folder / "x.nc", "w") as file:
+        file.createDimension("time", len(x)), file.createDimension("place", x.shape[1])
+        file.createVariable("x", x.dtype, ("time", "place"), **layout)[:] = x
+    return netCDF4.Dataset(folder / "x.nc")["x"]
+
+
+def opened_by_xarray(x, folder):
+    netcdf(x, folder).group().close()
+    return xr.open_dataarray(folder / "x.nc")
+
+
+def tensor(x):
+    return pytest.importorskip("torch").from_numpy(x)
+
+
+def annotated(x):
+    return pytest.importorskip("anndata").AnnData(x)
+
+
+def backed(x, folder):
+    annotated(x).write_h5ad(folder / "x.h5ad")
+    return pytest.importorskip("anndata").read_h5ad(folder / "x.h5ad", backed="r")
+
+
 IN_MEMORY = {
     **{
         name: lambda x, _, name=name: x.astype(name)
@@ -76,6 +104,12 @@ IN_MEMORY = {
     "unsorted with duplicates": lambda x, _: untidy(x),
     "polars": lambda x, _: pl.from_pandas(named(x)),
     "Arrow": lambda x, _: pa.Table.from_pandas(named(x)),
+    "xarray": lambda x, _: xr.DataArray(named(x)),
+    "torch": lambda x, _: tensor(x).requires_grad_(),
+    "torch, transposed int8": lambda x, _: tensor(x.T.astype(np.int8, order="C")).T,
+    "torch, sparse": lambda x, _: tensor(x).to_sparse(),
+    "anndata": lambda x, _: annotated(x),
+    "anndata, a sparse view": lambda x, _: annotated(sp.csr_matrix(x.repeat(2, 1)))[:, ::2],
 }
 IN_SLABS = {
     "memmap": memory_map,
@@ -84,6 +118,14 @@ IN_SLABS = {
     "HDF5, chunks of rows": lambda x, folder: hdf5(x, folder, chunks=(8, x.shape[1])),
     "HDF5, chunks of columns": lambda x, folder: hdf5(x, folder, chunks=(len(x), 4), compression=1),
     "Zarr": lambda x, folder: zarr_array(x, folder, (64, 64)),
+    "netCDF": netcdf,
+    "netCDF, chunked": lambda x, folder: netcdf(x, folder, chunksizes=(len(x), 8), zlib=True),
+    "xarray, on disk": opened_by_xarray,
+    "xarray, Dask": lambda x, _: xr.DataArray(x).chunk({"dim_0": 47}),
+    "anndata, backed": backed,
+    "anndata, backed sparse rows": lambda x, folder: backed(sp.csr_matrix(x), folder),
+    "anndata, backed sparse columns": lambda x, folder: backed(sp.csc_matrix(x), folder),
+    "anndata, sparse Dask": lambda x, _: annotated(da.from_array(x, 150).map_blocks(sp.csr_matrix)),
     "Dask, by rows": lambda x, _: da.from_array(x, (47, -1)),
     "Dask, by columns": lambda x, _: da.from_array(x, (-1, 31)),
     "Dask, tiles": lambda x, _: da.from_array(x, (130, 50)),

@@ -9,7 +9,7 @@ from loadstone._checks.congruence import congruence
 from loadstone._checks.describe import describe
 from loadstone._checks.sphericity import sphericity
 from loadstone._checks.suitability import kmo
-from loadstone._data.rows import Observations
+from loadstone._data.observations import Observations
 from loadstone._factor.fit import fa
 from loadstone._load import load
 from loadstone._matrices.compute import correlation, covariance

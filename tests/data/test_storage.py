@@ -12,6 +12,7 @@ import pyarrow as pa
 import pytest
 import scipy.sparse as sp
 from numpy.testing import assert_allclose
+from pandas.testing import assert_frame_equal
 
 import loadstone as ls
 from loadstone.sklearn import PCA
@@ -109,6 +110,42 @@ def test_other_calls(storage, shape, tmp_path):
     assert_allclose(ls.describe(stored), ls.describe(x))
     found = ls.parallel_analysis(stored, iterations=10).table
     assert_allclose(found, ls.parallel_analysis(x, iterations=10).table, atol=1e-5)
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.parametrize("storage", STORAGES)
+def test_labels_codes_and_a_selection(storage, shape, tmp_path):
+    x, rng = counts(*SHAPES[shape]), np.random.default_rng(0)
+    x[7::20, 3], x[1::25, 8] = 126, 127
+    frame = pd.DataFrame(np.where(x > 125, np.nan, x)).add_prefix("gene").add_prefix("cell", axis=0)
+    chosen = frame.columns[[8, 3, *rng.permutation(np.arange(10, x.shape[1]))[:50]]]
+    labels = {"index": frame.index, "columns": frame.columns}
+    stored = STORAGES[storage](x, tmp_path)
+    fit = ls.pca(ls.Observations(stored, [126, 127], select=chosen, **labels), 2, missing="mean")
+    dense = ls.pca(frame[chosen], 2, missing="mean")
+    assert_frame_equal(fit.loadings, dense.loadings, atol=1e-7)
+    assert_frame_equal(fit.scores, dense.scores, atol=1e-7)
+    # The fit remembers its codes, and finds its columns by name.
+    assert_frame_equal(fit.transform(ls.Observations(stored, **labels)), dense.scores, atol=1e-7)
+    partial = ls.Observations(stored, select=chosen[5:], **labels)
+    expected = dense.transform(frame[chosen[5:]].reindex(columns=chosen))
+    assert_frame_equal(fit.transform(partial, missing="mean"), expected, atol=1e-7)
+
+
+@pytest.mark.parametrize("missing", ["mean", "listwise"])
+@pytest.mark.parametrize("storage", ["csr_array", "csc_array", *IN_SLABS])
+def test_supplementary_columns(storage, missing, tmp_path):
+    x, weights = counts(*SHAPES["tall"]), np.arange(420) % 4
+    x[7::20, 3] = x[1::25, 8] = -1
+    is_extra = np.arange(90) % 3 == 2
+    options = {"supplementary_columns": is_extra, "missing": missing, "row_weights": weights + 0.5}
+    fit = ls.pca(ls.Observations(STORAGES[storage](x, tmp_path), -1), 2, **options)
+    dense = ls.pca(np.where(x == -1, np.nan, x), 2, **options)
+    assert_allclose(
+        fit.supplementary.variables.correlations,
+        dense.supplementary.variables.correlations,
+        atol=1e-7,
+    )
 
 
 def test_genotypes():

@@ -10,9 +10,9 @@ from loadstone._base.draws import Simulation
 from loadstone._base.options import probability
 from loadstone._bootstrap.limits import Variances, percentile_limits
 from loadstone._bootstrap.result import Bootstrap, Interval
+from loadstone._data import Observations, RowData, Rows
 from loadstone._data.new_rows import read_new_rows
-from loadstone._data.read import load
-from loadstone._data.rows import Observations, RowData, Rows, unwrap
+from loadstone._data.read import load, unwrap
 from loadstone._matrices.correlation import SymmetricMatrix
 from loadstone._pca.result import PCAResult
 from loadstone._solution.solution import Solution

@@ -1,6 +1,7 @@
 """Turns arrays and data frames into arrays that the core reads, in place wherever it can."""
 
-from collections.abc import Iterable
+import os
+from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from numbers import Real
 from typing import Any, NamedTuple, TypeAlias
@@ -35,16 +36,21 @@ def array_cells(data: object) -> NDArray[Any]:
     """Convert anything array-like to real numbers, of any dimensions, copying only if need be."""
     if type(data) is np.ndarray and data.dtype in _FLOATS and data.flags.aligned:
         return data
+    _require_array_like(data)
     try:
         if isinstance(data, (list, tuple)) and np.ma.MaskedArray in set(map(type, data)):
-            data = np.ma.array(data)  # `asarray` would drop the rows' masks.
-        array = np.asarray(data)
-    except (TypeError, ValueError) as error:
-        raise InputError(f"the data is not a rectangular table: {error}") from None
+            data = np.ma.array(data)  # `asanyarray` would drop the rows' masks.
+        array = np.asarray(with_mask := np.asanyarray(data))
+    except (TypeError, ValueError, RuntimeError) as error:
+        if isinstance(data, Sequence):
+            raise InputError(f"the data is not a rectangular table: {error}") from None
+        raise InputError(f"a {_type_name(data)} cannot be read as an array: {error}") from None
     if array.ndim == 0:
-        raise InputError(f"expected a DataFrame or an array, not {type(data).__name__}")
-    if isinstance(data, np.ma.MaskedArray) and array.dtype.kind in "biufO" and data.mask.any():
-        array = np.where(data.mask, np.nan, array)
+        raise InputError(f"expected a DataFrame or an array, not {_type_name(data)}")
+    if is_extension_number(array.dtype):
+        array = array.astype(np.float32)
+    if array.dtype.kind in "biufO" and (mask := np.ma.getmask(with_mask)).any():
+        array = np.where(mask, np.nan, array)
     if array.dtype.kind == "O" and array.ndim <= 2:
         frame = pd.DataFrame(np.atleast_2d(array), dtype=object)
         array = np.hstack(frame_panels(frame)).reshape(array.shape)
@@ -58,6 +64,35 @@ def array_cells(data: object) -> NDArray[Any]:
             return array.astype(np.float64)
     except FloatingPointError:
         raise InputError("a number is too large for double precision") from None
+
+
+def is_extension_number(dtype: np.dtype[Any]) -> bool:
+    """Recognise a type of number that another library adds to NumPy, such as bfloat16."""
+    return bool(dtype.isbuiltin == 2 and np.can_cast(dtype, np.float32))
+
+
+def _require_array_like(data: Any) -> None:
+    """Refuse an unknown type, which NumPy would take apart item by item, perhaps for ever."""
+    item, holder = data, ""
+    for _ in range(2):
+        if isinstance(item, (list, tuple)) and item:
+            item, holder = item[0], "a list of "
+    protocols = ("__array__", "__array_interface__", "__array_struct__")
+    if any(
+        hasattr(type(item), name) or name in getattr(item, "__dict__", ()) for name in protocols
+    ):
+        return
+    if isinstance(data, (str, os.PathLike)):
+        kind = _type_name(data)
+        raise InputError(f"expected a DataFrame or an array, not {kind}; read a file with ls.read")
+    if hasattr(type(item), "__getitem__") and not isinstance(item, Sequence):
+        raise InputError(f"expected a DataFrame or an array, not {holder}{_type_name(item)}")
+
+
+def _type_name(value: object) -> str:
+    return f"{type(value).__module__.partition('.')[0]}.{type(value).__name__}".removeprefix(
+        "builtins."
+    )
 
 
 def table_cells(table: object) -> Floats:
@@ -146,6 +181,12 @@ def _refuse_text(frame: pd.DataFrame, positions: NDArray[np.intp]) -> None:
     kinds = np.array([dtype.kind for dtype in frame.dtypes.to_numpy()[positions]], str)
     to_check = positions[~np.isin(kinds, list(_NUMERIC_KINDS))].tolist()
     if bad := [position for position in to_check if not holds_numbers(frame.iloc[:, position])]:
+        if unordered := [j for j in bad if isinstance(frame.dtypes.iloc[j], pd.CategoricalDtype)]:
+            raise InputError(
+                f"the data has unordered categories in {name_columns(unordered, frame.columns)}; "
+                "read an SPSS, Stata or SAS file with ls.read, which keeps the answers' numbers; "
+                "or give the order with .cat.set_categories([...], ordered=True); or drop them"
+            )
         raise InputError(
             f"the data has text, dates or other values that are not real numbers in "
             f"{name_columns(bad, frame.columns)}; drop or convert them, or move labels to the index"

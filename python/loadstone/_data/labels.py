@@ -11,6 +11,13 @@ from loadstone._base import Floats, InputError, Labels, listing, require_memory
 from loadstone._data.cells import array_cells
 
 
+class AbsentLabelsError(InputError):
+    """Some wanted labels are not there."""
+
+    is_absent: NDArray[np.bool_]
+    """A mask over the wanted labels."""
+
+
 def positions_of(
     wanted: Labels, available: Labels, owner: str, noun: str = "column"
 ) -> NDArray[np.intp] | slice:
@@ -24,7 +31,9 @@ def positions_of(
     _refuse_duplicates(available[relevant], owner, noun)
     positions = available[relevant].get_indexer(wanted)
     if (positions < 0).any():
-        raise InputError(f"{owner} lacks {listing(wanted[positions < 0].tolist(), noun)}")
+        error = AbsentLabelsError(f"{owner} lacks {listing(wanted[positions < 0].tolist(), noun)}")
+        error.is_absent = positions < 0
+        raise error
     return relevant[positions]
 
 

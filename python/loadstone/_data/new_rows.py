@@ -6,8 +6,8 @@ import numpy as np
 
 from loadstone._base import Floats, InputError, Labels, MissingCodes, require_memory
 from loadstone._data.containers.adapter import Adapter
-from loadstone._data.read import adapter_for
-from loadstone._data.rows import CategoryTypes, Rows, unwrap
+from loadstone._data.read import adapter_for, unwrap
+from loadstone._data.rows import CategoryTypes, Rows
 
 
 class NewRows(NamedTuple):
@@ -45,7 +45,7 @@ def read_new_rows(
 ) -> NewRows:
     """Check new rows. Columns are matched by name if both sides have labels, and else by position.
 
-    The missing-value code of new `Observations` takes the place of `missing_codes`.
+    The missing-value codes of new `Observations` take the place of `missing_codes`.
     """
     container, new_code = unwrap(new)
     code, adapter = new_code or missing_codes, adapter_for(container)

@@ -3,10 +3,12 @@
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from loadstone._base import Floats, InputError, Labels, Message, MissingCodes, NotAvailableError
 from loadstone._base.core import SUGGEST_ANY_RULE, call_core
 from loadstone._core import Missing, RowModel, Scorer, Standardization
+from loadstone._data.absent_columns import with_absent_columns
 from loadstone._data.new_rows import NewRows, read_new_rows
 from loadstone._data.rows import CategoryTypes, Rows
 
@@ -61,6 +63,14 @@ class Preprocessor(NamedTuple):
     def read(self, new: Any) -> NewRows:
         """Check new rows, and put their columns in the fit's order."""
         return read_new_rows(new, self.columns, self.missing_codes, self.categories)
+
+    def read_partial(self, new: Any, is_present: NDArray[np.bool_]) -> NewRows:
+        """Check new rows that have only these of the fit's columns. The others are missing."""
+        assert self.columns is not None
+        columns = self.columns[is_present]
+        types = {name: dtype for name, dtype in self.categories.items() if name in columns}
+        new_rows = read_new_rows(new, columns, self.missing_codes, types)
+        return new_rows._replace(rows=with_absent_columns(new_rows.rows, is_present))
 
     def scorer(self, weights: Floats) -> Scorer:
         """Prepare the core to multiply standardised rows by these weights."""

@@ -3,35 +3,56 @@
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from loadstone._base import InputError, Option
+from loadstone._base import InputError, MissingCodes, Option
 from loadstone._data.cells import Panel, dense
 from loadstone._data.containers.adapter import Adapter, Positions
+from loadstone._data.containers.anndata_objects import AnnDataAdapter
 from loadstone._data.containers.arrays import ARRAYS
 from loadstone._data.containers.dask_collections import DaskAdapter
 from loadstone._data.containers.disk import DiskAdapter
+from loadstone._data.containers.labelled import LabelledAdapter
 from loadstone._data.containers.other_frames import OtherFrameAdapter
-from loadstone._data.containers.pandas_frames import FRAMES, SeriesAdapter
+from loadstone._data.containers.pandas_frames import FRAMES, SERIES
 from loadstone._data.containers.sparse import SparseAdapter
-from loadstone._data.rows import LazyRows, Observations, Rows, unwrap
+from loadstone._data.containers.torch_tensors import TorchAdapter
+from loadstone._data.containers.xarray_objects import XarrayAdapter
+from loadstone._data.observations import Observations
+from loadstone._data.rows import LazyRows, Rows
 
+
+def adapter_for(container: Any) -> Adapter:
+    """Find the adapter that reads this container."""
+    if type(container) is np.ndarray and container.dtype.isbuiltin != 2:  # This is the commonest.
+        return ARRAYS
+    return next(a for a in _ADAPTERS if a.accepts(container))
+
+
+_LABELLED = LabelledAdapter(adapter_for)
 # The first adapter that accepts a container reads it.
 _ADAPTERS = (
     FRAMES,
-    SeriesAdapter(),
+    SERIES,
     SparseAdapter(),
+    _LABELLED,
+    AnnDataAdapter(adapter_for),
+    XarrayAdapter(adapter_for),
+    TorchAdapter(adapter_for),
     DaskAdapter(),
     OtherFrameAdapter(),
     DiskAdapter(),
     ARRAYS,
 )
-_COMMONEST: dict[type, Adapter] = {np.ndarray: ARRAYS, pd.DataFrame: FRAMES}
 
 
-def adapter_for(container: Any) -> Adapter:
-    """Find the adapter that reads this container."""
-    return _COMMONEST.get(type(container)) or next(a for a in _ADAPTERS if a.accepts(container))
+def unwrap(data: Any) -> tuple[Any, MissingCodes]:
+    """Return the container, with any labels and selection laid over it, and its missing codes."""
+    if not isinstance(data, Observations):
+        return data, ()
+    container, inner_codes = unwrap(data.data)
+    if not (data.index is None and data.columns is None and data.select is None):
+        container = _LABELLED.describe(container, data.index, data.columns, data.select)
+    return container, data.missing_codes + inner_codes
 
 
 def read_rows(data: Any, positions: Positions = None) -> Rows:
@@ -71,7 +92,9 @@ def load_rows(rows: Rows, purpose: str) -> Rows:
     """Read slabs into memory, for work that has no pass over slabs."""
     if not (slabs := rows.slabs):
         return rows
-    return read_rows(Observations(load(slabs.table, purpose, rows.n_rows), rows.missing_codes))
+    loaded = read_rows(Observations(load(slabs.table, purpose, rows.n_rows), rows.missing_codes))
+    index = loaded.row_labels if rows.row_labels is None else rows.row_labels
+    return rows._replace(panels=loaded.panels, row_labels=index, lazy=None)
 
 
 def _is_symmetric(panels: tuple[Panel, ...]) -> bool:

@@ -1,15 +1,14 @@
-"""Rows of data: how the caller can describe them, and the checked form that analyses take."""
+"""Rows of data, in the checked form that analyses take."""
 
 from collections.abc import Callable, Hashable, Mapping
 from typing import Any, NamedTuple, Protocol, TypeAlias
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from loadstone import _core
 from loadstone._base import Floats, Labels, MissingCodes, call_core
-from loadstone._base.options import real_number
 from loadstone._data.cells import Panel, dense, is_missing, join_panels
 from loadstone._data.slabs import Slabs
 
@@ -19,53 +18,6 @@ CategoryTypes: TypeAlias = Mapping[Hashable, pd.CategoricalDtype]
 
 Descriptions: TypeAlias = Mapping[Hashable, str]
 """The longer text of some columns, such as the wording of a question, by label."""
-
-
-class Observations:
-    """Says that a table holds rows of data, and which value stands for a missing cell.
-
-    Parameters
-    ----------
-    data : DataFrame or array of shape (n, p)
-        One row per observation, in any form that a fit takes. It is not copied.
-    missing_value : number, optional
-        Cells with this value count as missing, as NaN always does.
-
-    Examples
-    --------
-    >>> import loadstone as ls
-    >>> genotypes = [[0, 2], [1, -1], [2, 0]]
-    >>> ls.pca(ls.Observations(genotypes, missing_value=-1), missing="mean").mean.tolist()
-    [1.0, 1.0]
-    """
-
-    __module__ = "loadstone"
-
-    def __init__(self, data: Any, missing_value: Any = None) -> None:
-        self.data = data
-        given = [] if missing_value is None else np.atleast_1d(missing_value).tolist()
-        codes = (real_number("missing_value", code) for code in given)
-        self.missing_codes = tuple(code for code in codes if not np.isnan(code))
-
-    def __repr__(self) -> str:
-        container = f"{type(self.data).__name__}{getattr(self.data, 'shape', '')}"
-        return f"Observations({container}, missing_value={self.missing_codes})"
-
-
-class HasShape(Protocol):
-    """Any other container, such as a sparse matrix or an array on disk."""
-
-    @property
-    def shape(self) -> Any:
-        """The numbers of rows and columns."""
-
-
-RowData: TypeAlias = pd.DataFrame | ArrayLike | HasShape | Observations
-
-
-def unwrap(data: Any) -> tuple[Any, MissingCodes]:
-    """Return the container, and its code for missing values."""
-    return (data.data, data.missing_codes) if isinstance(data, Observations) else (data, ())
 
 
 class LazyRows(Protocol):

@@ -55,9 +55,18 @@ class Slabs:
         raise NotImplementedError
 
     def results(
-        self, axis: int, pieces: dict[int, Piece], task: Task[T], merge: Merge[T], threads: int
+        self,
+        axis: int,
+        pieces: dict[int, Piece],
+        task: Task[T],
+        merge: Merge[T],
+        threads: int,
+        in_order: bool,
     ) -> Iterator[T]:
-        """Run the task on these slabs. Yield its results in order, merged or not."""
+        """Run the task on these slabs. Yield its results in order, merged or not.
+
+        `in_order` says that each row must be where it was in the earlier passes.
+        """
         raise NotImplementedError
 
     def overhead(self, axis: int, result_cells: float) -> float:
@@ -132,7 +141,8 @@ class Slabs:
         task = partial(on_slab.project, cloud, axes, len(squares) > 0)
         merge = partial(on_slab.merge_projections, is_stacked)
         written = [0, 0]
-        for part in self.results(self.axis, dict(self._pieces(self.axis)), task, merge, threads):
+        pieces = dict(self._pieces(self.axis))
+        for part in self.results(self.axis, pieces, task, merge, threads, in_order=True):
             for j, total in enumerate((out, squares)):
                 if is_stacked[j] or not written[j]:
                     total[written[j] : written[j] + len(part[j])] = part[j]
@@ -172,7 +182,8 @@ class Slabs:
         return self._first_pass.gram if self._first_pass and axis == self.axis else None
 
     def _run(self, axis: int, task: Task[T], merge: Merge[T], threads: int) -> T:
-        return merge(self.results(axis, dict(self._pieces(axis)), task, merge, threads))
+        in_order = axis == 1 or self._kept_rows is not None
+        return merge(self.results(axis, dict(self._pieces(axis)), task, merge, threads, in_order))
 
     def _pieces(self, axis: int) -> Iterator[tuple[int, Piece]]:
         kept, whole = self._kept_rows, slice(None)

@@ -9,11 +9,13 @@ import pandas as pd
 from loadstone._base import Floats, InputError, listing
 from loadstone._base.memory import require_matrices
 from loadstone._data.cells import array_cells
+from loadstone._data.containers.labelled import Labelled
 from loadstone._data.moments import Moments
 from loadstone._data.new_rows import read_new_rows
-from loadstone._data.read import as_pandas, load, read_rows
+from loadstone._data.observations import Observations
+from loadstone._data.read import adapter_for, as_pandas, load, read_rows, unwrap
 from loadstone._data.rounding import LEAST_EXACT_NORM, Flags, holds_float32
-from loadstone._data.rows import Observations, Rows, unwrap
+from loadstone._data.rows import Rows
 from loadstone._data.sparse_cells import is_sparse
 
 # Smaller chunks are joined first, because each merge costs as much as a few dozen rows.
@@ -22,7 +24,8 @@ _LEAST_ROWS, _LEAST_CELLS = 512, 2**18
 
 def stream_moments(chunks: Iterable[Any], listwise: bool, threads: int) -> tuple[Moments, Rows]:
     """Return the moments of all the rows, and the labels and codes that they were read with."""
-    is_table = hasattr(type(chunks), "columns") or isinstance(chunks, (str, Observations))
+    has_labels = any(hasattr(type(chunks), name) for name in ("columns", "var_names"))
+    is_table = has_labels or isinstance(chunks, (str, Observations))
     if is_table or not (isinstance(chunks, Iterable) or hasattr(chunks, "__getitem__")):
         raise InputError("expected an iterable of chunks; for one table, use ls.covariance(data)")
     total = rows = None
@@ -68,10 +71,11 @@ def _read_chunks(chunks: Iterable[Any]) -> Iterator[Rows]:
             table = array_cells(table)
         if isinstance(table, pd.Series):
             table = table.to_frame().T.infer_objects()
+        columns = adapter_for(table).columns(table)
         if first is None:
-            if np.shape(table)[:1] == (0,):
+            if np.shape(table.values if isinstance(table, Labelled) else table)[:1] == (0,):
                 continue
-            if isinstance(table, pd.DataFrame):
+            if columns is not None:
                 first = read_rows(Observations(table, code))
             else:
                 first = read_new_rows(table, None, code, {}).rows
@@ -79,10 +83,10 @@ def _read_chunks(chunks: Iterable[Any]) -> Iterator[Rows]:
                 raise InputError("the data has no columns")
             require_matrices(first.n_columns, copies=4)
         elif (
-            isinstance(table, pd.DataFrame)
+            columns is not None
             and first.columns is not None
-            and not table.columns.equals(first.columns)
-            and (unshared := table.columns.symmetric_difference(first.columns, sort=False).tolist())
+            and not columns.equals(first.columns)
+            and (unshared := columns.symmetric_difference(first.columns, sort=False).tolist())
         ):
             raise InputError(f"chunk {number} and the first differ in {listing(unshared)}")
         rows = read_new_rows(table, first.columns, code, first.categories).rows

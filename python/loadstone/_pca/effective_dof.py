@@ -11,8 +11,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from loadstone import _core
+from loadstone._base import call_core
 from loadstone._base.tables import ratio
 from loadstone._base.types import Categorical, Floats
+from loadstone._data import Rows
 
 
 class EffectiveDof(NamedTuple):
@@ -27,27 +30,31 @@ class EffectiveDof(NamedTuple):
     """That ANOVA's degrees of freedom between categories, which replace their number less one."""
 
 
-def column_dof(deviations: Floats, weights: Floats) -> Floats:
-    """Apply the formula above to centred columns. `weights` has one column, or one for each."""
-    w = weights / weights.sum(axis=0)
-    squares = w * deviations**2
-    return ratio((1 - (w**2).sum(axis=0)) * squares.sum(axis=0), (w * squares).sum(axis=0))
+def column_dof(rows: Rows, weights: Floats, center: Floats | None, threads: int) -> Floats:
+    """Apply the formula above to each column's observed values, about its mean or `center`."""
+    once, twice = (call_core(_core.summarize, rows, w, threads) for w in (weights, weights**2))
+    origin, remainder = (once.mean, once.mean_remainder) if center is None else (center, 0)
+    norm, squared_weights_norm = (
+        np.hypot(s.norm, ((s.mean - origin) + (s.mean_remainder - remainder)) * np.sqrt(s.weight))
+        for s in (once, twice)
+    )
+    return (once.weight - twice.weight / once.weight) * ratio(norm, squared_weights_norm) ** 2
 
 
 def estimate_effective_dof(
-    scores: Floats, weights: Floats, variable_dof: Floats, groupings: list[Categorical]
+    scores: Floats,
+    weights: Floats,
+    variable_dof: Floats,
+    groupings: list[Categorical],
+    threads: int,
 ) -> EffectiveDof:
     """Add the degrees of freedom of the components and categories to the numeric variables'."""
-    means, w = weights @ scores / weights.sum(), weights[:, np.newaxis]
-    # The components are taken one at a time, so that the scores are not copied.
-    components = [
-        column_dof(ratio(column - mean, np.ptp(column), 0)[:, np.newaxis], w)
-        for column, mean in zip(scores.T, means, strict=True)
-    ]
+    used = slice(None) if weights.all() else weights > 0
+    components = column_dof(Rows((scores[used],), len(weights[used])), weights[used], None, threads)
     by_grouping = [_categorical_dof(levels.codes, weights) for levels in groupings]
     categories = np.concatenate([np.empty(0), *(dof[0] for dof in by_grouping)])
     groups, between = np.reshape([dof[1:] for dof in by_grouping], (-1, 2)).T
-    return EffectiveDof(np.concatenate(components), variable_dof, categories, groups, between)
+    return EffectiveDof(components, variable_dof, categories, groups, between)
 
 
 def _categorical_dof(codes: NDArray[np.intp], weights: Floats) -> tuple[Floats, float, float]:

@@ -3,6 +3,7 @@
 from typing import Literal
 
 import numpy as np
+import pandas as pd
 
 from loadstone import _core
 from loadstone._base import Floats, InputError, Labels, Option, PerColumn, warn_caller
@@ -19,12 +20,13 @@ from loadstone._base.options import (
     whole_number,
 )
 from loadstone._data.labels import per_label
+from loadstone._data.selection import Selection
 from loadstone._matrices.compute import RowsOrMatrix, read_input
 from loadstone._matrices.covariance import Covariance
 from loadstone._pca.decomposition import fit_pca
 from loadstone._pca.projection import add_supplementary
 from loadstone._pca.result import PCAResult
-from loadstone._pca.roles import Roles, Selection, assign_roles
+from loadstone._pca.roles import Roles, assign_roles
 
 _SOLVERS = dict(_core.Solver.__members__)
 
@@ -42,7 +44,7 @@ def pca(
     row_weights: PerColumn | None = None,
     column_weights: PerColumn | None = None,
     supplementary_rows: Selection | None = None,
-    supplementary_columns: Selection | None = None,
+    supplementary_columns: Selection | pd.DataFrame | None = None,
     solver: Literal["auto", "covariance", "gram", "lanczos", "qr"] = "auto",
     progress: bool = True,
     threads: int | None = None,
@@ -53,8 +55,9 @@ def pca(
     Parameters
     ----------
     data : DataFrame, array of shape (n, p), Observations, Correlation or Covariance
-        Rows are observations. The array may be sparse, on disk or Dask's, and the DataFrame
-        Dask's, polars' or Arrow's. The data is read in place, and never changed or kept.
+        Rows are observations. The array may be sparse, on disk, an AnnData, or of Dask, xarray
+        or torch, and the DataFrame Dask's, polars' or Arrow's. The data is read in place, and
+        never changed or kept.
     n_components : int or float, optional
         How many to keep. A share strictly between 0 and 1 keeps the fewest that explain that much
         of the variance. By default all min(n − 1, p).
@@ -79,6 +82,7 @@ def pca(
     supplementary_rows, supplementary_columns : labels, or a mask, optional
         These have no part in the fit, and are projected onto it: see `supplementary`. A
         column of text or of dtype category gives categories. An array's labels are positions.
+        The columns can also be a separate table, such as `adata.obs`, with rows matched by name.
     solver : {"auto", "covariance", "gram", "lanczos", "qr"}, default "auto"
         The route to start on. All are exact: one that cannot be hands over to one that can.
     progress : bool, default True

@@ -19,7 +19,9 @@ def with_computed_rows(model: Model) -> Model:
     labels = numbered("PC", len(model.fit.eigenvalues) + 1)  # The last column is the distance.
     project = partial(_project_block, for_workers.with_fit(matrix=None, pair_counts=None), labels)
     values, row_labels = model.lazy.compute(project, labels)
-    values = values if model.fit.kept_rows is None else values[model.fit.kept_rows]
+    if model.fit.kept_rows is not None:  # After a shuffle, the rows may have moved since the fit.
+        model = model.with_fit(kept_rows=np.flatnonzero(~np.isnan(values[:, -1])))
+        values = values[model.fit.kept_rows]
     model = model._replace(row_labels=row_labels)
     return model.with_fit(scores=values[:, :-1], distances=values[:, -1:])
 

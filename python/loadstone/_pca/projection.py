@@ -49,7 +49,9 @@ def add_supplementary(model: Model, roles: Roles, center: object, scale: object)
         groupings = [as_categories(column) for _, column in roles.groups.items()]
         categories = project_categories(model, roles, groupings, finite_scores, weights)
     if weights_differ:
-        effective_dof = estimate_effective_dof(finite_scores, weights, variable_dof, groupings)
+        effective_dof = estimate_effective_dof(
+            finite_scores, weights, variable_dof, groupings, model.options.threads
+        )
 
     kept, wants_scores = is_active & is_scored, model.options.scores
     model = model._replace(

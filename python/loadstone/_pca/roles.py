@@ -1,22 +1,20 @@
 """Divides the rows and columns into active ones, which are fitted, and supplementary ones."""
 
-from collections.abc import Hashable, Iterable, Mapping
-from operator import length_hint
-from typing import Any, NamedTuple, TypeAlias
+from collections.abc import Mapping
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from loadstone._base import Floats, InputError, Labels, Option, listing, require_memory
+from loadstone._data import Observations, Rows
 from loadstone._data.cells import holds_numbers
 from loadstone._data.labels import per_label
-from loadstone._data.read import as_pandas, lazy_rows, load, read_rows
-from loadstone._data.rows import Observations, Rows, unwrap
+from loadstone._data.read import adapter_for, as_pandas, load, read_rows, unwrap
+from loadstone._data.row_table import aligned_to_rows
+from loadstone._data.selection import Selection, selected_positions
 from loadstone._matrices.correlation import SymmetricMatrix
-
-Selection: TypeAlias = Hashable | Iterable[Hashable]
-"""Labels, which for an array are positions, or a mask of True and False."""
 
 
 class Roles(NamedTuple):
@@ -56,42 +54,55 @@ class Roles(NamedTuple):
 def assign_roles(
     data: Any, row_weights: Any, rows: Selection | None, columns: Selection | None
 ) -> Roles:
-    """Check the weights and the supplementary labels, and read the data."""
+    """Check the weights and the supplementary labels or table, and read the data."""
     if isinstance(data, SymmetricMatrix):
         raise InputError("row weights and supplementary data need rows of data, not a matrix")
     table, missing_codes = unwrap(data)
-    # The row labels of a lazy data frame are not known until it is loaded.
-    if columns is not None or ((lazy := lazy_rows(table)) and lazy.columns is not None):
-        table = load(table, "this option")
+    if (adapter := adapter_for(table)).is_lazy and adapter.columns(table) is not None:
+        table = load(table, "this option")  # The row labels of a lazy data frame are not known.
     table = as_pandas(table)
     data = Observations(table, missing_codes) if isinstance(data, Observations) else table
-    variables = groups = active = None
-    labels: Labels
-    if isinstance(table, pd.DataFrame):
-        labels = table.columns
-    else:
-        active = read_rows(data)
-        labels = pd.RangeIndex(active.n_columns)
-        request = f"the roles of {active.n_rows:,} rows and {len(labels):,} columns"
-        require_memory(64.0 * (active.n_rows + len(labels)), request, "select fewer")
-    is_active = ~_selection_mask("supplementary_columns", columns, labels, "column")
-    if not is_active.all():
-        positions = np.flatnonzero(~is_active)
-        if isinstance(table, pd.DataFrame):
-            numeric = np.array([_is_numeric(table.iloc[:, j]) for j in positions.tolist()])
-            groups = None if numeric.all() else table.iloc[:, positions[~numeric]]
-            positions = positions[numeric]
-        variables = read_rows(data, positions) if len(positions) else None
-        active = read_rows(data, np.flatnonzero(is_active))
-    elif active is None:
-        active = read_rows(data)
-    index = pd.RangeIndex(active.n_rows) if active.row_labels is None else active.row_labels
-    is_supplementary = _selection_mask("supplementary_rows", rows, index, "row")
+    adapter = adapter_for(table)
+    own_labels, p = adapter.columns(table), adapter.width(table)
+    labels = pd.RangeIndex(p) if own_labels is None else own_labels
+    separate = columns if _is_table(columns, labels) else None
+    chosen = columns if separate is None else None
+    is_active = ~_selection_mask("supplementary_columns", chosen, own_labels, p, "column")
+    active = read_rows(data, None if is_active.all() else np.flatnonzero(is_active))
+    n, variables, groups = active.n_rows, None, None
+    if separate is not None:
+        frame = aligned_to_rows(separate, active.row_labels, n, "supplementary_columns")
+        variables, groups = _divide_by_type(frame, frame, np.arange(frame.shape[1]))
+    elif isinstance(table, pd.DataFrame):
+        variables, groups = _divide_by_type(table, data, np.flatnonzero(~is_active))
+    elif not is_active.all():
+        variables = read_rows(data, np.flatnonzero(~is_active))
+    is_supplementary = _selection_mask("supplementary_rows", rows, active.row_labels, n, "row")
+    index = pd.RangeIndex(n) if active.row_labels is None else active.row_labels
     weights = _check_row_weights(
         row_weights, index, active.row_labels is not None, is_supplementary
     )
     active = active._replace(lazy=None)
     return Roles(active, weights, is_supplementary, variables, groups, labels, is_active)
+
+
+def _is_table(option: Any, labels: Labels) -> bool:
+    """Tell a table of its own, or one column of it, from labels or a mask of the data's columns."""
+    if not isinstance(option, pd.Series):
+        return isinstance(as_pandas(option), pd.DataFrame)
+    if option.dtype.kind == "b":
+        return len(option) != len(labels) and not labels.isin(option.index).all()
+    # Labels of columns name each once, and a series of them with a typing error is still labels.
+    return not (option.is_unique and option.isin(labels).any())
+
+
+def _divide_by_type(
+    frame: pd.DataFrame, data: Any, positions: NDArray[np.intp]
+) -> tuple[Rows | None, pd.DataFrame | None]:
+    """Return the numeric and the categorical ones of some columns. `data` may add missing codes."""
+    numeric = np.array([_is_numeric(frame.iloc[:, j]) for j in positions.tolist()], bool)
+    variables = read_rows(data, positions[numeric]) if numeric.any() else None
+    return variables, None if numeric.all() else frame.iloc[:, positions[~numeric]]
 
 
 def _is_numeric(column: Any) -> bool:
@@ -105,31 +116,16 @@ def _is_numeric(column: Any) -> bool:
     return False
 
 
-def _selection_mask(name: str, selection: Any, labels: Labels, noun: str) -> NDArray[np.bool_]:
-    if selection is None:
-        return np.zeros(len(labels), bool)
-    is_multiindex_label = isinstance(selection, tuple) and labels.nlevels > 1
-    is_one = is_multiindex_label or not pd.api.types.is_list_like(selection)
-    count = 1 if is_one else length_hint(selection)
-    require_memory(64.0 * count, f"the {count:,} labels of {name}", "name fewer")
-    items = [selection] if is_one else list(selection)
-    if not all(map(pd.api.types.is_hashable, items)):
-        raise InputError(f"{name} needs labels or a mask, not {selection!r:.60}")
-    requested = pd.Index(items, tupleize_cols=False)
-    if requested.dtype.kind == "b" and labels.dtype.kind != "b":
-        if isinstance(selection, pd.Series) and not selection.index.equals(labels):
-            raise InputError(f"{name} is a mask whose labels are not those of the {noun}s")
-        if len(requested) != len(labels):
-            raise InputError(f"{name} as a mask needs an entry for each of {len(labels)} {noun}s")
-        mask = requested.to_numpy(bool)
-    else:
-        labels = labels.to_flat_index()
-        mask = requested.unique().get_indexer(labels) >= 0
-        if unknown := requested[labels[mask].unique().get_indexer(requested) < 0].tolist():
-            raise InputError(f"{name} names {listing(unknown, noun)}, which the data lacks")
-    if mask.all():
-        raise InputError(Option(name), f" leaves no {noun}s to analyse")
-    return np.asarray(mask)
+def _selection_mask(
+    name: str, selection: Any, labels: Labels | None, count: int, noun: str
+) -> NDArray[np.bool_]:
+    require_memory(64.0 * count, f"the roles of {count:,} {noun}s", "select fewer")
+    mask = np.zeros(count, bool)
+    if selection is not None:
+        mask[selected_positions(name, selection, labels, count, noun)] = True
+        if mask.all():
+            raise InputError(Option(name), f" leaves no {noun}s to analyse")
+    return mask
 
 
 def _check_row_weights(

@@ -6,12 +6,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from loadstone import _core
-from loadstone._base import Floats, InputError, name_columns, require_memory
+from loadstone._base import Floats, InputError, call_core, name_columns
 from loadstone._base.core import SUGGEST_ANY_RULE
 from loadstone._base.tables import ratio
-from loadstone._core import Missing
+from loadstone._core import ColumnSummaries, Missing, Standardization
 from loadstone._data import Rows
-from loadstone._data.rounding import constant_columns
+from loadstone._data.rounding import is_constant
 from loadstone._matrices.compute import correlate
 from loadstone._pca.effective_dof import column_dof
 from loadstone._pca.model import Model
@@ -26,83 +26,94 @@ def project_variables(
     variables = roles.variables
     assert variables is not None
     centers = None if model.centering == "own" else roles.for_supplementary("center", center, 0)
+    if not (used := weights > 0).all():
+        variables, scores = variables.take(used), scores[used]
+    columns = _summarize(model, variables, weights[used])
     scales = roles.for_supplementary("scale", scale, 1)
-    arguments = model, variables, scores, weights, centers, scales
-    projection, counts, dof = _project_by_scores(*arguments, model.missing)
-    observed = projection
-    if model.missing is Missing.mean and variables.missing_mask()[weights > 0].any():
-        # Tests use only the observed values. Imputed ones would inflate a correlation wherever
-        # active variables are missing in the same rows.
-        observed, counts, dof = _project_by_scores(*arguments, Missing.pairwise)
+    counts, has_missing = (
+        columns.observed.astype(float),
+        (columns.observed < variables.n_rows).any(),
+    )
+    # Tests use only the observed values. Imputed ones would inflate a correlation wherever active
+    # variables are missing in the same rows.
+    arguments = model, variables, columns, scores, weights[used], centers, scales
+    projection = observed = _project_by_scores(*arguments, imputes=False)
+    if model.missing is Missing.mean and has_missing:
+        projection = _project_by_scores(*arguments, imputes=True)
+    dof = np.empty(0)
+    if np.ptp(weights[used]) > 0:
+        dof = column_dof(variables, weights[used], centers, model.options.threads)
     if model.analysed:
-        cosines = _correlate_with_components(model, roles.active, variables, weights > 0)
+        cosines = _correlate_with_components(model, roles.active.take(used), variables)
         projection = projection._replace(coordinates=cosines * projection.lengths[:, np.newaxis])
     return projection, counts, dof, None if observed is projection else observed.cosines**2
+
+
+def _summarize(model: Model, variables: Rows, weights: Floats) -> ColumnSummaries:
+    """Summarise the variables, and refuse values that the fit's rule does not allow."""
+    columns = call_core(_core.summarize, variables, weights, model.options.threads)
+
+    def names(mask: NDArray[np.bool_]) -> str:
+        return name_columns(np.flatnonzero(mask), variables.columns)
+
+    if (is_incomplete := columns.observed < len(weights)).any() and model.missing is Missing.error:
+        raise InputError(
+            f"the data has missing cells in {names(is_incomplete)}; ", SUGGEST_ANY_RULE
+        )
+    if (is_empty := columns.observed == 0).any():
+        raise InputError(f"every cell is missing in {names(is_empty)}")
+    if (is_infinite := ~np.isfinite(columns.mean + columns.norm)).any():
+        raise InputError(f"the data has infinite cells in {names(is_infinite)}")
+    return columns
 
 
 def _project_by_scores(
     model: Model,
     variables: Rows,
+    columns: ColumnSummaries,
     scores: Floats,
     weights: Floats,
     center: Floats | None,
     scale: Floats,
-    missing: Missing,
-) -> tuple[Projection, Floats, Floats]:
-    """Correlate each variable with the scores, over the rows in which it has a value."""
-    labels = variables.columns
-    assert labels is not None
-    request = f"{variables.n_columns:,} supplementary variables of {variables.n_rows:,} rows"
-    require_memory(56.0 * variables.n_rows * variables.n_columns, request, "name fewer")
-    x = np.where(weights[:, np.newaxis] > 0, variables.to_array(), 0)
-    is_missing = np.isnan(x)
-    if len(infinite := np.flatnonzero(np.isinf(x).any(axis=0))):
-        raise InputError(f"the data has infinite cells in {name_columns(infinite, labels)}")
-    if missing is Missing.error and is_missing.any():
-        columns = name_columns(np.flatnonzero(is_missing.any(axis=0)), labels)
-        raise InputError(f"the data has missing cells in {columns}; ", SUGGEST_ANY_RULE)
-    w = ~is_missing * weights[:, np.newaxis]  # A missing value has weight 0.
-    if empty := np.flatnonzero(~w.any(axis=0)).tolist():
-        raise InputError(f"every cell is missing in {name_columns(empty, labels)}")
-    constant = constant_columns(x, weights)
-    x[is_missing] = 0
+    imputes: bool,
+) -> Projection:
+    """Correlate each variable with the scores: over its observed rows, or with its mean put in."""
+    assert variables.columns is not None
+    (n, k), zeros, threads = scores.shape, np.zeros(variables.n_columns), model.options.threads
+    counts = zeros + n if imputes else columns.observed
+    total = zeros + weights.sum() if imputes else columns.weight
+    shift = zeros if center is None else (columns.mean - center) + columns.mean_remainder
+    norm = np.hypot(columns.norm, shift * np.sqrt(total))  # √Σw(x − centre)²
+    norm[(columns.norm == 0) & is_constant(columns.mean, norm, total, False)] = 0
+    unit = ratio(np.ones_like(norm), norm, 0)
+    offset, fill = (shift - columns.mean_remainder) * unit, shift * unit * imputes
+    to_unit_norm = Standardization(columns.mean, unit, offset, fill)
 
-    def mean(values: Floats) -> Floats:
-        return np.asarray(np.einsum("ij,ij->j", w, values) / w.sum(axis=0))
-
-    if missing is Missing.mean:
-        x, w = np.where(is_missing, mean(x), x), np.broadcast_to(weights[:, np.newaxis], x.shape)
-    if center is None:  # Subtracting one of its values first keeps a large mean's digits.
-        x -= x[w.argmax(axis=0), np.arange(x.shape[1])]
-        x -= mean(x)
-    else:
-        constant &= np.abs(mean(x) - center) <= np.ptp(np.where(w > 0, x, mean(x)), axis=0)
-        x -= center
-    x[:, constant] = 0
-    largest = np.abs(x, where=w > 0, out=np.zeros_like(x)).max(axis=0)
-    x /= np.where(largest > 0, largest, 1)  # This keeps the squares from overflowing.
-
-    total, counts = w.sum(axis=0)[:, np.newaxis], np.count_nonzero(w, axis=0).astype(float)
-    covariances = _core.product((w * x).T, scores) / total
-    w_transposed = np.ascontiguousarray(w).T
-    score_variances = _core.product(w_transposed, scores**2) / total
-    if center is None:
-        score_variances -= (_core.product(w_transposed, scores) / total) ** 2
-    rms = np.sqrt(mean(x**2))
-    r = ratio(covariances, rms[:, np.newaxis] * np.sqrt(np.maximum(score_variances, 0)), 0)
-    sd = rms * largest * np.sqrt(ratio(counts, np.maximum(counts - model.ddof, 0), 0))
+    weighted = weights[:, np.newaxis] * scores
+    powers = np.hstack([weighted, weighted * scores])
+    sums = powers.sum(axis=0, keepdims=True)
+    if (counts < n).any():  # This standardisation makes an observed value 1, and a missing one 0.
+        indicator = Standardization(zeros, zeros, zeros + 1, zeros)
+        sums = _cross_products(variables, indicator, powers, threads)
+    squares = sums[:, k:] - (sums[:, :k] ** 2 / total[:, np.newaxis] if center is None else 0)
+    products = _cross_products(variables, to_unit_norm, weighted, threads)
+    r = ratio(products, np.sqrt(np.maximum(squares, 0)), 0)
+    sd = norm * np.sqrt(ratio(counts / total, np.maximum(counts - model.ddof, 0), 0))
     scaled_sd = (sd > 0).astype(float) if model.scaling == "own" else sd / scale
-    projection = Projection(labels, r.clip(-1, 1) * scaled_sd[:, np.newaxis], scaled_sd)
-    return projection, counts, column_dof(x, w)
+    return Projection(variables.columns, r.clip(-1, 1) * scaled_sd[:, np.newaxis], scaled_sd)
 
 
-def _correlate_with_components(
-    model: Model, active: Rows, variables: Rows, used: NDArray[np.bool_]
-) -> Floats:
+def _cross_products(rows: Rows, z: Standardization, vectors: Floats, threads: int) -> Floats:
+    """Return Zᵀ·vectors, in one pass over the rows as they are stored."""
+    cloud = _core.CloudSettings(z, np.empty(0), fills_missing=True, factor=1.0, of_rows=False)
+    return call_core(_core.slab_project, rows, cloud, vectors, False, threads)[0]
+
+
+def _correlate_with_components(model: Model, active: Rows, variables: Rows) -> Floats:
     """Return R·V/√λ, where R correlates the variables with the active ones by the fit's method."""
     assert active.columns is not None
     assert variables.columns is not None
-    x, y = active.to_array()[used], variables.to_array()[used]
+    x, y = active.to_array(), variables.to_array()
     rule = Missing.mean if model.missing is Missing.mean else Missing.pairwise
     r = np.empty((variables.n_columns, active.n_columns))
     # Each entry depends on its two columns alone, so R is computed in tiles, not as a full matrix.

@@ -1,5 +1,6 @@
 """Scores rows in one fixed way: it standardises them, and multiplies them by a model's weights."""
 
+import warnings
 from typing import Any
 
 import numpy as np
@@ -8,13 +9,18 @@ from numpy.typing import NDArray
 
 from loadstone import _core
 from loadstone._base import Floats, InputError, Labels, Message, call_core
+from loadstone._base.errors import FitWarning
 from loadstone._data import LazyRows, Preprocessor
-from loadstone._data.labels import positions_of
+from loadstone._data.labels import AbsentLabelsError, positions_of
+from loadstone._data.new_rows import NewRows
 from loadstone._data.read import lazy_rows
 
+_SUGGEST_PARTIAL_SCORES = (
+    'pass missing="available" to score a row from the cells that it has, or missing="mean" to fill '
+    "in the fitted means"
+)
 SUGGEST_SCORING_RULE = Message(
-    'pass missing="available" to score a row from the cells that it has, missing="mean" to fill '
-    'in the fitted means, or missing="listwise" to leave its scores missing'
+    _SUGGEST_PARTIAL_SCORES, '; missing="listwise" leaves its scores missing'
 )
 
 
@@ -32,14 +38,16 @@ class Scoring:
     def __reduce__(self) -> tuple[Any, ...]:
         return Scoring, (self.preprocessor, self._weights, self.labels)
 
-    def __call__(self, new: Any, out: Floats | None = None, threads: int = 1) -> Any:
-        """Score rows, and answer in the same kind of container."""
+    def __call__(
+        self, new: Any, out: Floats | None = None, threads: int = 1, warns: bool = False
+    ) -> Any:
+        """Score rows, and answer in the same kind of container. `warns` is about absent columns."""
         if out is None and (labelled := self._score_labelled_fast(new)) is not None:
             return labelled
         if type(new) is not np.ndarray and (lazy := lazy_rows(new)):
-            return self._score_lazily(lazy, out)
+            return self._score_lazily(lazy, out, warns)
         preprocessor = self.preprocessor
-        new_rows = preprocessor.read(new)
+        new_rows = self._read(new, warns)
         scores = new_rows.output_array(len(self.labels), out)
         call_core(
             self._scorer.score,
@@ -60,6 +68,25 @@ class Scoring:
         """Return the scores of a fit's own rows, as a lazy data frame."""
         return rows.as_frame(rows.map(self, self.labels), self.labels)
 
+    def _read(self, new: Any, warns: bool) -> NewRows:
+        try:
+            return self.preprocessor.read(new)
+        except AbsentLabelsError as error:
+            self._allow_absent(error, warns)
+            return self.preprocessor.read_partial(new, ~error.is_absent)
+
+    def _allow_absent(self, error: AbsentLabelsError, warns: bool) -> None:
+        """Refuse absent columns, unless the rule can score a row that has missing values."""
+        if error.is_absent.all():
+            raise InputError(f"{error}, which are all of the fit's") from None
+        if self.preprocessor.missing not in (_core.Missing.mean, _core.Missing.iterative):
+            raise InputError(f"{error}; {_SUGGEST_PARTIAL_SCORES}") from None
+        if warns:
+            text = (
+                f"{error}, so those values count as missing; pass missing= to say that they should"
+            )
+            warnings.warn(text, FitWarning, stacklevel=5)
+
     def _score_labelled_fast(self, new: Any) -> Any:
         """Score a Series or a short DataFrame of finite floats, or return None."""
         is_series, columns = type(new) is pd.Series, self.preprocessor.columns
@@ -73,7 +100,10 @@ class Scoring:
             return None
         last, order = self._last_labels
         if columns is not None and not (last is not None and labels.equals(last)):
-            order = positions_of(columns, labels, f"the new {'row' if is_series else 'data'}")
+            try:
+                order = positions_of(columns, labels, f"the new {'row' if is_series else 'data'}")
+            except AbsentLabelsError:
+                return None
             self._last_labels = labels, order
         if (scores := self.score_fast(np.ascontiguousarray(values[..., order]), None)) is None:
             return None
@@ -81,12 +111,15 @@ class Scoring:
             return pd.Series(scores, self.labels.view(), name=new.name, copy=False)
         return pd.DataFrame(scores, new.index.view(), self.labels.view(), copy=False)
 
-    def _score_lazily(self, rows: LazyRows, out: Floats | None) -> Any:
+    def _score_lazily(self, rows: LazyRows, out: Floats | None, warns: bool) -> Any:
         if out is not None:
             raise InputError("the scores of this data are lazy, and cannot go into out")
         columns, p = self.preprocessor.columns, len(self._weights)
         if columns is not None and rows.columns is not None:
-            positions_of(columns, rows.columns, "the new data")
+            try:
+                positions_of(columns, rows.columns, "the new data")
+            except AbsentLabelsError as error:
+                self._allow_absent(error, warns)
         elif rows.n_columns != p:
             width = rows.n_columns
             raise InputError(f"the model was fitted to {p} columns, and the new data has {width}")

@@ -115,7 +115,7 @@ class Transformer:
         ----------
         new : DataFrame, Series, array of shape (m, p) or (p,), or Observations
             Or any other data that a fit takes. Labelled columns are matched by name, and extra
-            ones ignored.
+            ones ignored. An absent one counts as missing, under a rule that can still score a row.
         missing : {"error", "listwise", "pairwise", "mean", "available"}, optional
             By default the fit's rule. Under deletion an incomplete row's scores are missing;
             "available" scores it from the cells that it has.
@@ -135,4 +135,5 @@ class Transformer:
             scores = self._score_fast(new, out)
             if scores is not None:
                 return scores
-        return self._scoring(missing, correct_shrinkage)(new, out, check_threads(threads))
+        scoring = self._scoring(missing, correct_shrinkage)
+        return scoring(new, out, check_threads(threads), warns=missing is None)

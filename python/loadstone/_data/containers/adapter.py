@@ -1,5 +1,6 @@
 """What the data layer needs to know about a kind of container."""
 
+import sys
 from typing import Any
 
 import numpy as np
@@ -15,15 +16,26 @@ class Adapter:
     """A subclass defines `accepts` and `read`. The other methods suit a plain table in memory."""
 
     is_lazy = False
-    """A subclass that sets this defines `lazy_rows` and `load`."""
+    """A subclass that sets this defines `lazy_rows`."""
+    is_out_of_core = False
+    """A subclass that sets this defines `load` and `choose_columns`."""
 
     def accepts(self, data: Any) -> bool:
         """Recognise the container, without importing a library that the caller has not."""
         raise NotImplementedError
 
     def read(self, data: Any, missing_codes: MissingCodes, positions: Positions = None) -> Rows:
-        """Check the data of a fit. `positions` selects columns, and is given only after `load`."""
+        """Check the data of a fit. `positions` selects columns."""
         raise NotImplementedError
+
+    def columns(self, data: Any) -> Labels | None:
+        """Return the columns' labels, if they have any."""
+        return None
+
+    def width(self, data: Any) -> int:
+        """Count the columns."""
+        columns = self.columns(data)
+        return self.read(data, ()).n_columns if columns is None else len(columns)
 
     def read_new(
         self, data: Any, missing_codes: MissingCodes, columns: Labels | None, types: CategoryTypes
@@ -43,9 +55,18 @@ class Adapter:
         """Return the data in memory. `purpose` is for an error, and `n_rows` may save a pass."""
         return data
 
+    def choose_columns(self, data: Any, positions: NDArray[np.intp]) -> Any:
+        """Return a container that has only these columns, without reading any."""
+        raise NotImplementedError
+
     def lazy_rows(self, data: Any, missing_codes: MissingCodes) -> LazyRows:
         """Return the rows of a container that computes them on demand."""
         raise NotImplementedError
+
+
+def is_instance_of(data: Any, module: str, name: str) -> bool:
+    """Recognise another library's class, without importing the library."""
+    return isinstance(data, getattr(sys.modules.get(module), name, ()))
 
 
 def require_room_to_load(size: float, purpose: str) -> None:

@@ -17,7 +17,8 @@ from dask.delayed import delayed
 from loadstone._base import Floats, InputError, Labels, MissingCodes
 from loadstone._data import slab_passes
 from loadstone._data.cells import array_cells, frame_panels
-from loadstone._data.rows import Observations
+from loadstone._data.containers.dask_order import Fingerprint
+from loadstone._data.observations import Observations
 from loadstone._data.slab_passes import Merge, Piece, Task
 from loadstone._data.slabs import Slabs
 
@@ -33,6 +34,9 @@ class DaskSlabs(Slabs):
 
     def __init__(self, table: Any, missing_codes: MissingCodes) -> None:
         self.table, self.missing_codes = table, missing_codes
+        self._is_persisted = len(table.dask) == table.npartitions
+        self._fingerprints: list[Fingerprint] = []
+        """The first pass fills this list, which the copies of this object share."""
         if isinstance(table, da.Array):
             self._init_array()
         else:
@@ -43,15 +47,17 @@ class DaskSlabs(Slabs):
 
     def _init_array(self) -> None:
         array = self.table
-        array_cells(np.empty((1, 1), array.dtype))  # This refuses a dtype that is not numeric.
+        dtype = array_cells(np.zeros((1, 1), array.dtype)).dtype  # This refuses any but numbers.
         if np.isnan(array.shape).any():
             array.compute_chunk_sizes()
         self.shape, self._itemsize = array.shape, array.dtype.itemsize
-        self.single = array.dtype == np.float32
+        self.single = dtype == np.float32
         longer = int(self.shape[1] > self.shape[0])
         only_shorter_is_chunked = array.numblocks[longer] == 1 < array.numblocks[1 - longer]
         self.axis = 1 - longer if only_shorter_is_chunked else longer
-        self._rechunked = {self.axis: _rechunk_to_slabs(array, self.axis)}
+        self._slab_array = _rechunk_to_slabs(array, self.axis)
+        self._slabs = self._slab_array.to_delayed().ravel()
+        self._lengths = self._slab_array.chunks[self.axis]
 
     def _init_frame(self) -> None:
         panels = frame_panels(self.table._meta)  # This refuses columns that are not numeric.
@@ -60,41 +66,62 @@ class DaskSlabs(Slabs):
             if isinstance(dtype, pd.CategoricalDtype) and not self.table[name].cat.known:
                 problem = f"the categories of column {name!r} are unknown"
                 raise InputError(f"{problem}; call .cat.as_known()")
-        self.axis, self._itemsize, self._rechunked = 0, 8, {}
+        self.axis, self._itemsize = 0, 8
         self.single = all(panel.dtype == np.float32 for panel in panels)
-        self._partitions, p = self.table.to_delayed(), len(self.table.columns)
+        self._slabs, p = self.table.to_delayed(), len(self.table.columns)
         # The partitions' lengths are not known, so the pass that summarises them counts them too.
-        task = partial(
-            _run_and_count, partial(slab_passes.first_pass, np.empty(0), 0, p <= 512, None)
-        )
+        summarize = partial(slab_passes.first_pass, np.empty(0), 0, p <= 512, None)
+        merge = partial(slab_passes.merge_first_passes, 0)
         piece = Piece(slice(None), slice(None), None, self.missing_codes)
-        work = [(partition, piece) for partition in self._partitions]
-        counted = _merge_counted(_tree_reduce(work, task, _merge_counted)) if p else ([], None)
-        self._lengths, self._first_pass = counted
+        if p:
+            self._first_pass = self._first_run([piece] * len(self._slabs), summarize, merge)
+        self._lengths = [fingerprint.n_rows for fingerprint in self._fingerprints]
         self.shape = sum(self._lengths), p
 
-    def _array_along(self, axis: int) -> Any:
-        if axis not in self._rechunked:
-            self._rechunked[axis] = _rechunk_to_slabs(self._array, axis)
-        return self._rechunked[axis]
+    def _first_run(self, pieces: Iterable[Piece], task: Task[T], merge: Merge[T]) -> T | None:
+        """Run a task on every slab, and take the slabs' fingerprints meanwhile."""
+        work, merge_both = list(zip(self._slabs, pieces, strict=True)), partial(_merge_both, merge)
+        parts = _tree_reduce(work, partial(_with_fingerprint, task), merge_both)
+        self._fingerprints[:], result = merge_both(parts)
+        return result
+
+    @cached_property
+    def _ordered_slabs(self) -> Any:
+        """The slabs, each of which is checked to have its rows in the order of the first pass."""
+        if self._is_persisted:
+            return self._slabs
+        if not self._fingerprints:
+            self._fingerprints[:] = compute(*map(delayed(Fingerprint.of), self._slabs))  # type: ignore[no-untyped-call]
+        pairs = zip(self._fingerprints, self._slabs, strict=True)
+        return [delayed(fingerprint.verified)(slab) for fingerprint, slab in pairs]
 
     @cached_property
     def _array(self) -> Any:
-        if isinstance(self.table, da.Array):
-            return self.table
-        cells = delayed(Piece(slice(None), slice(None), None, self.missing_codes).to_array)
+        """The table as one Dask array, with its rows in order."""
         arrays: Any = da
-        parts = zip(self._partitions, self._lengths, strict=True)
-        return arrays.vstack(
-            [arrays.from_delayed(cells(part), (n, self.shape[1]), float) for part, n in parts if n]
-        )
+        is_array, codes = isinstance(self.table, da.Array), self.missing_codes
+        if is_array and self._is_persisted:
+            return self.table
+        convert = delayed(Piece(slice(None), slice(None), None, codes).to_array)
+        meta = self.table._meta if is_array else np.empty((0, 0))
+        blocks = [
+            arrays.from_delayed(
+                slab if is_array else convert(slab),
+                (self.shape[0], size) if self.axis else (size, self.shape[1]),
+                meta=meta,
+            )
+            for slab, size in zip(self._ordered_slabs, self._lengths, strict=True)
+            if size
+        ]
+        return arrays.concatenate(blocks, self.axis)
 
-    def _is_partitions(self, axis: int) -> bool:
-        return axis == 0 and not isinstance(self.table, da.Array)
+    @cached_property
+    def _across(self) -> Any:
+        """The array in slabs along the other axis."""
+        return _rechunk_to_slabs(self._array, 1 - self.axis)
 
     def edges(self, axis: int) -> list[int]:
-        sizes = self._lengths if self._is_partitions(axis) else self._array_along(axis).chunks[axis]
-        return [0, *accumulate(sizes)]
+        return [0, *accumulate(self._lengths if axis == self.axis else self._across.chunks[axis])]
 
     def read(self, rows: slice, cols: slice) -> Any:
         return self._array[rows, cols].compute()
@@ -104,17 +131,28 @@ class DaskSlabs(Slabs):
         # sending the results. Slabs along the other axis need the data to be sent too.
         tasks = len(self.edges(axis)) - 1
         sent = 8 * result_cells * tasks + (self._bytes if axis != self.axis else 0)
-        is_persisted = len(self.table.dask) == self.table.npartitions
-        return float(4e9 + 3e8 * tasks + (0 if is_persisted else 100 * self._bytes) + 200 * sent)
+        return float(
+            4e9 + 3e8 * tasks + (0 if self._is_persisted else 100 * self._bytes) + 200 * sent
+        )
 
     def results(
-        self, axis: int, pieces: dict[int, Piece], task: Task[T], merge: Merge[T], threads: int
+        self,
+        axis: int,
+        pieces: dict[int, Piece],
+        task: Task[T],
+        merge: Merge[T],
+        threads: int,
+        in_order: bool,
     ) -> Iterator[T]:
-        is_frame = self._is_partitions(axis)
-        slabs = self._partitions if is_frame else self._array_along(axis).to_delayed().ravel()
-        yield from _tree_reduce(
-            [(slabs[number], piece) for number, piece in pieces.items()], task, merge
-        )
+        if axis != self.axis:
+            slabs = self._across.to_delayed().ravel()
+        elif not (self._fingerprints or self._is_persisted) and len(pieces) == len(self._slabs):
+            yield cast("T", self._first_run(pieces.values(), task, merge))
+            return
+        else:
+            slabs = self._ordered_slabs if in_order else self._slabs
+        work = [(slabs[number], piece) for number, piece in pieces.items()]
+        yield from _tree_reduce(work, task, merge)
 
 
 class DaskRows:
@@ -196,12 +234,15 @@ def _on_one_thread(piece: Piece, task: Task[T], slab: Any) -> T:
     return task(slab, piece, 1)
 
 
-def _run_and_count(task: Task[Any], slab: Any, piece: Piece, threads: int) -> tuple[list[int], Any]:
-    return [len(slab)], task(slab, piece, threads) if len(slab) else None
+def _with_fingerprint(
+    task: Task[T], slab: Any, piece: Piece, threads: int
+) -> tuple[list[Fingerprint], T | None]:
+    return [Fingerprint.of(slab)], task(slab, piece, threads) if slab.shape[0] else None
 
 
-def _merge_counted(parts: Iterable[tuple[list[int], Any]]) -> tuple[list[int], Any]:
-    lengths, passes = zip(*parts, strict=True)
-    nonempty = [part for part in passes if part is not None]
-    merged = slab_passes.merge_first_passes(0, nonempty) if nonempty else None
-    return [n for group in lengths for n in group], merged
+def _merge_both(
+    merge: Merge[T], parts: Iterable[tuple[list[Fingerprint], T | None]]
+) -> tuple[list[Fingerprint], T | None]:
+    fingerprints, results = zip(*parts, strict=True)
+    nonempty = [result for result in results if result is not None]
+    return [each for group in fingerprints for each in group], merge(nonempty) if nonempty else None

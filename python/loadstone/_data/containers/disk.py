@@ -1,74 +1,145 @@
 """Arrays on disk (HDF5, Zarr, large memory maps), read in slabs that follow their layout."""
 
 import itertools
-import math
+import threading
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from importlib import import_module
 from typing import Any, TypeVar
 
 import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
 
 from loadstone._base import MissingCodes
 from loadstone._base.memory import memory_limit
 from loadstone._base.progress import progress_bar
-from loadstone._data.cells import array_cells
+from loadstone._data.cells import array_cells, is_extension_number
+from loadstone._data.containers import sliced
 from loadstone._data.containers.adapter import Adapter, Positions, require_room_to_load
+from loadstone._data.containers.sliced import Sliced, size_in_bytes
 from loadstone._data.rows import Rows
 from loadstone._data.slab_passes import Merge, Piece, Task
 from loadstone._data.slabs import Slabs
+from loadstone._data.sparse_cells import is_sparse
 
 T = TypeVar("T")
 
-# A smaller memory map is read as an ordinary array, because its fit is too short to interrupt.
-_LARGE_MEMMAP_BYTES = 2**26
 _MIN_SLAB_BYTES = 2**23  # bytes
 _COST_OF_A_BYTE = 150  # This assumes reading at a little over 1 GB/s, while two processors wait.
 
 
 class DiskAdapter(Adapter):
-    """A large memory map, or an array that is read by slicing, as HDF5's and Zarr's are."""
+    """An array that is read by slicing, as those of HDF5, netCDF and Zarr are.
+
+    A large memory map counts as one, and so does a large array of a type that must be converted.
+    """
+
+    is_out_of_core = True
 
     def accepts(self, data: Any) -> bool:
         if isinstance(data, np.ndarray):
-            return (
-                isinstance(data, np.memmap)
-                and data.ndim == 2
-                and data.nbytes >= _LARGE_MEMMAP_BYTES
-            )
+            is_indirect = isinstance(data, np.memmap) or is_extension_number(data.dtype)
+            return is_indirect and data.ndim == 2 and data.nbytes >= sliced.LARGE_BYTES
+        is_chunked = hasattr(data, "chunks") or hasattr(type(data), "chunking")
         return (
             isinstance(getattr(data, "dtype", None), np.dtype)
             and len(getattr(data, "shape", None) or ()) == 2
             and all(data.shape)
-            and (hasattr(data, "chunks") or not hasattr(data, "__array__"))
+            and hasattr(type(data), "__getitem__")
+            and (is_chunked or not hasattr(data, "__array__"))
         )
 
+    def width(self, data: Any) -> int:
+        return int(data.shape[1])
+
     def read(self, data: Any, missing_codes: MissingCodes, positions: Positions = None) -> Rows:
-        slabs = DiskSlabs(data, missing_codes)
-        return Rows((slabs,), slabs.shape[0], missing_codes)
+        if positions is None:
+            return Rows(
+                (DiskSlabs(_with_layout(data), missing_codes),), data.shape[0], missing_codes
+            )
+        rows = self.read(self.choose_columns(data, positions), missing_codes)
+        return rows._replace(columns=pd.Index(positions))
+
+    def choose_columns(self, data: Any, positions: NDArray[np.intp]) -> Any:
+        stored = DiskSlabs(_with_layout(data), ())
+        (n, p), kept = stored.shape, len(positions)
+        # The chunks are the stored slabs, less the other columns.
+        thickness = stored.edges(stored.axis)[1]
+        chunks = (n, max(thickness * kept // p, 1)) if stored.axis else (thickness, kept)
+        size = size_in_bytes(stored.table) * kept / p
+        return Sliced(
+            partial(_read_columns, stored, positions), (n, kept), data.dtype, chunks, size
+        )
 
     def load(self, data: Any, purpose: str, n_rows: int | None = None) -> Any:
-        if isinstance(data, np.memmap):
+        if isinstance(data, np.memmap) and not is_extension_number(data.dtype):
             return np.asarray(data)
-        require_room_to_load(math.prod(data.shape) * data.dtype.itemsize, purpose)
-        return data[:, :]
+        require_room_to_load(size_in_bytes(_with_layout(data)), purpose)
+        values = data[:, :]
+        return values if is_sparse(values) else array_cells(values)
+
+
+def _with_layout(data: Any) -> Any:
+    """Give `chunks` to the arrays that tell their layout in another way."""
+    if hasattr(type(data), "chunking"):  # A netCDF variable
+        chunks, size = data.chunking(), size_in_bytes(data)
+        chunks = tuple(chunks) if isinstance(chunks, list) else (1, data.shape[1])
+        dtype = data[:1, :1].dtype  # It unpacks its stored integers.
+    elif type(data).__module__.startswith("anndata") and hasattr(
+        data, "group"
+    ):  # Sparse, in a file
+        chunks = (1, data.shape[1]) if data.format == "csr" else (data.shape[0], 1)
+        size, dtype = 1 + data.group["data"].shape[0] * (data.dtype.itemsize + 4), data.dtype
+    else:
+        return data
+    return Sliced(lambda *where: data[where], tuple(data.shape), dtype, chunks, size)
+
+
+def _read_columns(
+    stored: "DiskSlabs", positions: NDArray[np.intp], rows: slice, cols: slice
+) -> Any:
+    """Read some columns, with no more than one slab of all the columns in memory at a time."""
+    wanted, edges = positions[cols], stored.edges(stored.axis)
+
+    def take(span: slice, columns: NDArray[np.intp]) -> Any:
+        block = stored.read(span, slice(first := int(columns.min()), int(columns.max()) + 1))
+        return (block if is_sparse(block) else array_cells(block))[:, columns - first]
+
+    if stored.axis == 0:
+        top, bottom, _ = rows.indices(stored.shape[0])
+        cuts = [top, *(edge for edge in edges if top < edge < bottom), bottom]
+        return _stack([take(slice(*span), wanted) for span in itertools.pairwise(cuts)], 0)
+    order = np.argsort(wanted)
+    groups = np.split(wanted[order], np.searchsorted(wanted[order], edges[1:-1]))
+    return _stack([take(rows, group) for group in groups if len(group)], 1)[:, np.argsort(order)]
+
+
+def _stack(blocks: list[Any], axis: int) -> Any:
+    if len(blocks) == 1:
+        return blocks[0]
+    library = import_module("scipy.sparse") if is_sparse(blocks[0]) else np
+    return library.hstack(blocks) if axis else library.vstack(blocks)
 
 
 class DiskSlabs(Slabs):
     """A thread reads the next slab while the current one is processed."""
 
     def __init__(self, array: Any, missing_codes: MissingCodes) -> None:
-        array_cells(np.empty((1, 1), array.dtype))  # This refuses a dtype that is not numeric.
+        dtype = array_cells(np.zeros((1, 1), array.dtype)).dtype  # This refuses any but numbers.
         self.table, self.missing_codes = array, missing_codes
         self._stored_shape = self.shape = int(array.shape[0]), int(array.shape[1])
-        self._bytes = self.shape[0] * self.shape[1] * array.dtype.itemsize
-        self._is_mapped = isinstance(array, np.memmap)
-        self.single = array.dtype.kind == "f" and array.dtype.itemsize == 4
+        self._bytes = size_in_bytes(array)
+        self._is_mapped = isinstance(array, np.ndarray)
+        self.single = dtype == np.float32
         plans = self._plan_slabs(0), self._plan_slabs(1)
         self._thickness, self._reads = [plan[0] for plan in plans], [plan[1] for plan in plans]
         longer = int(self.shape[1] > self.shape[0])
         self.axis = min((longer, 1 - longer), key=lambda axis: self._reads[axis])
         self.columns_are_costly = self.axis == 0 and not self._is_mapped
+        self._lock = threading.Lock()
         self._passes, self._start = itertools.count(1), time.monotonic()
 
     def _plan_slabs(self, axis: int) -> tuple[int, float]:
@@ -80,7 +151,9 @@ class DiskSlabs(Slabs):
             chunks = (page, 1) if self._is_mapped and array.flags.f_contiguous else (1, page)
         line_bytes, chunk_lines = self._bytes / length, min(chunks[axis], length)
         target_bytes = np.clip(self._bytes / 24, _MIN_SLAB_BYTES, 2**27)
-        chunk_bytes = chunks[0] * chunks[1] * array.dtype.itemsize
+        chunk_bytes = (
+            self._bytes * min(chunks[0] / self.shape[0], 1) * min(chunks[1] / self.shape[1], 1)
+        )
         most_bytes = max(target_bytes, chunk_bytes, min(self._bytes / 10, 2**30))
         if chunk_lines * line_bytes <= most_bytes:
             return chunk_lines * max(int(target_bytes / (chunk_lines * line_bytes)), 1), 1
@@ -92,7 +165,8 @@ class DiskSlabs(Slabs):
         return [*range(0, length, self._thickness[axis]), length]
 
     def read(self, rows: slice, cols: slice) -> Any:
-        return self.table[rows, cols]
+        with self._lock:  # netCDF's library crashes if two threads read at once.
+            return self.table[rows, cols]
 
     def overhead(self, axis: int, result_cells: float) -> float:
         is_cached = self._is_mapped and self._bytes < memory_limit() / 2
@@ -100,7 +174,13 @@ class DiskSlabs(Slabs):
         return float(reading + (len(self.edges(axis)) - 1) * 1000 * result_cells)
 
     def results(
-        self, axis: int, pieces: dict[int, Piece], task: Task[T], merge: Merge[T], threads: int
+        self,
+        axis: int,
+        pieces: dict[int, Piece],
+        task: Task[T],
+        merge: Merge[T],
+        threads: int,
+        in_order: bool,
     ) -> Iterator[T]:
         edges, numbers = self.edges(axis), list(pieces)
 

@@ -17,6 +17,9 @@ class OtherFrameAdapter(Adapter):
     def accepts(self, data: Any) -> bool:
         return hasattr(type(data), "columns") and _as_narwhals(data) is not None
 
+    def columns(self, data: Any) -> Labels | None:
+        return FRAMES.columns(self.as_pandas(data))
+
     def read(self, data: Any, missing_codes: MissingCodes, positions: Positions = None) -> Rows:
         return FRAMES.read(self.as_pandas(data), missing_codes, positions)
 
@@ -34,7 +37,7 @@ class OtherFrameAdapter(Adapter):
     def as_pandas(self, data: Any) -> Any:
         frame = _as_narwhals(data)
         columns = {column.name: _column_values(column) for column in frame.iter_columns()}
-        index = _pop_index(columns, data.schema) if frame.implementation.is_pyarrow() else None
+        index = _pop_index(columns, data) if frame.implementation.is_pyarrow() else None
         return pd.DataFrame(columns, index, copy=False)
 
 
@@ -56,9 +59,12 @@ def _as_narwhals(data: Any) -> Any:
     return frame if isinstance(frame, nw.DataFrame) else None
 
 
-def _pop_index(columns: dict[str, Any], schema: Any) -> Labels | None:
+def _pop_index(columns: dict[str, Any], table: Any) -> Labels | None:
     """Take out the columns in which Arrow keeps a pandas index: they are labels, not variables."""
-    stored = (schema.pandas_metadata or {}).get("index_columns", ())  # A range has no column.
+    stored = (table.schema.pandas_metadata or {}).get("index_columns", ())
+    if stored and isinstance(span := stored[0], dict):  # A range has no column.
+        index = pd.RangeIndex(span["start"], span["stop"], span["step"], name=span["name"])
+        return index if len(index) == len(table) else None  # A filter outdates the range.
     levels = [
         pd.Index(columns.pop(name), name=None if name.startswith("__index_level_") else name)
         for name in stored

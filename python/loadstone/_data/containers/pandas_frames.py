@@ -18,6 +18,10 @@ class FrameAdapter(Adapter):
     def accepts(self, data: Any) -> bool:
         return isinstance(data, pd.DataFrame)
 
+    def columns(self, data: Any) -> Labels | None:
+        labels: Labels = data.columns
+        return labels
+
     def read(self, data: Any, missing_codes: MissingCodes, positions: Positions = None) -> Rows:
         panels = tuple(frame_panels(data, positions))
         columns = data.columns.copy(deep=True) if positions is None else data.columns[positions]
@@ -63,6 +67,9 @@ class SeriesAdapter(Adapter):
 
     def wrap(self, data: Any, values: Floats, labels: Labels) -> Any:
         return pd.Series(values, labels.view(), name=data.name, copy=False)
+
+
+SERIES = SeriesAdapter()
 
 
 def descriptions_of(frame: pd.DataFrame, columns: Labels) -> Descriptions:

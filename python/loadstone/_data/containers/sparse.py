@@ -17,6 +17,9 @@ class SparseAdapter(Adapter):
     def accepts(self, data: Any) -> bool:
         return is_sparse(data)
 
+    def width(self, data: Any) -> int:
+        return int(data.shape[-1])
+
     def read(self, data: Any, missing_codes: MissingCodes, positions: Positions = None) -> Rows:
         panel, columns = sparse_panel(data), None
         if positions is not None:

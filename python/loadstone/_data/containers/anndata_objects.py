@@ -1,0 +1,22 @@
+"""AnnData: its matrix X, in memory, in a file or on Dask, with `obs_names` and `var_names`."""
+
+from typing import Any
+
+from loadstone._base import InputError
+from loadstone._data.containers.adapter import is_instance_of
+from loadstone._data.containers.labelled import Labelled, LabelledAdapter
+
+
+class AnnDataAdapter(LabelledAdapter):
+    """The scores of new cells are a DataFrame, which `obsm` takes."""
+
+    def accepts(self, data: Any) -> bool:
+        return is_instance_of(data, "anndata", "AnnData")
+
+    def unpack(self, data: Any) -> Labelled:
+        if (values := data.X) is None:
+            raise InputError(
+                "the AnnData has no X; pass a layer as ls.Observations(adata.layers[name], "
+                "index=adata.obs_names, columns=adata.var_names)"
+            )
+        return Labelled(values, data.obs_names, data.var_names)
