@@ -127,7 +127,7 @@ IN_SLABS = {
     "anndata, backed sparse columns": lambda x, folder: backed(sp.csc_matrix(x), folder),
     "anndata, sparse Dask": lambda x, _: annotated(da.from_array(x, 150).map_blocks(sp.csr_matrix)),
     "Dask, by rows": lambda x, _: da.from_array(x, (47, -1)),
-    "Dask, by columns": lambda x, _: da.from_array(x, (-1, 31)),
+    "Dask, by columns": lambda x, _: da.from_array(x, (-1, 31)) * 1,
     "Dask, tiles": lambda x, _: da.from_array(x, (130, 50)),
     "Dask, sparse blocks": lambda x, _: da.from_array(x, (150, -1)).map_blocks(sp.csr_matrix),
     "Dask DataFrame": lambda x, _: dd.from_pandas(named(x), npartitions=3),

@@ -49,21 +49,25 @@ def test_the_order_of_tall_rows_does_not_matter(solver):
 
 
 @pytest.mark.parametrize("as_array", [False, True])
-@pytest.mark.parametrize("case", ["wide", "listwise", "test of fit"])
+@pytest.mark.parametrize("case", ["wide", "listwise"])
 def test_rows_that_move_between_passes_are_refused_until_persisted(case, as_array):
     frame = named(counts(*(60, 200) if case == "wide" else (300, 12)) + 0.0)
     if case == "listwise":
         frame.iloc[::7, 3] = np.nan
 
     def analyse(data):
-        if case == "test of fit":
-            return ls.fa(data, 1).statistics["chi_square"]
         return ls.pca(data, 2, missing="listwise").loadings
 
     data = restless(frame).to_dask_array(lengths=True) if as_array else restless(frame)
     with pytest.raises(ls.InputError, match=r"another order.*persist"):
         analyse(data)
     assert_allclose(analyse(data.persist()), analyse(frame), atol=1e-6)
+
+
+def test_the_test_of_fit_is_withheld_from_rows_that_move():
+    solution = ls.fa(restless(named(counts(300, 12))), 1)
+    assert np.isnan(solution.statistics["p_value"])
+    assert "persist" in str(solution)
 
 
 @pytest.mark.parametrize("store", [np.asarray, np.asfortranarray, pd.DataFrame, sp.csr_array])

@@ -32,9 +32,10 @@ SparseCloud::SparseCloud(const Compressed& matrix, const std::vector<Index>& sto
     if (!adjusts) continue;
     shift_.push_back(shift);
     const double fill = z.multiplier[j] == 0 ? 0 : (z.fill[j] - base) / z.multiplier[j];
+    needs_dense_blocks_ |= cloud.fills_missing() && z.multiplier[j] == 0 && z.fill[j] != base;
     fill_.push_back(cloud.fills_missing() ? fill : NAN);
   }
-  loses_digits_ = max_base > 2048;
+  needs_dense_blocks_ |= max_base > 2048;
   zero_row_squares_ = squares;
 }
 

@@ -19,8 +19,9 @@ class SparseCloud {
   SparseCloud(const Compressed& matrix, const std::vector<Index>& stored, const Cloud& cloud);
 
   /// Whether a column with entries has so large a base that adding it would cancel their digits.
-  /// The fitted data is safe from that up to millions of rows, but new rows are not.
-  bool loses_digits() const { return loses_digits_; }
+  /// The fitted data is safe from that up to millions of rows, but new rows are not. A column of
+  /// scale 0 cannot give its missing values a value of their own either.
+  bool needs_dense_blocks() const { return needs_dense_blocks_; }
 
   /// These compute Aᵀ·V, y = A·Aᵀ·x and A·Aᵀ, as their namesakes in `passes/` do.
   void project(View<const double> axes, View<double> coordinates, double* row_squares,
@@ -79,7 +80,7 @@ class SparseCloud {
   void finish_squares(Range rows, double* sums) const;
 
   const Compressed& matrix_;
-  bool points_are_rows_, points_are_lines_, loses_digits_ = false;
+  bool points_are_rows_, points_are_lines_, needs_dense_blocks_ = false;
   Matrix<double> column_factors_;
   Factors rows_, columns_, points_, dimensions_;
   double zero_row_squares_ = 0;  // the sum of squares of a standardised row of zeros

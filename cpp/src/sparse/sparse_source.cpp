@@ -44,7 +44,7 @@ class SparseSource final : public Source, public StoragePasses {
   bool project(const Cloud& cloud, View<const double> axes, View<double> coordinates,
                double* row_squares, int threads) const override {
     const SparseCloud sparse(matrix_, column_sizes().counts, cloud);
-    if (sparse.loses_digits()) return false;
+    if (sparse.needs_dense_blocks()) return false;
     sparse.project(axes, coordinates, row_squares, threads);
     return true;
   }

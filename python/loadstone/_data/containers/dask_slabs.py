@@ -55,9 +55,9 @@ class DaskSlabs(Slabs):
         longer = int(self.shape[1] > self.shape[0])
         only_shorter_is_chunked = array.numblocks[longer] == 1 < array.numblocks[1 - longer]
         self.axis = 1 - longer if only_shorter_is_chunked else longer
-        self._slab_array = _rechunk_to_slabs(array, self.axis)
-        self._slabs = self._slab_array.to_delayed().ravel()
-        self._lengths = self._slab_array.chunks[self.axis]
+        in_slabs = _rechunk_to_slabs(array, self.axis)
+        self._slabs = in_slabs.to_delayed().ravel()
+        self._lengths = in_slabs.chunks[self.axis]
 
     def _init_frame(self) -> None:
         panels = frame_panels(self.table._meta)  # This refuses columns that are not numeric.
@@ -107,7 +107,7 @@ class DaskSlabs(Slabs):
         blocks = [
             arrays.from_delayed(
                 slab if is_array else convert(slab),
-                (self.shape[0], size) if self.axis else (size, self.shape[1]),
+                (self.table.shape[0], size) if self.axis else (size, self.shape[1]),
                 meta=meta,
             )
             for slab, size in zip(self._ordered_slabs, self._lengths, strict=True)
