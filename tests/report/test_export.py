@@ -229,7 +229,7 @@ def test_what_a_sheet_cannot_hold_is_refused(tmp_path):
         ("old", "suffix"),
         ("absent/out.csv", "no folder .*absent"),
         ("folder.xlsx", "is a folder"),
-        ("old.csv", "old-scores.csv: it is a folder"),
+        ("old.csv", "it is a folder.*old-scores.csv"),
     ],
 )
 def test_bad_paths_change_nothing(name, message, tmp_path):
@@ -238,7 +238,7 @@ def test_bad_paths_change_nothing(name, message, tmp_path):
     for folder in "folder.xlsx", "old-scores.csv":
         (tmp_path / folder).mkdir()
     before = snapshot(tmp_path)
-    with pytest.raises(ls.InputError, match=message):
+    with pytest.raises(OSError if "folder" in message else ls.InputError, match=message):
         FIT.export(tmp_path / name)
     assert snapshot(tmp_path) == before
 

@@ -9,13 +9,13 @@ from pathlib import Path
 from typing import Any
 
 from loadstone._base import InputError, Message
-from loadstone._base.files import checked_path, replacing
+from loadstone._base.files import blaming, checked_path, replacing
 from loadstone._base.options import check_bool
 from loadstone._base.version import VERSION
 from loadstone._report.delimited import delimited_files
 from loadstone._report.html import write_html
 from loadstone._report.report import Report
-from loadstone._report.workbook import write_workbook
+from loadstone._report.workbook import MOST_CHARACTERS, write_workbook
 
 # Each format names the files that it writes for a report, a path and a colour, with their writers.
 _FORMATS: dict[str, Callable[[Report, Path, Any], dict[Path, Callable[[Path], None]]]] = {
@@ -46,7 +46,8 @@ def export_report(
         report = report.without_individuals()
     settings = {**report.settings, "Software": f"loadstone {VERSION}"}
     user_notes = [Message(note, code="user") for note in _as_iterable(notes)]
-    report = replace(report, settings=settings, notes=[*user_notes, *report.notes])
+    tables = report.described(report.tables, MOST_CHARACTERS, heading="description")
+    report = replace(report, tables=tables, settings=settings, notes=[*user_notes, *report.notes])
     files = _FORMATS[path.suffix.lower()](report, path, color)
     for kept in map(checked_path, _as_iterable(keep)):
         for file in files:
@@ -56,8 +57,9 @@ def export_report(
     # Every file is complete before the first is renamed.
     with ExitStack() as stack:
         temporaries = [stack.enter_context(replacing(file)) for file in files]
-        for write, temporary in zip(files.values(), temporaries, strict=True):
-            write(temporary)
+        for (file, write), temporary in zip(files.items(), temporaries, strict=True):
+            with blaming(file, temporary):
+                write(temporary)
     return list(files)
 
 

@@ -59,6 +59,7 @@ def _format_for_template(table: Table) -> dict[str, Any]:
         "caption": table.caption,
         "cut": describe_cut(frame, (height, width)),
         "n_labels": frame.index.nlevels,
+        "is_described": table.of_variables and frame.index.names[-1] == "description",
         "headings": headings(shown),
         "rows": list(rows(shown)),
     }

@@ -9,6 +9,8 @@ from typing import Any, NamedTuple, Self, TypeAlias
 import pandas as pd
 
 from loadstone._base import Message, Series
+from loadstone._data.descriptions import shorten
+from loadstone._data.rows import Descriptions
 
 Settings: TypeAlias = dict[str, str | float]
 
@@ -27,11 +29,17 @@ class Table(NamedTuple):
     in_workbook: bool = True
     of_individuals: bool = False
     """Whether it has a line for each row of the data."""
+    of_variables: bool = False
+    """Whether its rows are variables, so that writers add their descriptions."""
 
     @classmethod
     def of(cls, result: object, name: str, attribute: str, caption: str = "") -> Self:
         """Make the table that is an attribute of a result, such as "variables.cos2"."""
         return cls(name, partial(attrgetter(attribute), result), caption)
+
+    def by_variable(self) -> Self:
+        """Mark a table whose rows' labels are variables, or are tuples that end in one."""
+        return self._replace(of_variables=True)
 
     def build(self) -> pd.DataFrame:
         """Make the table, with one line of headings."""
@@ -39,6 +47,20 @@ class Table(NamedTuple):
         if table.columns.nlevels > 1:
             table.columns = pd.Index([" / ".join(map(str, parts)) for parts in table.columns])
         return table
+
+
+def _with_descriptions(
+    source: Callable[[], pd.DataFrame | Series], texts: Descriptions, heading: str | None
+) -> pd.DataFrame:
+    """Build a table, with the variables' descriptions as the last level of its rows' labels."""
+    table = pd.DataFrame(source())
+    column = [
+        texts.get(label) or texts.get(label[-1] if isinstance(label, tuple) else label, "")
+        for label in table.index
+    ]
+    if not any(column):
+        return table
+    return table.set_index(pd.Index(column, object, name=heading), append=True)
 
 
 class Figure(NamedTuple):
@@ -83,6 +105,18 @@ class Report:
 
     individuals_in_html: bool = True
     """Whether the HTML report shows the rows of the data, unless `export` is told."""
+    descriptions: Descriptions = field(default_factory=dict)
+    """These go beside the names, in the tables whose rows are variables."""
+
+    def described(self, tables: Sequence[Table], width: int, heading: str | None) -> list[Table]:
+        """Give these tables the variables' descriptions, of at most `width` characters."""
+        texts = shorten(self.descriptions, width)
+        return [
+            table._replace(source=partial(_with_descriptions, table.source, texts, heading))
+            if texts and table.of_variables
+            else table
+            for table in tables
+        ]
 
     def without_individuals(self) -> Self:
         """Leave out the rows. A plot of them stays, without labels, if it is given groups."""

@@ -38,7 +38,8 @@ class Result:
             ``.csv`` and ``.tsv`` hold the main table, and the others go beside it, as
             ``<stem>-<table>.csv``. ``.html`` is a self-contained report with the plots.
         color : optional
-            A group for each row, which colours the rows in the report's plots.
+            A group for each row, which colours the rows in the report's plots. A Series or a
+            mapping is matched by name.
         notes : sequence of str, optional
             Lines to add to the settings, such as where the data came from.
         keep : sequence of paths, optional
@@ -51,6 +52,11 @@ class Result:
         -------
         list of Path
             The files written, `path` first.
+
+        Raises
+        ------
+        OSError
+            If a file cannot be written.
         """
         return export_report(self._report(), path, color, notes, keep, individuals)
 

@@ -10,6 +10,9 @@ from loadstone._base.messages import Option, spell
 from loadstone._report.numbers import describe_cut, format_table
 from loadstone._report.report import Report
 
+# A description is cut to this many characters. A notebook wraps it, and so has room for more.
+_TEXT_WIDTH, _NOTEBOOK_WIDTH = 44, 200
+
 
 class Summary(str):
     """Text that a notebook shows as tables. Long tables are cut to their first rows and columns."""
@@ -33,7 +36,8 @@ class Summary(str):
 
 def as_text(report: Report, spell_option: Callable[[Option], str] = str) -> str:
     """Lay out the title, the tables and the notes."""
-    tables = [f"{heading}\n{table.to_string()}" for heading, table in _printed_tables(report)]
+    printed = _printed_tables(report, _TEXT_WIDTH)
+    tables = [f"{heading}\n{table.to_string()}" for heading, table in printed]
     notes = [spell(note, spell_option) for note in report.notes]
     return "\n\n".join(["\n".join([report.title, *report.subtitle]), *tables, *notes])
 
@@ -41,16 +45,17 @@ def as_text(report: Report, spell_option: Callable[[Option], str] = str) -> str:
 def as_notebook_html(report: Report) -> str:
     """Lay out the same parts as `as_text`, with all text escaped."""
     parts = [f"<p><strong>{escape(line)}</strong></p>" for line in (report.title, *report.subtitle)]
-    for heading, table in _printed_tables(report):
+    for heading, table in _printed_tables(report, _NOTEBOOK_WIDTH):
         parts.append(f"<p>{escape(heading)}</p>{table.to_html(escape=True)}")
     parts += [f"<p>{escape(note)}</p>" for note in report.notes]
     # These classes keep a notebook from typesetting labels that contain dollar signs.
     return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'
 
 
-def _printed_tables(report: Report) -> Iterator[tuple[str, pd.DataFrame]]:
+def _printed_tables(report: Report, text_width: int) -> Iterator[tuple[str, pd.DataFrame]]:
     height, width = report.summary_size
-    for table in report.tables if report.summary_tables is None else report.summary_tables:
+    tables = report.tables if report.summary_tables is None else report.summary_tables
+    for table in report.described(tables, text_width, heading=None):
         frame = pd.DataFrame(table.source())
         heading = f"{table.name} {describe_cut(frame, report.summary_size)}".rstrip()
         yield heading, format_table(frame.iloc[:height, :width])

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -14,7 +15,7 @@ from loadstone._report.numbers import choose_format, lists_statistics
 from loadstone._report.report import Report, Table
 
 # These three are Excel's limits.
-_MOST_ROWS, _MOST_COLUMNS, _MOST_CHARACTERS = 1_048_576, 16_384, 32_767
+_MOST_ROWS, _MOST_COLUMNS, MOST_CHARACTERS = 1_048_576, 16_384, 32_767
 _MAX_COLUMN_WIDTH = 100
 
 
@@ -28,13 +29,19 @@ def write_workbook(report: Report, path: Path) -> None:
     tables = {table.name: _build_for_sheet(table) for table in included}
     with needing("export"):
         from xlsxwriter import Workbook  # type: ignore[import-untyped]
+        from xlsxwriter.exceptions import FileCreateError  # type: ignore[import-untyped]
 
     # Rows are streamed through files in `scratch`, which a failure must not leave behind.
-    with TemporaryDirectory() as scratch, path.open("wb") as file:
+    # They are compressed into memory, as xlsxwriter would leave a file open if a write failed.
+    with TemporaryDirectory() as scratch:
         options = {"constant_memory": True, "tmpdir": scratch, "use_zip64": True}
-        with Workbook(file, options) as book:
-            for name, table in tables.items():
-                _write_sheet(book, name, table)
+        try:
+            with Workbook(compressed := BytesIO(), options) as book:
+                for name, table in tables.items():
+                    _write_sheet(book, name, table)
+        except FileCreateError as error:  # xlsxwriter wraps an OSError in this.
+            raise error.args[0] from None
+    path.write_bytes(compressed.getbuffer())
 
 
 def _build_for_sheet(table: Table) -> pd.DataFrame:
@@ -97,10 +104,10 @@ def _write_cell(sheet: Any, i: int, j: int, cell: Cell, style: Any = None) -> No
         sheet.write_number(i, j, cell, style)
         return
     text = str(cell)
-    if len(text) > _MOST_CHARACTERS:
+    if len(text) > MOST_CHARACTERS:
         raise InputError(
             f"the label {text[:20]!r}… has {len(text):,} characters, and a cell holds "
-            f"{_MOST_CHARACTERS:,}; export to CSV instead"
+            f"{MOST_CHARACTERS:,}; export to CSV instead"
         )
     if text.startswith("<r>") and text.endswith("</r>"):
         # xlsxwriter takes this for its own markup and leaves it unescaped, unless it is in pieces.
