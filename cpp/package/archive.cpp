@@ -37,7 +37,7 @@ Archive::Archive(const std::filesystem::path& path) : name_(path.string()) {
   check_members(size);
 }
 
-void Archive::check_members(std::uintmax_t bytes_left) const {
+void Archive::check_members(std::uintmax_t bytes_left) {
   for (zip_int64_t i = 0; i < zip_get_num_entries(zip_.get(), 0); ++i) {
     zip_stat_t member;
     if (zip_stat_index(zip_.get(), i, 0, &member) != 0) throw_corrupted(zip_strerror(zip_.get()));
@@ -45,6 +45,8 @@ void Archive::check_members(std::uintmax_t bytes_left) const {
     if (member.size != member.comp_size || member.size > bytes_left)
       throw_corrupted("its members claim bytes that it has not");
     bytes_left -= member.size;
+    if (!checksums_.emplace(member.name, member.crc).second)
+      throw_corrupted("two members have the same name");
   }
 }
 

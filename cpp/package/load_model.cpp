@@ -72,6 +72,8 @@ Model read_model(const Archive& archive, const json& scoring) {
   Standardization z;
   z.center = vector("center"), z.multiplier = vector("multiplier");
   z.offset = vector("offset"), z.fill = vector("fill");
+  if (*std::min_element(z.multiplier.begin(), z.multiplier.end()) < 0)
+    archive.throw_corrupted("a scale is negative");
   const Matrix<double> weights = read_matrix(archive, scoring.at("weights"), 2);
   const Missing missing = read_missing_rule(archive, scoring.at("missing"));
 
@@ -108,6 +110,17 @@ void check_format(const Archive& archive, const json& manifest) {
                                                  std::to_string(newest_version));
 }
 
+/// A program that rewrites a member renews its CRC in the ZIP, but not in this list.
+void verify_checksums(const Archive& archive, const json& manifest) {
+  if (!manifest.contains("checksums") && !archive.checksums().contains(checksums_name)) return;
+  const json saved = json::parse(archive.read(checksums_name));
+  for (const auto& [member, checksum] : archive.checksums()) {
+    if (member == checksums_name || member.ends_with('/')) continue;
+    if (!saved.contains(member) || saved[member] != checksum)
+      archive.throw_corrupted(member.substr(0, 200) + " was altered after it was saved");
+  }
+}
+
 }  // namespace
 
 Model load_model(const std::filesystem::path& path) {
@@ -115,6 +128,7 @@ Model load_model(const std::filesystem::path& path) {
   try {
     const json manifest = json::parse(archive.read(manifest_name));
     check_format(archive, manifest);
+    verify_checksums(archive, manifest);
     if (manifest.at("scoring").is_null())
       archive.refuse(ModelError::Fault::no_scoring,
                      "cannot score rows: it was fitted to a bare matrix, or without scores");

@@ -111,6 +111,27 @@ TEST_CASE("a bad file says what is wrong with it") {
   CHECK(fault_of(not_finite.bytes()) == Fault::corrupted);
 }
 
+TEST_CASE("a file that was altered and zipped again is refused") {
+  SavedModel sound = SavedModel().with("\"kind\"", "\"checksums\": \"checksums.json\", \"kind\"");
+  CHECK(fault_of(sound.bytes()) == Fault::corrupted);
+  const auto entry = [](const std::string& name, const std::string& content) {
+    std::uint32_t crc = ~0u;  // This is the CRC-32 of ZIP.
+    for (const unsigned char byte : content) {
+      crc ^= byte;
+      for (int bit = 0; bit < 8; ++bit) crc = (crc >> 1) ^ (crc & 1 ? 0xEDB88320 : 0);
+    }
+    return '"' + name + "\": " + std::to_string(~crc);
+  };
+  std::string list = entry("manifest.json", sound.manifest);
+  for (const auto& [name, content] : sound.arrays) list += ", " + entry(name, content);
+  sound.arrays["checksums.json"] = '{' + list + '}';
+  CHECK_NOTHROW(load_bytes(sound.bytes()));
+  CHECK(fault_of(sound.with("mean", "error").bytes()) == Fault::corrupted);
+  CHECK(fault_of(sound.with("\"checksums\"", "\"x\"").bytes()) == Fault::corrupted);
+  sound.arrays["arrays/0"] = bytes_of({1, 2, 4});
+  CHECK(fault_of(sound.bytes()) == Fault::corrupted);
+}
+
 TEST_CASE("deep nesting does not overflow the stack") {
   const std::string deep = std::string(100'000, '[') + std::string(100'000, ']');
   CHECK(fault_of(SavedModel{.manifest = deep}.bytes()) == Fault::foreign);

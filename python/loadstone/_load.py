@@ -4,10 +4,12 @@ import math
 import os
 from typing import Any, cast
 
-from loadstone._archive.container import MANIFEST, NotAModelError, reading
+import numpy as np
+
+from loadstone._archive.container import MANIFEST, NotAModelError, Reader, reading
 from loadstone._archive.fields import WHOLE
-from loadstone._archive.saving import DOCUMENT, FORMAT
-from loadstone._base import InputError
+from loadstone._archive.saving import DOCUMENT, FORMAT, check_scoring
+from loadstone._base import InputError, NotAvailableError
 from loadstone._base.files import checked_path
 from loadstone._pca.result import PCAResult
 from loadstone._scoring.transformer import Transformer
@@ -29,7 +31,7 @@ def load(path: str | os.PathLike[str]) -> PCAResult | Solution:
     Raises
     ------
     InputError
-        If the file is truncated, corrupted, not a model, or from a newer release.
+        If the file is truncated, corrupted, altered, not a model, or from a newer release.
 
     Examples
     --------
@@ -52,6 +54,7 @@ def load(path: str | os.PathLike[str]) -> PCAResult | Solution:
             )
         if version == 0:
             raise ValueError(f"there is no format {version}")
+        reader.verify_checksums(are_promised="checksums" in manifest)
         reader.check_size("one", 1)
         classes = {cls._saved_kind.name: cls for cls in Transformer.__subclasses__()}
         cls = classes[manifest["kind"]]
@@ -60,20 +63,37 @@ def load(path: str | os.PathLike[str]) -> PCAResult | Solution:
         if not 1 <= reader.size("k") <= reader.size("p"):
             raise ValueError("it has no components, or more of them than variables")
         reader.check_unread()
-        return cast("PCAResult | Solution", cls(*parts))
+        model = cast("PCAResult | Solution", cls(*parts))
+        if not reader.is_as_saved:
+            with np.errstate(all="ignore"):  # Altered numbers may overflow, and then fail a check.
+                cls._saved_kind.check(*parts)
+                _check_use(model, manifest["scoring"], reader)
+        return model
+
+
+def _check_use(model: PCAResult | Solution, manifest_scoring: Any, reader: Reader) -> None:
+    """Refuse now a model that would fail when it is printed, or that C++ would score otherwise."""
+    try:
+        scoring = model._score_weights()
+    except NotAvailableError:
+        scoring = None
+    check_scoring(manifest_scoring, reader, scoring)
+    model.summary()
 
 
 def _migrate(document: Any, kind: str, version: int) -> Any:
     """Bring a model of an earlier format up to the present one."""
     if version < 2 and kind == "pca":  # Its supplementary tests keep assuming equal weights.
         document["model"]["supplement"] |= {"worth": None, "tested": None}
+    if version < 3 and kind == "pca":
+        document["model"] |= {"descriptions": [], "sparse_pairs": None}
     if version < 3 and kind == "solution":
         _migrate_solution_to_3(document["unrotated"], document["rotated"])
     return document
 
 
 def _migrate_solution_to_3(unrotated: Any, rotated: Any) -> None:
-    rotated["names"] = []
+    rotated["names"], unrotated["descriptions"] = [], []
     if rotated["settings"] is not None:
         rotated["settings"]["unsorted_oblique"] = False
     if unrotated["basis"] is not None:  # Its score adequacy stays diag(SᵀR⁻¹S).

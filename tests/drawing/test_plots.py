@@ -363,7 +363,7 @@ def test_rows_that_were_left_out_are_not_drawn():
         (FIT.plot.rows, {"color": "cos"}, "unknown color='cos'"),
         (FIT.plot.rows, {"color": "type"}, r"data\['type'\], or .* supplementary_columns"),
         (FIT.plot.rows, {"color": [1, 2]}, "2 values for 50 rows"),
-        (FIT.plot.rows, {"color": ARRESTS["Rape"][1:]}, "lacks row 'Alabama'"),
+        (FIT.plot.rows, {"color": ARRESTS["Rape"].rename(str.upper)}, "lacks rows 'Alabama'"),
         (FIT.plot.rows, {"color": ARRESTS}, "one value for each row"),
         (FIT.plot.rows, {"ellipse": "norm"}, "unknown ellipse"),
         (FIT.plot.rows, {"level": 95}, "level"),

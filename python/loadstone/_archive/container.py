@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from loadstone._base import InputError
 
-MANIFEST = "manifest.json"
+MANIFEST, CHECKSUMS = "manifest.json", "checksums.json"
 
 _DTYPE = re.compile(r"\|b1|\|[iu]1|<[iuf][248]|<[mM]8\[(s|ms|us|ns)\]")
 # A model refers to an array only a few times. The limit bounds memory, as each use may copy it.
@@ -43,13 +43,15 @@ class Writer:
         return self._arrays.setdefault(id(values), (values, reference))[1]
 
     def write(self, file: IO[bytes], documents: dict[str, Any]) -> None:
-        """Write the documents, in order, and then the arrays, all without dates."""
+        """Write the documents, in order, then the arrays and the checksums, all without dates."""
         with zipfile.ZipFile(file, "w") as archive:
             for name, document in documents.items():
                 archive.writestr(zipfile.ZipInfo(name), json.dumps(document, allow_nan=False))
             for values, reference in self._arrays.values():
                 cells = np.ascontiguousarray(values, reference["dtype"]).reshape(-1).view(np.uint8)
                 archive.writestr(zipfile.ZipInfo(reference["member"]), cells.data)
+            checksums = {member.filename: member.CRC for member in archive.infolist()}
+            archive.writestr(zipfile.ZipInfo(CHECKSUMS), json.dumps(checksums))
 
 
 class Reader:
@@ -64,6 +66,10 @@ class Reader:
                     raise NotAModelError
         if sum(member.compress_size for member in archive.infolist()) > file_size:
             raise ValueError("its members claim more bytes than it has")
+        if len(set(archive.namelist())) < len(archive.namelist()):
+            raise ValueError("two members have the same name")
+        self.is_as_saved = False
+        """Whether checksums show that the file is unaltered, so that its numbers are sound."""
         self._archive = archive
         self._members: dict[str, bytes] = {}
         self._uses: Counter[str] = Counter()
@@ -96,6 +102,20 @@ class Reader:
     def size(self, dimension: str) -> int:
         """Return a size that has been seen."""
         return self._sizes[dimension]
+
+    def verify_checksums(self, are_promised: bool) -> None:
+        """Compare the members with their CRCs when saved, if the file lists those.
+
+        The ZIP's own CRCs show only damage, as a program that rewrites a member renews its CRC.
+        """
+        if not are_promised and CHECKSUMS not in self._archive.namelist():
+            return
+        saved = self.document(CHECKSUMS)
+        for member in self._archive.infolist():
+            is_exempt = member.filename == CHECKSUMS or member.is_dir()
+            if not is_exempt and saved.get(member.filename) != member.CRC:
+                raise ValueError(f"{member.filename} was altered after it was saved")
+        self.is_as_saved = True
 
     def check_unread(self) -> None:
         """Read the members that nothing asked for, as that checks their CRCs."""
@@ -130,4 +150,5 @@ def reading(file: IO[bytes], name: str) -> Iterator[Reader]:
     except (InputError, MemoryError):
         raise
     except Exception as error:  # ZIP, JSON, NumPy and pandas each raise their own types.
-        raise InputError(f"{name} is corrupted: {type(error).__name__}: {error!s:.200}") from None
+        kind = "" if type(error) is ValueError else f"{type(error).__name__}: "
+        raise InputError(f"{name} is corrupted: {kind}{error!s:.200}") from None

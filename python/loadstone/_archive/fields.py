@@ -54,6 +54,15 @@ NUMBER = Field(
 )
 
 
+def _read_finite(stored: Any, reader: Reader) -> float:
+    if not math.isfinite(number := NUMBER.read(stored, reader)):
+        raise ValueError("a number is not finite")
+    return float(number)
+
+
+FINITE = Field(NUMBER.write, _read_finite)
+
+
 def count(dimension: str) -> Field:
     """Make the field of a whole number that is also the size of some arrays."""
 
@@ -78,13 +87,15 @@ def member(enum: type[Enum]) -> Field:
     return Field(lambda value, _: value.name, lambda name, _: enum[name])
 
 
-def floats(*dimensions: str) -> Field:
+def floats(*dimensions: str, finite: bool = True) -> Field:
     """Make the field of an array of doubles. Dimensions of the same name must agree."""
 
     def read(reference: Any, reader: Reader) -> Any:
         values = reader.array(reference)
         for dimension, size in zip(dimensions, values.shape, strict=True):
             reader.check_size(dimension, size)
+        if finite and not reader.is_as_saved and not np.isfinite(values).all():
+            raise ValueError("an array is not finite")
         return values.astype(np.float64, casting="no", copy=False)
 
     return Field(lambda values, writer: writer.array(np.asarray(values, np.float64)), read)

@@ -2,12 +2,13 @@
 
 import math
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from loadstone import _core
-from loadstone._archive.container import MANIFEST, Writer
+from loadstone._archive.container import CHECKSUMS, MANIFEST, Reader, Writer
 from loadstone._archive.fields import NUMBER, TEXT, Field, floats, list_of, member, optional, record
+from loadstone._archive.identities import require, require_equal
 from loadstone._base import Floats, Labels
 from loadstone._base.files import checked_path, replacing
 from loadstone._base.version import VERSION
@@ -54,11 +55,33 @@ _SCORING = record(
 )
 
 
+def check_scoring(stored: Any, reader: Reader, scoring: ScoreWeights | None) -> None:
+    """Check that the manifest, which is all that other readers use, scores as the model does."""
+    require((stored is None) == (scoring is None), "its manifest and its model disagree")
+    if scoring is None:
+        return
+    saved, (preprocessor, weights, labels) = _SCORING.read(stored, reader), scoring
+    for name, values in {"weights": weights, **preprocessor.standardization._asdict()}.items():
+        require_equal(saved[name], values, f"manifest's and model's {name}", 1e-6)
+    row_models = saved["row_model"] or (), preprocessor.row_model or ()
+    for ours, theirs in zip(*row_models, strict=True):
+        require_equal(ours, theirs, "two models of a row", 1e-6)
+    rules = preprocessor.missing, scoring.missing_value
+    require((saved["missing"], saved["missing_value"]) == rules, "its missing values disagree")
+    for names, index in (saved["labels"], labels), (saved["columns"], preprocessor.columns):
+        # The text of any other type of label depends on the versions of NumPy and pandas.
+        pairs = zip(names or (), () if index is None else index.tolist(), strict=True)
+        are_equal = all(name == str(label) for name, label in pairs if type(label) in (str, int))
+        require(are_equal, "its manifest's and model's names disagree")
+
+
 class SavedKind(NamedTuple):
     """A kind of model. Its schema describes the arguments of its class's constructor."""
 
     name: str
     schema: Field
+    check: Callable[..., None]
+    """This takes the same arguments, and raises ValueError if they cannot be those of one fit."""
 
 
 def save_model(
@@ -73,6 +96,7 @@ def save_model(
             "version": FORMAT,
             "kind": kind.name,
             "writer": VERSION,
+            "checksums": CHECKSUMS,
             "scoring": optional(_SCORING).write(scoring, writer),
         }
         with temporary.open("wb") as file:

@@ -125,6 +125,7 @@ def bootstrap(
         iterations,
         n_failed,
         simulation.seed,
+        result.descriptions,
     )
     if n_failed:
         warn_caller([intervals._failures])

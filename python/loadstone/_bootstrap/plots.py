@@ -18,13 +18,22 @@ class BootstrapPlots:
     def __init__(self, result: Bootstrap) -> None:
         self._result = result
 
-    def loadings(self, component: Component = 1, *, top: int = 40, ax: Axes | None = None) -> Axes:
+    def loadings(
+        self,
+        component: Component = 1,
+        *,
+        top: int = 40,
+        descriptions: bool = True,
+        ax: Axes | None = None,
+    ) -> Axes:
         """Draw the `top` largest loadings on one component or factor, with their intervals."""
         interval = self._result.loadings
         (name,) = check_components(component, interval.estimate.columns, 1)
         estimate = interval.estimate[name].to_numpy()
         kept = np.sort(rank_largest(np.abs(estimate), whole_number("top", top, 1)))
-        ax = charts.list_axes(ax, interval.estimate.index[kept], f"Loading on {name}")
+        labels = interval.estimate.index[kept]
+        labels = canvas.describe(labels, self._result.descriptions, descriptions)
+        ax = charts.list_axes(ax, labels, f"Loading on {name}")
         y = np.arange(len(kept))
         ax.axvline(0, **canvas.GUIDE)
         low, high = interval.low[name].iloc[kept], interval.high[name].iloc[kept]

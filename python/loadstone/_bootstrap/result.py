@@ -1,6 +1,7 @@
 """The result of `bootstrap`."""
 
-from dataclasses import dataclass
+from collections.abc import Hashable
+from dataclasses import dataclass, field
 from functools import partial
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
@@ -39,6 +40,8 @@ class Bootstrap(Result):
     n_failed: int
     """The replicates that could not be fitted or did not converge, and were left out."""
     seed: int
+    descriptions: dict[Hashable, str] = field(default_factory=dict)
+    """The variables' longer labels, by name."""
 
     @property
     def plot(self) -> "BootstrapPlots":
@@ -54,7 +57,10 @@ class Bootstrap(Result):
 
     def _report(self) -> Report:
         eigenvalues = Table("Eigenvalues", lambda: pd.DataFrame(vars(self.eigenvalues)))
-        tables = [Table("Loadings", partial(_to_long_format, self.loadings)), eigenvalues]
+        tables = [
+            Table("Loadings", partial(_to_long_format, self.loadings)).by_variable(),
+            eigenvalues,
+        ]
         printed = {
             "Loadings": "loadings.estimate",
             "Lower limits": "loadings.low",
@@ -66,6 +72,10 @@ class Bootstrap(Result):
             tables.append(Table("Factor correlations", correlations))
             printed["Correlations, lower limits"] = "factor_correlations.low"
             printed["Correlations, upper limits"] = "factor_correlations.high"
+        summaries = (
+            Table.of(self, name, path)._replace(of_variables=path.startswith("loadings"))
+            for name, path in printed.items()
+        )
         return Report(
             f"Bootstrap of {self.iterations:,} replicates: {100 * self.level:g}% intervals",
             tables,
@@ -73,7 +83,8 @@ class Bootstrap(Result):
             [self._failures],
             figures=lambda _: self._figures(),
             subtitle=[f"Seed: {self.seed}"],
-            summary_tables=[eigenvalues, *(Table.of(self, *item) for item in printed.items())],
+            summary_tables=[eigenvalues, *summaries],
+            descriptions=self.descriptions,
         )
 
     def _figures(self) -> list[Figure]:

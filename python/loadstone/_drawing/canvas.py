@@ -1,16 +1,21 @@
 """What every plot shares: its Axes, colours, plain text, legend and colour bar."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Hashable, Sequence
 from functools import partial
+from textwrap import fill
 from typing import Any, Literal
 
 import numpy as np
+import pandas as pd
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.transforms import offset_copy
 
 from loadstone._base import InputError, Labels
+from loadstone._base.options import check_bool
+from loadstone._data.descriptions import shorten
+from loadstone._data.rows import Descriptions
 
 # Okabe and Ito's colours stay distinct under every common kind of colour blindness.
 PALETTE = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
@@ -23,6 +28,12 @@ GUIDE: dict[str, Any] = {"color": INK, "linewidth": 0.9, "linestyle": "--"}
 """Properties of a reference line."""
 
 _LONGEST_LABEL = 28
+_LONGEST_DESCRIPTION = 40
+_LINE_ON_MAP = 24
+
+
+class _Described(str):
+    """A name with its description, which is already fit to be drawn."""
 
 
 def axes(ax: Axes | None, size: tuple[float, float] = (6.4, 4.2), kind: str | None = None) -> Axes:
@@ -41,8 +52,38 @@ def axes(ax: Axes | None, size: tuple[float, float] = (6.4, 4.2), kind: str | No
     return ax
 
 
+def describe(
+    labels: Labels,
+    descriptions: Descriptions,
+    wanted: bool,
+    on_map: Container[Hashable] | None = None,
+) -> Labels:
+    """Add the variables' descriptions to their names, if that is `wanted`.
+
+    A map describes only the variables `on_map`, and wraps their text.
+    """
+    if not (check_bool("descriptions", wanted) and descriptions):
+        return labels
+    texts = shorten(descriptions, _LONGEST_DESCRIPTION)
+
+    def join(label: Any) -> Any:
+        if label not in texts or not (on_map is None or label in on_map):
+            return label
+        line = f"{format_label(label)}: {texts[label]}"
+        return _Described(line if on_map is None else fill(line, _LINE_ON_MAP))
+
+    return pd.Index(list(map(join, labels)), object, tupleize_cols=False)
+
+
+def extra_width(labels: Labels) -> float:
+    """Return the inches that a new figure needs for the descriptions among these labels."""
+    return 0.06 * max((len(label) for label in labels if isinstance(label, _Described)), default=0)
+
+
 def format_label(label: object) -> str:
     """Put a label on one line. A long one loses its middle, as labels often differ at the end."""
+    if isinstance(label, _Described):
+        return str(label)
     parts = label if isinstance(label, tuple) else [label]
     text = ", ".join(f"{level:.15g}" if isinstance(level, float) else str(level) for level in parts)
     if len(text) > _LONGEST_LABEL:

@@ -16,7 +16,7 @@ _MOST_PIXELS = 800
 
 def list_axes(ax: Axes | None, labels: Labels, xlabel: str) -> Axes:
     """Prepare Axes with a line for each label, from the top down."""
-    ax = canvas.axes(ax, (6.4, min(1.5 + 0.22 * len(labels), 12)))
+    ax = canvas.axes(ax, (6.4 + canvas.extra_width(labels) / 2, min(1.5 + 0.22 * len(labels), 12)))
     canvas.label_ticks(ax, "y", labels)
     ax.set_xlabel(xlabel, **canvas.LITERAL)
     ax.set(ylim=(len(labels) - 0.4, -0.6), axisbelow=True)
@@ -80,7 +80,8 @@ def loadings_chart(
     if len(names) == 1:
         ax = bars(ax, table.to_numpy()[:, 0], table.index, f"Loading on {names[0]}")
     else:
-        ax = canvas.axes(ax, (min(3.4 + 0.5 * len(names), 14), min(1.8 + 0.22 * len(table), 12)))
+        width = min(3.4 + 0.5 * len(names), 14) + canvas.extra_width(table.index)
+        ax = canvas.axes(ax, (width, min(1.8 + 0.22 * len(table), 12)))
         heat_map(ax, table.to_numpy(), table.index, table.columns, "Loading")
     notes = [note_subset(len(table), len(loadings), "variables")]
     if components is None:

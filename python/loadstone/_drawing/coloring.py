@@ -10,8 +10,9 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.colors import ListedColormap, Normalize, is_color_like, to_rgba, to_rgba_array
 from numpy.typing import ArrayLike
 
-from loadstone._base import Floats, InputError, Labels, Series, listing
+from loadstone._base import Floats, InputError, Series
 from loadstone._drawing.canvas import GREY, PALETTE, format_label
+from loadstone._drawing.matching import Items, one_per_item
 from loadstone._drawing.selection import Positions, rank_largest
 
 Color: TypeAlias = str | int | ArrayLike | Series | None
@@ -61,9 +62,9 @@ class Coloring(NamedTuple):
         return to_rgba_array([group.color for group in self.groups])[self.codes[items]]
 
 
-def parse_color(color: Any, default: str, index: Labels, measures: Measures, noun: str) -> Coloring:
-    """Read `color=` for the rows or variables with these labels."""
-    one_group = np.zeros(len(index), np.intp)
+def parse_color(color: Any, default: str, items: Items, measures: Measures) -> Coloring:
+    """Read `color=` for these rows or variables."""
+    one_group, noun = np.zeros(len(items.labels), np.intp), items.noun
     color = default if color is None else color
     is_named = isinstance(color, (str, int)) and color in measures
     if not is_named and isinstance(color, (str, tuple)) and is_color_like(color):
@@ -76,7 +77,7 @@ def parse_color(color: Any, default: str, index: Labels, measures: Measures, nou
             if measures:  # Only a PCA's rows have measures.
                 message += ", or name it in pca's supplementary_columns if it is categorical"
         raise InputError(message)
-    values = measures[color]() if is_named else _align(color, index, noun)
+    values = measures[color]() if is_named else one_per_item(color, items)
     title = "" if values.name is None else format_label(values.name)
     if pd.api.types.is_any_real_numeric_dtype(values):
         numbers = values.to_numpy(float, na_value=np.nan)
@@ -86,27 +87,6 @@ def parse_color(color: Any, default: str, index: Labels, measures: Measures, nou
             scale = ScalarMappable(Normalize(finite.min(), finite.max()), _SCALE)
             return Coloring([Group("", default)], one_group, title, numbers, scale)
     return Coloring(*_style_groups(values), title)
-
-
-def _align(color: Any, index: Labels, noun: str) -> Series:
-    """Match a Series or mapping by label, and anything else by position."""
-    if isinstance(color, Mapping):
-        color = pd.Series(color)
-    if not isinstance(color, pd.Series):
-        if getattr(color, "ndim", 1) != 1 or isinstance(color, set):
-            raise InputError(f"color needs one value for each {noun}, in a sequence or a Series")
-        values: Series = pd.Series(color).infer_objects()
-        if len(values) != len(index):
-            raise InputError(f"color has {len(values):,} values for {len(index):,} {noun}s")
-        return values
-    if color.index.equals(index):
-        return color.infer_objects()
-    if not color.index.is_unique:
-        raise InputError("color cannot be matched by label, as its index has duplicates")
-    positions = color.index.get_indexer(index)
-    if (positions < 0).any():
-        raise InputError(f"color lacks {listing(index[positions < 0].tolist(), noun)}")
-    return color.iloc[positions].infer_objects()
 
 
 def _style_groups(values: Series) -> tuple[list[Group], Positions]:

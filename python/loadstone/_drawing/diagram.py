@@ -22,7 +22,9 @@ def path_diagram(ax: Axes | None, loadings: pd.DataFrame, phi: Floats, are_cause
     Arrows run from factors, which cause the variables, but to components, which sum them.
     """
     p, k = loadings.shape
-    ax = canvas.axes(ax, (7, min(1.5 + max(0.26 * p, 0.5 * k), 14)))
+    ax = canvas.axes(
+        ax, (7 + canvas.extra_width(loadings.index), min(1.5 + max(0.26 * p, 0.5 * k), 14))
+    )
     ax.set_axis_off()
     width, height = canvas.cell_size(ax, 1, p)
     size = min(9, 0.6 * height)

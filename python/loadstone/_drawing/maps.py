@@ -11,6 +11,7 @@ from matplotlib.patches import Circle, FancyArrowPatch
 
 from loadstone._base import Floats, Series
 from loadstone._base.options import choice, probability, whole_number
+from loadstone._data.rows import Descriptions
 from loadstone._drawing import canvas
 from loadstone._drawing.coloring import Coloring
 from loadstone._drawing.ellipses import SQUARED_RADII, EllipseKind, make_ellipse
@@ -36,6 +37,13 @@ class Layer(NamedTuple):
     table: pd.DataFrame
     colors: Coloring
     labels: int | None
+
+    def described(self, descriptions: Descriptions, wanted: bool) -> "Layer":
+        """Add the descriptions of the longest arrows. With more, a map could not be read."""
+        names = self.table.index
+        leading = names[select_longest(self.table, _LEADING)] if descriptions else ()
+        names = canvas.describe(names, descriptions, wanted, on_map=set(leading))
+        return self._replace(table=self.table.set_axis(names))
 
 
 class Map:

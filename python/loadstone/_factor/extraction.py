@@ -96,6 +96,7 @@ def fit_factors(
         smoothed=factors.smoothed is not None,
         warnings=(*_pair_warnings(factors, matrix), *_warnings(factors, source, extraction)),
         notes=tuple(_notes(fit, matrix)),
+        descriptions=source.descriptions,
     )
     rotated = Rotated.of(fit.rotated, plan)
     return Solution(unrotated, rotated, convention), [*unrotated.warnings, *rotated.warnings]

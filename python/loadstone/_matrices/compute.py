@@ -62,7 +62,7 @@ def covariance(
     result = call_core(_core.covariance, rows, ddof, rule, threads, labels=rows.columns)
     preprocessor = Preprocessor.of(rows, centering(result.means, result.mean_remainders), rule)
     matrix = MatrixData(result.matrix, rows.columns, result.rows_used, None, preprocessor, ddof)
-    return Covariance._of(matrix)
+    return Covariance._of(matrix._replace(descriptions=rows.descriptions))
 
 
 def correlation(
@@ -169,7 +169,7 @@ def correlate(
     values = source.values / sd / sd[:, np.newaxis]
     np.fill_diagonal(values, 1)
     preprocessor = source.preprocessor and source.preprocessor.scaled(sd)
-    return MatrixData(values, source.columns, source.n_obs, method, preprocessor)
+    return source._replace(values=values, method=method, preprocessor=preprocessor, ddof=1)
 
 
 def matrix_data(
@@ -192,4 +192,5 @@ def matrix_data(
         pearson=result.pearson,
         attenuation=result.attenuation,
         source=SourceRows(rows),
+        descriptions=rows.descriptions,
     )

@@ -1,5 +1,6 @@
 """Ready correlation matrices, and what covariance matrices share with them."""
 
+from collections.abc import Hashable
 from typing import TYPE_CHECKING, Any, Self, cast
 
 import numpy as np
@@ -9,6 +10,7 @@ from numpy.typing import ArrayLike
 from loadstone import _core
 from loadstone._base import Option, needing
 from loadstone._base.options import CorrelationMethod, MissingRule, whole_number
+from loadstone._data.containers.pandas_frames import descriptions_of
 from loadstone._data.labels import label_view
 from loadstone._matrices.data import MatrixData, describe_matrix
 from loadstone._matrices.pairs import pair_count_notes
@@ -30,7 +32,8 @@ class SymmetricMatrix(Result):
     def _read(self, matrix: Any, n_obs: int | None, method: _core.CorrelationMethod | None) -> None:
         values, labels = read_symmetric(matrix, diagonal=1.0 if method else None)
         n_obs = None if n_obs is None else whole_number("n_obs", n_obs, 2)
-        self._data = MatrixData(values, labels, n_obs, method)
+        texts = descriptions_of(matrix, matrix.columns) if isinstance(matrix, pd.DataFrame) else {}
+        self._data = MatrixData(values, labels, n_obs, method, descriptions=texts)
 
     @classmethod
     def _of(cls, data: MatrixData) -> Self:
@@ -50,6 +53,11 @@ class SymmetricMatrix(Result):
         return self._data.n_obs
 
     @property
+    def descriptions(self) -> dict[Hashable, str]:
+        """The variables' longer labels, by name, from the data's `attrs["descriptions"]`."""
+        return dict(self._data.descriptions)
+
+    @property
     def plot(self) -> "MatrixPlots":
         """The plot: `heatmap`."""
         with needing("plot"):
@@ -62,14 +70,17 @@ class SymmetricMatrix(Result):
     def _report(self) -> Report:
         data, kind = self._data, "Correlation" if self._data.method else "Covariance"
         observations = f", from {data.n_obs:,} observations" if data.n_obs else ""
-        main = Table(f"{kind}s", lambda: self.matrix)
+        tables = [Table(f"{kind}s", lambda: self.matrix), *self._other_tables()]
+        tables = [table.by_variable() for table in tables]
+        size = (7, 6) if data.descriptions else (6, 6)
         return Report(
             f"{kind} matrix of {data.n_columns:,} variables{observations}",
-            [main, *self._other_tables()],
+            tables,
             {"Analysed": describe_matrix(data.method, data.missing)},
             [*data.warnings(), *pair_count_notes(data.pair_counts)],
-            figures=lambda _: [Figure("The matrix, as a heat map.", self.plot.heatmap, (6, 6))],
-            summary_tables=[main],
+            figures=lambda _: [Figure("The matrix, as a heat map.", self.plot.heatmap, size)],
+            summary_tables=tables[:1],
+            descriptions=data.descriptions,
         )
 
 

@@ -15,6 +15,7 @@ from loadstone._data.labels import label_view, per_label, positions_of
 from loadstone._data.moments import Moments
 from loadstone._data.preprocessor import Preprocessor, centering
 from loadstone._data.rounding import holds_float32, is_constant, without_rounding
+from loadstone._data.rows import Descriptions
 from loadstone._data.streams import stream_moments
 from loadstone._matrices.correlation import SymmetricMatrix
 from loadstone._matrices.data import MatrixData
@@ -101,7 +102,8 @@ class Covariance(SymmetricMatrix):
         if not 0 <= real_number("ddof", ddof) <= 1:
             raise InputError(f"ddof must be from 0 to 1, not {ddof!r}")
         moments, rows = stream_moments(chunks, rule is Missing.listwise, check_threads(threads))
-        return cls._of_moments(moments, Preprocessor.of(rows, centering(moments.mean), rule), ddof)
+        preprocessor = Preprocessor.of(rows, centering(moments.mean), rule)
+        return cls._of_moments(moments, preprocessor, ddof, rows.descriptions)
 
     def __add__(self, other: "Covariance") -> "Covariance":
         if not isinstance(other, Covariance):
@@ -118,7 +120,8 @@ class Covariance(SymmetricMatrix):
         labelled = second if first.columns is None else first
         is_flat = (a.scatter.diagonal() == 0) & (b.scatter.diagonal() == 0)
         both = a.merged(b).without_rounding(is_flat & holds_float32(np.array([a.mean, b.mean])))
-        return self._of_moments(both, labelled, self._data.ddof)
+        descriptions = other.descriptions | self.descriptions
+        return self._of_moments(both, labelled, self._data.ddof, descriptions)
 
     def __radd__(self, zero: int) -> "Covariance":
         return self if isinstance(zero, int) and zero == 0 else NotImplemented  # `sum` starts at 0.
@@ -139,14 +142,16 @@ class Covariance(SymmetricMatrix):
         return Moments(data.n_obs, z.center, -z.offset, scatter), data.preprocessor
 
     @classmethod
-    def _of_moments(cls, moments: Moments, preprocessor: Preprocessor, ddof: float) -> "Covariance":
+    def _of_moments(
+        cls, moments: Moments, preprocessor: Preprocessor, ddof: float, descriptions: Descriptions
+    ) -> "Covariance":
         n, mean, remainder, scatter = moments
         preprocessor = preprocessor._replace(standardization=centering(mean, remainder))
         values = scatter / (n - ddof if n > 1 else 1)  # One row has no variance, but can be merged.
         data = MatrixData(values, preprocessor.columns, n, None, preprocessor, ddof)
         overflowed = ~np.isfinite(values.diagonal())
         data.refuse(overflowed, "the variances are too large for floating point")
-        return cls._of(data)
+        return cls._of(data._replace(descriptions=descriptions))
 
     def _other_tables(self) -> list[Table]:
         means = Table("Means", lambda: pd.DataFrame({"mean": self.means}))

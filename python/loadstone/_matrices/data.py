@@ -11,6 +11,7 @@ from loadstone._base import Floats, InputError, Labels, Message, name_columns
 from loadstone._core import CorrelationMethod, Design, Missing
 from loadstone._data import Preprocessor
 from loadstone._data.labels import label_view
+from loadstone._data.rows import Descriptions
 from loadstone._matrices.pairs import pair_warnings
 from loadstone._matrices.source_rows import SourceRows
 
@@ -46,6 +47,7 @@ class MatrixData(NamedTuple):
     """Scores need these two, if the correlations are not those of the values themselves."""
     source: SourceRows | None = None
     """Whatever outlives the call must replace this with `source.kept()`."""
+    descriptions: Descriptions = {}
 
     @property
     def n_columns(self) -> int:

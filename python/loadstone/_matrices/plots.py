@@ -14,14 +14,15 @@ class MatrixPlots:
     def __init__(self, matrix: MatrixData, name: str) -> None:
         self._matrix, self._name = matrix, name
 
-    def heatmap(self, *, ax: Axes | None = None) -> Axes:
+    def heatmap(self, *, descriptions: bool = True, ax: Axes | None = None) -> Axes:
         """Draw the matrix. Beyond 800 variables, each pixel is the mean of a block of cells."""
         values, labels = self._matrix.observed_values(), self._matrix.columns
         if self._matrix.unblended is not None:  # A pair without a correlation is left blank.
             values = np.ma.masked_invalid(values)
         labels = pd.RangeIndex(len(values)) if labels is None else labels
         side = min(3 + 0.3 * len(values), 7.5)
-        ax = canvas.axes(ax, (side + 0.9, side))
-        return charts.heat_map(ax, values, labels, labels, self._name)
+        rows = canvas.describe(labels, self._matrix.descriptions, descriptions)
+        ax = canvas.axes(ax, (side + 0.9 + canvas.extra_width(rows), side))
+        return charts.heat_map(ax, values, rows, labels, self._name)
 
     __call__ = heatmap

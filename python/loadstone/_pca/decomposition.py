@@ -44,6 +44,7 @@ def _fit_rows(rows: Rows, options: _core.PcaOptions, progress: bool) -> Model:
         rows.categories,
         lazy,
         analysed,
+        descriptions=rows.descriptions,
     )
 
 
@@ -76,6 +77,7 @@ def _fit_matrix(matrix: MatrixData, options: _core.PcaOptions) -> Model:
         labels,
         analysed=describe_matrix(matrix.method, matrix.missing),
         knows_means=known is not None,
+        descriptions=matrix.descriptions,
     )
     if known is None:
         return model

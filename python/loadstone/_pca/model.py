@@ -8,7 +8,7 @@ from loadstone import _core
 from loadstone._base import Floats, Labels, Message, require_memory
 from loadstone._base.core import SUGGEST_ANY_RULE
 from loadstone._data.preprocessor import Preprocessor, component_row_model
-from loadstone._data.rows import CategoryTypes, LazyRows, Rows
+from loadstone._data.rows import CategoryTypes, Descriptions, LazyRows, Rows
 from loadstone._pca.supplement import Supplement
 from loadstone._solution.unrotated import Recipe
 
@@ -35,6 +35,7 @@ class Model(NamedTuple):
     row_weights: Floats | None = None
     """The weights of the scored rows, if they differ. The positive ones have a mean of 1."""
     supplement: Supplement = Supplement()
+    descriptions: Descriptions = {}
 
     def with_fit(self, **changes: Any) -> "Model":
         """Replace some fields of the core's result."""

@@ -42,6 +42,7 @@ def pca_report(result: Any, model: Model) -> Report:
         pca_notes(model),
         figures=lambda color: result.plot._figures(color),
         summary_tables=[variance, loadings],
+        descriptions=model.descriptions,
     )
 
 
@@ -136,20 +137,22 @@ def _settings(model: Model) -> Settings:
 def _tables(result: Any, model: Model) -> Iterator[Table]:
     table = partial(Table.of, result)
 
-    yield table("Loadings", "loadings", "Eigenvectors × √eigenvalue.")
+    yield table("Loadings", "loadings", "Eigenvectors × √eigenvalue.").by_variable()
     yield table("Variance", "variance", "Proportions are of the total variance.")
-    yield table("Eigenvectors", "eigenvectors", "The components' directions, of unit length.")
+    caption = "The components' directions, of unit length."
+    yield table("Eigenvectors", "eigenvectors", caption).by_variable()
     for name, caption in {
         "correlations": "Of each variable with each component.",
         "cos2": "The share of each variable's variance that a component explains.",
         "contributions": "Each variable's share in a component, in percent.",
     }.items():
-        yield table(f"Variable {name}", f"variables.{name}", caption)
+        yield table(f"Variable {name}", f"variables.{name}", caption).by_variable()
     if model.knows_means:
         yield Table(
             "Means and scales",
             lambda: pd.DataFrame({"mean": result.mean, "scale": result.scale}),
             "What was subtracted from each variable, and what it was then divided by.",
+            of_variables=True,
         )
     if model.fit.scores is None and not model.lazy:
         return

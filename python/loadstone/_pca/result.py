@@ -1,5 +1,6 @@
 """The result of `pca`."""
 
+from collections.abc import Hashable
 from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, overload
@@ -63,6 +64,11 @@ class PCAResult(Result, Transformer):
     def n_obs(self) -> int | None:
         """The number of rows that the fit used, or a matrix's `n_obs`."""
         return self._model.n_obs or None
+
+    @property
+    def descriptions(self) -> dict[Hashable, str]:
+        """The variables' longer labels, by name, from the data's `attrs["descriptions"]`."""
+        return dict(self._model.descriptions)
 
     @property
     def solver(self) -> str:

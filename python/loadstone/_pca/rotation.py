@@ -40,6 +40,7 @@ def unrotated_components(model: Model) -> Unrotated:
         recipe=model.recipe,
         row_labels=model.row_labels,
         lazy=model.lazy,
+        descriptions=model.descriptions,
         notes=tuple(pca_notes(model)),
     )
 

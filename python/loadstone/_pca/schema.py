@@ -3,6 +3,7 @@
 Beside p, k and n, its dimensions are s, the rows that have scores, and the supplementary counts.
 """
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ import numpy as np
 from loadstone import _core
 from loadstone._archive import fields
 from loadstone._archive.fields import (
+    FINITE,
     FLAG,
     NUMBER,
     TEXT,
@@ -22,14 +24,18 @@ from loadstone._archive.fields import (
 from loadstone._archive.labels import MEMBERSHIP, labels
 from loadstone._archive.saving import MATRIX, MISSING_RULE, VECTOR, SavedKind
 from loadstone._pca.effective_dof import EffectiveDof
+from loadstone._pca.identities import check_pca
 from loadstone._pca.jackknife import Calibration
 from loadstone._pca.model import Model
 from loadstone._pca.supplement import Categories, Projection, Supplement
-from loadstone._solution.schema import CATEGORY_TYPES, CORRELATION_METHOD, PCA_OPTIONS
+from loadstone._solution.schema import CATEGORY_TYPES, CORRELATION_METHOD, DESCRIPTIONS, PCA_OPTIONS
+
+# These arrays have NaN for what is undefined, such as the scores of an incomplete row.
+_gapped = partial(floats, finite=False)
 
 
 def _projection(n: str) -> fields.Field:
-    return record(Projection, labels=labels(n), coordinates=floats(n, "k"), lengths=floats(n))
+    return record(Projection, labels=labels(n), coordinates=_gapped(n, "k"), lengths=_gapped(n))
 
 
 _CATEGORIES = record(
@@ -38,16 +44,16 @@ _CATEGORIES = record(
     shares=floats("categories"),
     membership=MEMBERSHIP,
     owners=fields.positions("groupings", "categories").at("variable_codes"),
-    variances=floats("k"),
+    variances=_gapped("k"),
     n_obs=WHOLE,
 )
 _EFFECTIVE_DOF = record(
     EffectiveDof,
-    components=floats("k"),
-    variables=floats("variables"),
-    categories=floats("categories"),
-    groups=floats("groupings"),
-    between=floats("groupings"),
+    components=_gapped("k"),
+    variables=_gapped("variables"),
+    categories=_gapped("categories"),
+    groups=_gapped("groupings"),
+    between=_gapped("groupings"),
 )
 _SUPPLEMENT = record(
     Supplement,
@@ -56,7 +62,7 @@ _SUPPLEMENT = record(
     variable_counts=optional(floats("variables")),
     categories=optional(_CATEGORIES),
     worth=optional(_EFFECTIVE_DOF).at("effective_dof"),
-    tested=optional(floats("variables", "k")).at("observed_r2"),
+    tested=optional(_gapped("variables", "k")).at("observed_r2"),
 )
 
 
@@ -84,14 +90,14 @@ def _build_calibration(**values: Any) -> Calibration:
 
 
 _POSITIONS = fields.positions("p", into=lambda values: values if len(values) else None)
-_IMPUTATION = record(_core.Imputation, rounds=WHOLE, converged=FLAG, noise=NUMBER)
+_IMPUTATION = record(_core.Imputation, rounds=WHOLE, converged=FLAG, noise=FINITE)
 _ADJUSTMENT = fields.one_of(["own", "given", "none"])
 
 _MODEL = record(
     _build_model,
     eigenvalues=floats("k").at("fit.eigenvalues"),
     eigenvectors=MATRIX.at("fit.eigenvectors"),
-    total_variance=NUMBER.at("fit.total_variance"),
+    total_variance=FINITE.at("fit.total_variance"),
     center=VECTOR.at("fit.standardization.center"),
     offset=VECTOR.at("fit.standardization.offset"),
     fill=VECTOR.at("fit.standardization.fill"),
@@ -101,12 +107,13 @@ _MODEL = record(
     n_obs=WHOLE.at("fit.rows_used"),
     n_rows=fields.count("n"),
     kept_rows=if_rows_saved(fields.selection("n", "s")).at("fit.kept_rows"),
-    scores=if_rows_saved(floats("s", "k")).at("fit.scores"),
-    distances=if_rows_saved(floats("s", "one")).at("fit.distances"),
+    scores=if_rows_saved(_gapped("s", "k")).at("fit.scores"),
+    distances=if_rows_saved(_gapped("s", "one")).at("fit.distances"),
     weights=if_rows_saved(floats("s")).at("row_weights"),
     solver=fields.member(_core.Solver).at("fit.solver"),
     matrix=optional(floats("p", "p")).at("fit.matrix"),
     pair_counts=optional(floats("p", "p")).at("fit.pair_counts"),
+    sparse_pairs=optional(_POSITIONS).at("fit.sparse_pairs"),
     sum_of_squares=NUMBER.at("fit.sum_of_squares"),
     residual_inflation=NUMBER.at("fit.residual_inflation"),
     imputation=_IMPUTATION.at("fit.imputation"),
@@ -114,7 +121,7 @@ _MODEL = record(
     column_labels=optional(labels("p")),
     centering=_ADJUSTMENT,
     scaling=_ADJUSTMENT,
-    ddof=NUMBER,
+    ddof=FINITE,
     missing=MISSING_RULE,
     missing_value=optional(NUMBER),
     categories=CATEGORY_TYPES,
@@ -123,10 +130,12 @@ _MODEL = record(
     analysed=TEXT,
     knows_means=FLAG,
     supplement=_SUPPLEMENT,
+    descriptions=DESCRIPTIONS,
 )
-_RANKED = floats("ranks")
+_RANKED = _gapped("ranks")
 _CALIBRATION = record(
-    _build_calibration, ranks=_RANKED, t2=_RANKED, q=_RANKED, shrinkage=floats("k")
+    _build_calibration, ranks=_RANKED, t2=_RANKED, q=_RANKED, shrinkage=_gapped("k")
 )
+_PARTS = fields.parts(model=_MODEL, calibration=optional(_CALIBRATION))
 
-SAVED_PCA = SavedKind("pca", fields.parts(model=_MODEL, calibration=optional(_CALIBRATION)))
+SAVED_PCA = SavedKind("pca", _PARTS, check_pca)

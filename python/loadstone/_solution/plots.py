@@ -12,6 +12,7 @@ from loadstone._drawing.coloring import Color, parse_color
 from loadstone._drawing.diagram import path_diagram
 from loadstone._drawing.ellipses import EllipseKind, default_ellipse
 from loadstone._drawing.maps import Layer, Map, select_longest
+from loadstone._drawing.matching import Items, match_values
 from loadstone._drawing.selection import Components, check_components, note_subset, select_variables
 from loadstone._report.report import MOST_LISTED, Figure, list_figure_size
 from loadstone._rotation.plots import LoadingPlots
@@ -25,7 +26,7 @@ class SolutionPlots(LoadingPlots):
     """
 
     def __init__(self, solution: Solution) -> None:
-        super().__init__(solution.loadings, solution._unrotated.noun)
+        super().__init__(solution.loadings, solution._unrotated.noun, solution._descriptions)
         self._solution = solution
 
     def variables(
@@ -35,6 +36,7 @@ class SolutionPlots(LoadingPlots):
         color: Color = None,
         labels: int | None = None,
         top: int | None = None,
+        descriptions: bool = True,
         ax: Axes | None = None,
     ) -> Axes:
         """Draw the loading plot: each variable's loadings on two factors, as an arrow."""
@@ -43,13 +45,14 @@ class SolutionPlots(LoadingPlots):
             check_components(components, self._loadings.columns, 2, self._noun),
         )
         loadings = self._loadings[names]
-        colors = parse_color(color, canvas.BLUE, loadings.index, {}, "variable")
+        colors = parse_color(color, canvas.BLUE, self._variables, {})
         plane = self._map(ax, names)
         variances = solution._unrotated.variances
         # Oblique pattern loadings are not correlations, so they can lie outside the circle.
         if solution._rotated.orthogonal and np.allclose(variances[variances > 0], 1):
             plane.unit_circle()
-        plane.variables(Layer(loadings, colors, labels), select_longest(loadings, top))
+        arrows = Layer(loadings, colors, labels).described(self._descriptions, descriptions)
+        plane.variables(arrows, select_longest(loadings, top))
         return plane.finish()
 
     def biplot(
@@ -63,19 +66,21 @@ class SolutionPlots(LoadingPlots):
         labels: int | None = None,
         variable_labels: int | None = None,
         top: int | None = None,
+        descriptions: bool = True,
         ax: Axes | None = None,
     ) -> Axes:
         """Draw the scores, and over them the loadings, which are read on the top and right axes."""
         names = check_components(components, self._loadings.columns, 2, self._noun)
         scores, loadings = self._solution._computed_scores[names], self._loadings[names]
-        colors = parse_color(color, canvas.GREY, scores.index, {}, "row")
+        colors = parse_color(color, canvas.GREY, self._rows, {})
         ink = canvas.RED if color is None else canvas.INK
-        arrow_colors = parse_color(variable_color, ink, loadings.index, {}, "variable")
+        arrow_colors = parse_color(variable_color, ink, self._variables, {})
         plane = self._map(ax, names)
         plane.notes.append("Points: scores. Arrows: loadings")
         rows = Layer(scores, colors, labels)
         plane.ellipses(rows, ellipse, level)
         arrows = Layer(loadings, arrow_colors, variable_labels)
+        arrows = arrows.described(self._descriptions, descriptions)
         plane.biplot(rows, arrows, select_longest(loadings, top))
         return plane.finish()
 
@@ -85,6 +90,7 @@ class SolutionPlots(LoadingPlots):
         cutoff: float = 0.3,
         min_correlation: float = 0.2,
         top: int = 40,
+        descriptions: bool = True,
         ax: Axes | None = None,
     ) -> Axes:
         """Draw the path diagram of the `top` variables with the largest loadings.
@@ -97,6 +103,7 @@ class SolutionPlots(LoadingPlots):
         loadings = select_variables(self._loadings, top, sort=True)
         phi = self._solution.factor_correlations
         paths = loadings.where(loadings.abs() >= cutoff, 0)
+        paths.index = canvas.describe(paths.index, self._descriptions, descriptions)
         arcs = phi.where(phi.abs() >= min_correlation, 0).to_numpy()
         ax = path_diagram(ax, paths, arcs, are_causes=self._solution._unrotated.kind == "factors")
         limits = f"Shown: |loading| ≥ {cutoff:g}"
@@ -118,10 +125,21 @@ class SolutionPlots(LoadingPlots):
         if loadings.shape[1] > 1:
             figures.append(Figure(f"The variables' loadings on {plane}.", self.variables, (6, 6)))
             if hasattr(self._solution, "scores"):
+                color = match_values(color, self._rows)
                 biplot = partial(self.biplot, color=color, ellipse=default_ellipse(color))
                 caption = f"Biplot of scores and loadings on {plane}."
                 figures.append(Figure(caption, biplot, (6, 6), of_individuals=True))
         return figures
+
+    @property
+    def _rows(self) -> Items:
+        solution = self._solution
+        has_labels = solution._with_scores.row_labels is not None
+        return Items(solution._computed_scores.index, "row", has_labels)
+
+    @property
+    def _variables(self) -> Items:
+        return Items(self._loadings.index, "variable", self._solution._variables is not None)
 
     def _map(self, ax: Axes | None, names: list[str]) -> Map:
         plane = Map(ax, self._solution.variance["proportion"][names])

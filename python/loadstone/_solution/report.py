@@ -39,7 +39,7 @@ def solution_report(solution: Any, sort: bool, cutoff: float) -> Report:
     unrotated: Unrotated = solution._unrotated
     rotated: Rotated = solution._rotated
     tables = {table.name: table for table in _tables(solution, unrotated, rotated)}
-    loadings = Table("Loadings", lambda: _printed_loadings(solution, sort, cutoff))
+    loadings = Table("Loadings", lambda: _printed_loadings(solution, sort, cutoff)).by_variable()
     printed = [loadings, tables["Variance"]]
     if not rotated.orthogonal:
         printed.append(Table.of(solution, "Correlations", "factor_correlations"))
@@ -64,6 +64,7 @@ def solution_report(solution: Any, sort: bool, cutoff: float) -> Report:
         summary_tables=printed,
         summary_size=(100, 20),
         individuals_in_html=False,
+        descriptions=unrotated.descriptions,
     )
 
 
@@ -120,14 +121,16 @@ def _notes(solution: Any, unrotated: Unrotated) -> Iterator[Message]:
 
 
 def _tables(solution: Any, unrotated: Unrotated, rotated: Rotated) -> Iterator[Table]:
-    yield Table.of(solution, "Loadings", "loadings", "The pattern matrix.")
+    yield Table.of(solution, "Loadings", "loadings", "The pattern matrix.").by_variable()
     caption = "The variance explained and left, by variable."
-    yield Table("Communalities", lambda: pd.DataFrame(_by_variable(solution)), caption)
+    yield Table(
+        "Communalities", lambda: pd.DataFrame(_by_variable(solution)), caption
+    ).by_variable()
     yield Table.of(solution, "Variance", "variance", "Sums of squared loadings, and their shares.")
     if not rotated.orthogonal:
         yield Table.of(solution, "Factor correlations", "factor_correlations")
         caption = "The loadings times the factor correlations."
-        yield Table.of(solution, "Structure", "structure", caption)
+        yield Table.of(solution, "Structure", "structure", caption).by_variable()
     yield Table("Fit", lambda: _statistics(solution))
     if rotated.description:
         caption = "The unrotated loadings times this are the loadings."
@@ -139,7 +142,7 @@ def _tables(solution: Any, unrotated: Unrotated, rotated: Rotated) -> Iterator[T
         yield Table.of(solution, "Score adequacy", "score_adequacy", caption)
     if unrotated.basis:
         caption = "The rows as analysed, times these, are scores."
-        yield Table.of(solution, "Weights", "weights", caption)
+        yield Table.of(solution, "Weights", "weights", caption).by_variable()
         if unrotated.basis.scores is not None or unrotated.lazy:
             yield Table.of(solution, "Scores", "_computed_scores")._replace(of_individuals=True)
 

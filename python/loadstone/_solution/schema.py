@@ -20,11 +20,13 @@ from loadstone._base import Message
 from loadstone._base.options import CONVENTIONS
 from loadstone._data import Preprocessor
 from loadstone._rotation.rotated import Rotated
+from loadstone._solution.identities import check_solution
 from loadstone._solution.statistics import FitStatistics, StoredStatistics
 from loadstone._solution.unrotated import Recipe, Unrotated
 
 CORRELATION_METHOD = fields.member(_core.CorrelationMethod)
 CATEGORY_TYPES = fields.mapping(LABEL, CATEGORIES)
+DESCRIPTIONS = fields.mapping(LABEL, TEXT)
 _ROW_WEIGHTS = fields.row_weights(floats("given rows"))
 # These numbers of bits hold the largest values that calls allow.
 _SEED, _THREADS, _STARTS = fields.whole(64), fields.whole(13), fields.whole(20)
@@ -56,7 +58,7 @@ PCA_OPTIONS = record(
     lambda **values: _core.PcaOptions(fields.pop_into(_core.Preparation, values), **values),
     center=fields.or_bool(VECTOR).at("preparation.center"),
     scale=fields.or_bool(VECTOR).at("preparation.scale"),
-    ddof=NUMBER.at("preparation.ddof"),
+    ddof=fields.FINITE.at("preparation.ddof"),
     missing=MISSING_RULE.at("preparation.missing"),
     components=WHOLE,
     variance_share=NUMBER,
@@ -93,15 +95,16 @@ _RECIPE = record(
     correlation=CORRELATION_METHOD,
     row_weights=_ROW_WEIGHTS,
 )
+_MOMENTS = optional(floats("k", "k", finite=False))
 _BASIS = record(
     _core.ScoreBasis,
     method=fields.member(_core.ScoreMethod),
     weights=MATRIX,
     with_loadings=SQUARE,
     covariance=SQUARE,
-    scores=if_rows_saved(floats("n", "k")),
-    with_factors=optional(SQUARE),
-    expected_covariance=optional(SQUARE),
+    scores=if_rows_saved(floats("n", "k", finite=False)),
+    with_factors=_MOMENTS,
+    expected_covariance=_MOMENTS,
 )
 _PREPROCESSOR = record(
     Preprocessor,
@@ -142,6 +145,7 @@ _UNROTATED = record(
     smoothed=FLAG,
     doubts=fields.list_of(_NOTE).at("warnings"),
     notes=fields.list_of(_NOTE),
+    descriptions=DESCRIPTIONS,
 )
 _ROTATION_OPTIONS = record(
     _core.RotationOptions,
@@ -150,7 +154,7 @@ _ROTATION_OPTIONS = record(
     orthogonal=FLAG,
     normalize=FLAG,
     starts=_STARTS,
-    target=optional(MATRIX),
+    target=optional(floats("p", "k", finite=False)),
     promax_variant=fields.member(_core.PromaxVariant),
     varimax_as_r=FLAG,
     sort_by_pattern=FLAG,
@@ -174,4 +178,4 @@ _ROTATED = record(
 _CONVENTION = optional(fields.one_of(CONVENTIONS))
 _PARTS = fields.parts(unrotated=_UNROTATED, rotated=_ROTATED, convention=_CONVENTION)
 
-SAVED_SOLUTION = SavedKind("solution", _PARTS)
+SAVED_SOLUTION = SavedKind("solution", _PARTS, check_solution)

@@ -49,9 +49,8 @@ class Solution(Rotation, Transformer):
         self._unrotated, self._convention, k = unrotated, convention, len(rotated.matrix)
         before = numbered("F" if unrotated.kind == "factors" else "PC", k)
         renamed = unrotated.kind == "components" and rotated.description
-        super().__init__(
-            rotated, unrotated.labels, before, numbered("RC", k) if renamed else before
-        )
+        after = numbered("RC", k) if renamed else before
+        super().__init__(rotated, unrotated.labels, before, after, unrotated.descriptions)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Solution, (self._unrotated, self._rotated, self._convention)

@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 from loadstone import _core
 from loadstone._base import Floats, Labels, Message
 from loadstone._data import LazyRows, Preprocessor
+from loadstone._data.rows import Descriptions
 from loadstone._solution.statistics import LazyStatistics, StoredStatistics
 
 
@@ -48,6 +49,7 @@ class Unrotated(NamedTuple):
     smoothed: bool = False
     warnings: tuple[Message, ...] = ()
     notes: tuple[Message, ...] = ()
+    descriptions: Descriptions = {}
 
     @property
     def noun(self) -> str:

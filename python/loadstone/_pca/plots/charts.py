@@ -9,6 +9,7 @@ from loadstone._base import Series
 from loadstone._base.options import choice, whole_number
 from loadstone._drawing import canvas, charts
 from loadstone._drawing.ellipses import default_ellipse
+from loadstone._drawing.matching import match_values
 from loadstone._drawing.selection import Components, note_subset, rank_largest
 from loadstone._pca.geometry import RowTables, VariableTables
 from loadstone._pca.plots.maps import PCAMaps, join_names, pool_contributions, sum_cos2
@@ -64,13 +65,15 @@ class PCAPlots(PCAMaps, LoadingPlots):
         *,
         of: Literal["variables", "rows"] = "variables",
         top: int = 20,
+        descriptions: bool = True,
         ax: Axes | None = None,
     ) -> Axes:
         """Draw the `top` contributions to a component, or to several weighted by eigenvalue."""
         names = self._check_components(component)
         values = pool_contributions(self._tables(of), self._fit.eigenvalues[names])
         xlabel = f"Contribution to {join_names(names)} (%)"
-        ax = _draw_ranked(ax, values, top, of, xlabel, f"Dashed: if all {of} contributed equally")
+        note = f"Dashed: if all {of} contributed equally"
+        ax = _draw_ranked(ax, self._described(values, of, descriptions), top, of, xlabel, note)
         ax.axvline(100 / values.count(), **canvas.GUIDE)
         return ax
 
@@ -80,11 +83,12 @@ class PCAPlots(PCAMaps, LoadingPlots):
         *,
         of: Literal["variables", "rows"] = "variables",
         top: int = 20,
+        descriptions: bool = True,
         ax: Axes | None = None,
     ) -> Axes:
         """Draw the `top` values of cos2 on a component, or summed over several."""
         names = self._check_components(component)
-        values = sum_cos2(self._tables(of), names)
+        values = self._described(sum_cos2(self._tables(of), names), of, descriptions)
         ax = _draw_ranked(ax, values, top, of, f"cos² on {join_names(names)}")
         ax.set_xlim(0, 1)
         return ax
@@ -92,6 +96,10 @@ class PCAPlots(PCAMaps, LoadingPlots):
     def _tables(self, of: str) -> RowTables | VariableTables:
         by_row = choice("of", of, {"variables": False, "rows": True})
         return self._fit.rows if by_row else self._fit.variables
+
+    def _described(self, values: Series, of: str, wanted: bool) -> Series:
+        texts = self._descriptions if of == "variables" else {}
+        return values.set_axis(canvas.describe(values.index, texts, wanted))
 
     def _figures(self, color: Any) -> list[Figure]:
         """List the figures of the report."""
@@ -106,7 +114,7 @@ class PCAPlots(PCAMaps, LoadingPlots):
         if len(names) == 2:
             figures.append(Figure(f"The variables' loadings on {plane}.", self.variables, square))
         if len(names) == 2 and hasattr(fit, "rows"):
-            color = self._resolve_color(color)
+            color = match_values(self._resolve_color(color), self._items(fit.rows))
             rows = partial(self.rows, color=color, ellipse=default_ellipse(color))
             biplot = partial(self.biplot, color=color)
             figures += [

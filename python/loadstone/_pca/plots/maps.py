@@ -12,6 +12,7 @@ from loadstone._drawing import canvas
 from loadstone._drawing.coloring import Color, Coloring, parse_color
 from loadstone._drawing.ellipses import EllipseKind
 from loadstone._drawing.maps import Layer, Map, select_longest
+from loadstone._drawing.matching import Items
 from loadstone._drawing.selection import Components, Positions, check_components
 from loadstone._pca.geometry import RowTables, VariableTables
 from loadstone._pca.result import PCAResult
@@ -22,7 +23,7 @@ class PCAMaps:
 
     def __init__(self, fit: PCAResult) -> None:
         self._fit, self._loadings = fit, fit.loadings
-        self._noun = "component"
+        self._noun, self._descriptions = "component", fit._model.descriptions
 
     def variables(
         self,
@@ -33,6 +34,7 @@ class PCAMaps:
         min_cos2: float | None = None,
         top: int | None = None,
         supplementary: bool = True,
+        descriptions: bool = True,
         ax: Axes | None = None,
     ) -> Axes:
         """Draw the loadings as arrows, within the correlation circle if the fit is standardised.
@@ -49,6 +51,8 @@ class PCAMaps:
             Draw only so many, which have the longest arrows.
         supplementary : bool, default True
             Add any supplementary variables, dashed.
+        descriptions : bool, default True
+            False labels the variables with their names alone.
         ax : Axes, optional
         """
         fit, names = self._fit, self._check_components(components, 2)
@@ -58,9 +62,12 @@ class PCAMaps:
         sd = fit._model.fit.column_sd / fit._model.sqrt_column_weights
         if np.allclose(sd[sd > 0], 1):
             plane.unit_circle()
-        plane.variables(Layer(fit.variables.coordinates[names], colors, labels), chosen)
+        arrows = Layer(fit.variables.coordinates[names], colors, labels)
+        plane.variables(arrows.described(self._descriptions, descriptions), chosen)
         if check_bool("supplementary", supplementary) and hasattr(fit.supplementary, "variables"):
-            plane.supplementary_variables(fit.supplementary.variables.coordinates[names], labels)
+            extra = arrows._replace(table=fit.supplementary.variables.coordinates[names])
+            extra = extra.described(self._descriptions, descriptions)
+            plane.supplementary_variables(extra.table, labels)
         return plane.finish()
 
     def rows(
@@ -130,6 +137,7 @@ class PCAMaps:
         variable_labels: int | None = None,
         min_cos2: float | None = None,
         top: int | None = None,
+        descriptions: bool = True,
         ax: Axes | None = None,
     ) -> Axes:
         """Draw `rows`, and over them `variables`, which are read on the top and right axes.
@@ -148,7 +156,8 @@ class PCAMaps:
         plane.notes.append(scaling)
         rows = Layer(points, colors, labels)
         plane.ellipses(rows, ellipse, level)
-        plane.biplot(rows, Layer(arrows, arrow_colors, variable_labels), chosen)
+        variables = Layer(arrows, arrow_colors, variable_labels)
+        plane.biplot(rows, variables.described(self._descriptions, descriptions), chosen)
         return plane.finish()
 
     def _check_components(self, components: Components, count: int | None = None) -> list[str]:
@@ -168,8 +177,14 @@ class PCAMaps:
         if isinstance(tables, RowTables) and hasattr(supplement, "categories"):
             groups = supplement.categories.membership
             measures = {name: groups[name].copy for name in groups} | measures
-        noun = "row" if isinstance(tables, RowTables) else "variable"
-        return parse_color(color, default, tables.coordinates.index, measures, noun)
+        return parse_color(color, default, self._items(tables), measures)
+
+    def _items(self, tables: RowTables | VariableTables) -> Items:
+        if isinstance(tables, RowTables):
+            noun, labels = "row", self._fit._computed.row_labels
+        else:
+            noun, labels = "variable", self._fit._model.column_labels
+        return Items(tables.coordinates.index, noun, labels is not None)
 
     def _add_supplementary_points(self, plane: Map, names: list[str], labels: int | None) -> None:
         supplement = self._fit.supplementary
