@@ -1,13 +1,21 @@
 """Writes a saved model: its manifest, and the document that its kind's schema describes."""
 
-import math
 import os
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from loadstone import _core
 from loadstone._archive.container import CHECKSUMS, MANIFEST, Reader, Writer
-from loadstone._archive.fields import NUMBER, TEXT, Field, floats, list_of, member, optional, record
+from loadstone._archive.fields import (
+    MISSING_CODES,
+    TEXT,
+    Field,
+    floats,
+    list_of,
+    member,
+    optional,
+    record,
+)
 from loadstone._archive.identities import require, require_equal
 from loadstone._base import Floats, Labels
 from loadstone._base.files import checked_path, replacing
@@ -33,19 +41,13 @@ class ScoreWeights(NamedTuple):
     weights: Floats
     labels: Labels
 
-    @property
-    def missing_value(self) -> float | None:
-        """The code for missing values, unless it is NaN, which always counts as missing."""
-        code = self.preprocessor.missing_value
-        return None if code is None or math.isnan(code) else code
-
 
 _SCORING = record(
     dict,
     columns=optional(list_of(TEXT)).at("preprocessor.columns"),
     scores=list_of(TEXT).at("labels"),
     missing=MISSING_RULE.at("preprocessor.missing"),
-    missing_value=optional(NUMBER),
+    missing_value=MISSING_CODES.at("preprocessor.missing_codes"),
     center=VECTOR.at("preprocessor.standardization.center"),
     multiplier=VECTOR.at("preprocessor.standardization.multiplier"),
     offset=VECTOR.at("preprocessor.standardization.offset"),
@@ -66,8 +68,8 @@ def check_scoring(stored: Any, reader: Reader, scoring: ScoreWeights | None) -> 
     row_models = saved["row_model"] or (), preprocessor.row_model or ()
     for ours, theirs in zip(*row_models, strict=True):
         require_equal(ours, theirs, "two models of a row", 1e-6)
-    rules = preprocessor.missing, scoring.missing_value
-    require((saved["missing"], saved["missing_value"]) == rules, "its missing values disagree")
+    rules = preprocessor.missing, preprocessor.missing_codes
+    require((saved["missing"], saved["missing_codes"]) == rules, "its missing values disagree")
     for names, index in (saved["labels"], labels), (saved["columns"], preprocessor.columns):
         # The text of any other type of label depends on the versions of NumPy and pandas.
         pairs = zip(names or (), () if index is None else index.tolist(), strict=True)

@@ -13,6 +13,7 @@ from loadstone._archive import fields
 from loadstone._archive.fields import (
     FINITE,
     FLAG,
+    MISSING_CODES,
     NUMBER,
     TEXT,
     WHOLE,
@@ -123,7 +124,7 @@ _MODEL = record(
     scaling=_ADJUSTMENT,
     ddof=FINITE,
     missing=MISSING_RULE,
-    missing_value=optional(NUMBER),
+    missing_value=MISSING_CODES.at("missing_codes"),
     categories=CATEGORY_TYPES,
     options=PCA_OPTIONS,
     correlation=CORRELATION_METHOD.at("options.correlation"),
