@@ -11,6 +11,7 @@ namespace loadstone::python {
 void bind_topics(pybind11::module_& module) {
   BIND(runtime);
   BIND(sources);
+  BIND(screening);
   BIND(scoring);
   BIND(correlation);
   BIND(pca);
