@@ -58,7 +58,8 @@ Missing read_missing_rule(const Archive& archive, const json& name) {
 }
 
 /// Reads null, one code or a list. nlohmann's iterators treat these as ranges of 0, 1 or more.
-MissingCodes read_missing_codes(const json& saved) {
+MissingCodes read_missing_codes(const Archive& archive, const json& saved) {
+  if (saved.is_object()) archive.throw_corrupted("its codes for missing cells are no numbers");
   MissingCodes codes;
   for (const json& code : saved)
     codes.push_back(code == "inf" ? HUGE_VAL : code == "-inf" ? -HUGE_VAL : code.get<double>());
@@ -99,7 +100,7 @@ Model read_model(const Archive& archive, const json& scoring) {
   if (const json& names = scoring.at("columns"); !names.is_null())
     columns = read_names(archive, names, weights.rows());
   return {Scorer(std::move(z), weights.view(), std::move(row_model)), std::move(columns),
-          std::move(scores), missing, read_missing_codes(scoring.at("missing_value"))};
+          std::move(scores), missing, read_missing_codes(archive, scoring.at("missing_value"))};
 }
 
 void check_format(const Archive& archive, const json& manifest) {

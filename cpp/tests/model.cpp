@@ -51,6 +51,8 @@ TEST_CASE("a saved model scores rows under its own rule") {
   CHECK(scores_of(under("iterative"), {2, -999, 8})[0] == near(2 + 48 / 8.5));
   CHECK(scores_of(load_bytes(SavedModel().with("-999", "\"-inf\"").bytes()), {2, -HUGE_VAL, 8}) ==
         Vector{2.5, -9.5});
+  const Model several = load_bytes(SavedModel().with("-999", "[9, -999]").bytes());
+  for (const double code : {9, -999}) CHECK(scores_of(several, {2, code, 8}) == Vector{2.5, -9.5});
 
   const std::vector<std::int16_t> rows{2, 4, 8, 2, -999, 8};
   Vector scores(4);
@@ -102,6 +104,8 @@ TEST_CASE("a bad file says what is wrong with it") {
                                      {"\"a\", ", ""},
                                      {"\"PC1\"", "1"},
                                      {"mean", "median"},
+                                     {"-999", "[[9]]"},
+                                     {"-999", "{\"a\": 9}"},
                                      {"-999", "\"x\""}}) {
     CAPTURE(std::string(instead));
     CHECK(fault_of(sound.with(old, instead).bytes()) == Fault::corrupted);

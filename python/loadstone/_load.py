@@ -86,7 +86,7 @@ def _migrate(document: Any, kind: str, version: int) -> Any:
     if version < 2 and kind == "pca":  # Its supplementary tests keep assuming equal weights.
         document["model"]["supplement"] |= {"worth": None, "tested": None}
     if version < 3 and kind == "pca":
-        document["model"] |= {"descriptions": [], "sparse_pairs": None}
+        document["model"] |= {"descriptions": [], "sparse_pairs": None, "data_warnings": []}
     if version < 3 and kind == "solution":
         _migrate_solution_to_3(document["unrotated"], document["rotated"])
     return document

@@ -114,6 +114,8 @@ def test_a_changed_value_in_an_earlier_format(name, path, value, tmp_path):
 
 @pytest.mark.filterwarnings("ignore::loadstone.FitWarning")
 def test_a_saved_pca_keeps_its_note_on_empty_cells(tmp_path):
-    fit = ls.pca(CARS[["cyl", "vs", "am", "gear"]], 2, correlation="polychoric")
+    items = np.random.default_rng(0).random((60, 4)) < [0.05, 0.05, 0.5, 0.5]
+    fit = ls.pca(items, 2, correlation="polychoric")
+    assert "Empty cells" in str(fit)
     fit.save(tmp_path / "model")
     assert "Empty cells" in str(ls.load(tmp_path / "model"))

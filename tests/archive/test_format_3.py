@@ -23,3 +23,13 @@ def test_an_earlier_solution_can_be_saved_again(name, version, tmp_path):
     assert str(again) == str(earlier)
     before, after = map(KEPT[name].tables_of, (earlier, again))
     assert all(before[table].equals(after[table]) for table in before)
+
+
+@pytest.mark.parametrize("fit", [ls.pca, ls.fa])
+def test_several_missing_codes_survive(fit, tmp_path):
+    coded, blank = CARS.astype(float), CARS.astype(float)
+    coded.iloc[0, 0], coded.iloc[1, 2] = -9, -99
+    blank.iloc[0, 0] = blank.iloc[1, 2] = float("nan")
+    fit(ls.Observations(coded, [-9, -99]), 2, missing="mean").save(tmp_path / "model")
+    expected = fit(blank, 2, missing="mean").scores.to_numpy()
+    assert ls.load(tmp_path / "model").transform(coded).to_numpy() == pytest.approx(expected)

@@ -72,7 +72,7 @@ def describe(
         line = f"{format_label(label)}: {texts[label]}"
         return _Described(line if on_map is None else fill(line, _LINE_ON_MAP))
 
-    return pd.Index(list(map(join, labels)), object, tupleize_cols=False)
+    return pd.Index(list(map(join, labels)), dtype=object, tupleize_cols=False)
 
 
 def extra_width(labels: Labels) -> float:

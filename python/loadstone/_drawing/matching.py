@@ -63,7 +63,7 @@ def _by_name(values: Series, labels: Labels, noun: str) -> Series:
     wanted, available = labels.to_flat_index(), values.index.to_flat_index()
     if _holds_text(wanted) != _holds_text(available):
         wanted, available = (
-            pd.Index(list(map(_as_number, side)), object, tupleize_cols=False)
+            pd.Index(list(map(_as_number, side)), dtype=object, tupleize_cols=False)
             for side in (wanted, available)
         )
     distinct = wanted.unique()

@@ -9,7 +9,13 @@ from loadstone._base import Message, call_core, name_columns
 from loadstone._base.options import Convention
 from loadstone._data import Preprocessor, Rows
 from loadstone._factor.fit_inputs import inputs_of_matrix, inputs_of_wide_rows
-from loadstone._matrices.compute import correlate, load_for_correlations, matrix_data, method_for
+from loadstone._matrices.compute import (
+    correlate,
+    data_warnings,
+    load_for_correlations,
+    matrix_data,
+    method_for,
+)
 from loadstone._matrices.data import MatrixData, describe_matrix
 from loadstone._matrices.pairs import anchor_warnings, pair_count_notes
 from loadstone._rotation.options import RotationPlan
@@ -34,10 +40,12 @@ def fit_factors(
     plan: RotationPlan | None = None,
     convention: Convention = None,
     with_test: bool = True,
+    screen: bool = False,
 ) -> tuple[Solution, list[Message]]:
     """Fit a factor model, and return it with its warnings. `plan` is the rotation.
 
     A caller that will not read the statistics saves a copy of the rows by `with_test=False`.
+    `screen` also looks for far-out codes, which a caller that drops the warnings need not pay for.
     """
     rows, threads = source if isinstance(source, Rows) else None, options.extraction.threads
     options = options._replace(
@@ -75,6 +83,8 @@ def fit_factors(
     observations = f" and {n:,} observations" if n else ""
     analysed = describe_matrix(method, matrix.missing if matrix else None)
     extraction = options.extraction.extraction.name
+    # A ready matrix has those of its rows among its own warnings.
+    of_data = data_warnings(rows, threads) if screen and rows else ()
     unrotated = Unrotated(
         kind="factors",
         title=f"Factor analysis of {p:,} variables{observations}: {extraction}, on {analysed}",
@@ -94,7 +104,11 @@ def fit_factors(
         heywood=tuple(factors.heywood.tolist()),
         dependent=tuple(factors.dependent.tolist()),
         smoothed=factors.smoothed is not None,
-        warnings=(*_pair_warnings(factors, matrix), *_warnings(factors, source, extraction)),
+        warnings=(
+            *of_data,
+            *_matrix_warnings(factors, matrix),
+            *_warnings(factors, source, extraction),
+        ),
         notes=tuple(_notes(fit, matrix)),
         descriptions=source.descriptions,
     )
@@ -109,7 +123,7 @@ def _notes(fit: _core.Solution, matrix: MatrixData | None) -> Iterator[Message]:
         yield _MODEL_INVERSE
 
 
-def _pair_warnings(factors: _core.Factors, matrix: MatrixData | None) -> Iterator[Message]:
+def _matrix_warnings(factors: _core.Factors, matrix: MatrixData | None) -> Iterator[Message]:
     if matrix:
         yield from matrix.warnings()
         yield from anchor_warnings(matrix.pair_counts, factors.loadings, matrix.columns)

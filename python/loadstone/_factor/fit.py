@@ -76,8 +76,9 @@ def fa(
     -----
     FitWarning
         For a Heywood case, no convergence, no degrees of freedom, or a matrix that is singular or
-        had to be smoothed; and for pairs of variables that are seldom observed together, or whose
-        tables have empty cells.
+        had to be smoothed; for pairs of variables that are seldom observed together, or whose
+        tables have empty cells; and for far-out codes, such as 99, that may stand for missing
+        values.
 
     Examples
     --------
@@ -110,7 +111,7 @@ def fa(
     rotation_options.update(seed=seed, threads=threads)
     shape = max(source.n_columns, 1), factors.factors
     plan = plan_rotation(rotation, rotation_options, shape, source.columns, convention, "factors")
-    solution, warnings = fit_factors(source, options, plan, convention)
+    solution, warnings = fit_factors(source, options, plan, convention, screen=True)
     if notes:
         unrotated = solution._unrotated._replace(notes=(*notes, *solution._unrotated.notes))
         solution = Solution(unrotated, solution._rotated, convention)

@@ -5,7 +5,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from loadstone import _core
-from loadstone._base import InputError, call_core
+from loadstone._base import InputError, Message, call_core
 from loadstone._base.errors import warn_caller
 from loadstone._base.options import (
     CORRELATION_METHODS,
@@ -18,6 +18,7 @@ from loadstone._base.options import (
 )
 from loadstone._core import Missing
 from loadstone._data import RowData, Rows, load_rows, read_rows
+from loadstone._data.far_codes import describe_far_codes, find_far_codes
 from loadstone._data.preprocessor import Preprocessor, centering
 from loadstone._matrices.correlation import Correlation, SymmetricMatrix
 from loadstone._matrices.covariance import Covariance
@@ -49,6 +50,11 @@ def covariance(
     Covariance
         With its `n_obs` and `means`, so that a PCA of it can score new rows.
 
+    Warns
+    -----
+    FitWarning
+        For far-out codes, such as 99, that may stand for missing values.
+
     Examples
     --------
     >>> import loadstone as ls
@@ -62,7 +68,8 @@ def covariance(
     result = call_core(_core.covariance, rows, ddof, rule, threads, labels=rows.columns)
     preprocessor = Preprocessor.of(rows, centering(result.means, result.mean_remainders), rule)
     matrix = MatrixData(result.matrix, rows.columns, result.rows_used, None, preprocessor, ddof)
-    return Covariance._of(matrix._replace(descriptions=rows.descriptions))
+    warn_caller(warnings := data_warnings(rows, threads))
+    return Covariance._of(matrix._replace(descriptions=rows.descriptions, data_warnings=warnings))
 
 
 def correlation(
@@ -93,7 +100,8 @@ def correlation(
     Warns
     -----
     FitWarning
-        For pairs that are seldom or never observed together, or whose tables have empty cells.
+        For pairs that are seldom or never observed together, or whose tables have empty cells;
+        and for far-out codes, such as 99, that may stand for missing values.
 
     Examples
     --------
@@ -103,8 +111,9 @@ def correlation(
     0  1.0  1.0
     1  1.0  1.0
     """
-    options = check_correlation_options(method, missing, threads)
-    matrix = correlate(read_rows(data), *options, for_scores=True)
+    kind, rule, threads = check_correlation_options(method, missing, threads)
+    matrix = correlate(rows := read_rows(data), kind, rule, threads, for_scores=True)
+    matrix = matrix._replace(data_warnings=data_warnings(rows, threads))
     warn_caller(matrix.warnings())
     return Correlation._of(matrix._replace(source=matrix.source and matrix.source.kept()))
 
@@ -123,6 +132,13 @@ def check_correlation_options(
 def read_input(data: Any) -> Rows | MatrixData:
     """Check the input of an analysis that takes rows of data or a ready matrix."""
     return data._data if isinstance(data, SymmetricMatrix) else read_rows(data)
+
+
+def data_warnings(source: Rows | MatrixData, threads: int) -> tuple[Message, ...]:
+    """Point out far-out codes among rows, or repeat what was found in those behind a matrix."""
+    if isinstance(source, MatrixData):
+        return source.data_warnings
+    return tuple(describe_far_codes(find_far_codes(source, threads), source.columns))
 
 
 def method_for(

@@ -121,7 +121,9 @@ class Covariance(SymmetricMatrix):
         is_flat = (a.scatter.diagonal() == 0) & (b.scatter.diagonal() == 0)
         both = a.merged(b).without_rounding(is_flat & holds_float32(np.array([a.mean, b.mean])))
         descriptions = other.descriptions | self.descriptions
-        return self._of_moments(both, labelled, self._data.ddof, descriptions)
+        total = self._of_moments(both, labelled, self._data.ddof, descriptions)._data
+        warnings = dict.fromkeys([*self._data.data_warnings, *other._data.data_warnings])
+        return self._of(total._replace(data_warnings=tuple(warnings)))
 
     def __radd__(self, zero: int) -> "Covariance":
         return self if isinstance(zero, int) and zero == 0 else NotImplemented  # `sum` starts at 0.

@@ -48,6 +48,8 @@ class MatrixData(NamedTuple):
     source: SourceRows | None = None
     """Whatever outlives the call must replace this with `source.kept()`."""
     descriptions: Descriptions = {}
+    data_warnings: tuple[Message, ...] = ()
+    """These concern the values of the rows, such as codes that were not declared as missing."""
 
     @property
     def n_columns(self) -> int:
@@ -66,8 +68,9 @@ class MatrixData(NamedTuple):
         return np.where(self.pair_counts > 0, self.own_values, np.nan)
 
     def warnings(self) -> list[Message]:
-        """Name the pairs whose correlations rest on little."""
-        return list(pair_warnings(self.pair_counts, self.sparse_pairs, self.columns))
+        """Name the doubtful values, and the pairs whose correlations rest on little."""
+        pairs = pair_warnings(self.pair_counts, self.sparse_pairs, self.columns)
+        return [*self.data_warnings, *pairs]
 
     def why_untestable(self) -> str:
         """Say why no χ² test of these correlations can hold, or nothing if one can."""

@@ -3,20 +3,28 @@
 from loadstone import _core
 from loadstone._base import InputError, Message, Option, call_core
 from loadstone._data import Rows, load_rows
-from loadstone._matrices.compute import load_for_correlations, method_for
+from loadstone._matrices.compute import data_warnings, load_for_correlations, method_for
 from loadstone._matrices.data import MatrixData, describe_matrix
 from loadstone._pca.model import Model
 from loadstone._pca.report import pca_warnings
 
 
 def fit_pca(
-    source: Rows | MatrixData, options: _core.PcaOptions, progress: bool = False
+    source: Rows | MatrixData,
+    options: _core.PcaOptions,
+    progress: bool = False,
+    screen: bool = False,
 ) -> tuple[Model, list[Message]]:
-    """Fit a PCA, and return it with its warnings. `progress` is for data on disk."""
+    """Fit a PCA, and return it with its warnings. `progress` is for data on disk.
+
+    `screen` also looks for far-out codes, which a caller that drops the warnings need not pay for.
+    """
     if isinstance(source, Rows):
         model = _fit_rows(source, options, progress)
     else:
         model = _fit_matrix(source, options)
+    if screen and (warnings := data_warnings(source, options.threads)):
+        model = model._replace(data_warnings=warnings)
     return model, pca_warnings(model)
 
 

@@ -36,6 +36,8 @@ class Model(NamedTuple):
     """The weights of the scored rows, if they differ. The positive ones have a mean of 1."""
     supplement: Supplement = Supplement()
     descriptions: Descriptions = {}
+    data_warnings: tuple[Message, ...] = ()
+    """These concern the values of the rows, such as codes that were not declared as missing."""
 
     def with_fit(self, **changes: Any) -> "Model":
         """Replace some fields of the core's result."""

@@ -59,7 +59,8 @@ def pca_title(model: Model) -> str:
 def pca_warnings(model: Model) -> list[Message]:
     """List what the user should be warned of."""
     fit = model.fit
-    messages = list(pair_warnings(fit.pair_counts, fit.sparse_pairs, model.column_labels))
+    pairs = pair_warnings(fit.pair_counts, fit.sparse_pairs, model.column_labels)
+    messages = [*model.data_warnings, *pairs]
     if fit.constant_columns is not None:
         columns = name_columns(fit.constant_columns, model.column_labels)
         text = f"The values are constant in {columns}: no variance, and loadings of zero."

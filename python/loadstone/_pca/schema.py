@@ -29,7 +29,13 @@ from loadstone._pca.identities import check_pca
 from loadstone._pca.jackknife import Calibration
 from loadstone._pca.model import Model
 from loadstone._pca.supplement import Categories, Projection, Supplement
-from loadstone._solution.schema import CATEGORY_TYPES, CORRELATION_METHOD, DESCRIPTIONS, PCA_OPTIONS
+from loadstone._solution.schema import (
+    CATEGORY_TYPES,
+    CORRELATION_METHOD,
+    DESCRIPTIONS,
+    NOTE,
+    PCA_OPTIONS,
+)
 
 # These arrays have NaN for what is undefined, such as the scores of an incomplete row.
 _gapped = partial(floats, finite=False)
@@ -132,6 +138,7 @@ _MODEL = record(
     knows_means=FLAG,
     supplement=_SUPPLEMENT,
     descriptions=DESCRIPTIONS,
+    data_warnings=fields.list_of(NOTE),
 )
 _RANKED = _gapped("ranks")
 _CALIBRATION = record(

@@ -60,7 +60,7 @@ def _with_descriptions(
     ]
     if not any(column):
         return table
-    return table.set_index(pd.Index(column, object, name=heading), append=True)
+    return table.set_index(pd.Index(column, dtype=object, name=heading), append=True)
 
 
 class Figure(NamedTuple):

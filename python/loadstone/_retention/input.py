@@ -6,10 +6,16 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from loadstone import _core
-from loadstone._base import InputError, Option, name_columns
+from loadstone._base import InputError, Message, Option, name_columns
 from loadstone._core import Missing
 from loadstone._data import Rows
-from loadstone._matrices.compute import check_correlation_options, correlate, method_for, read_input
+from loadstone._matrices.compute import (
+    check_correlation_options,
+    correlate,
+    data_warnings,
+    method_for,
+    read_input,
+)
 from loadstone._matrices.covariance import Covariance
 from loadstone._matrices.data import MatrixData
 from loadstone._pca.decomposition import fit_pca
@@ -84,6 +90,11 @@ class RetentionInput:
     def correlations(self) -> MatrixData:
         """The p × p matrix."""
         return correlate(self.source, self.method, self.missing, 1, self.empty_cells)
+
+    @cached_property
+    def warnings(self) -> tuple[Message, ...]:
+        """What is doubtful about the values of the rows."""
+        return data_warnings(self.source, self.threads)
 
     @property
     def standardized(self) -> bool:

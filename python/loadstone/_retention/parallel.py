@@ -1,13 +1,13 @@
 """Parallel analysis: it retains the eigenvalues that exceed those of uncorrelated data."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from loadstone import _core
-from loadstone._base import Message, PerColumn, needing
+from loadstone._base import Message, PerColumn, needing, warn_caller
 from loadstone._base.draws import Simulation
 from loadstone._base.options import (
     CorrelationMethod,
@@ -137,6 +137,11 @@ def parallel_analysis(
     -------
     ParallelAnalysis
 
+    Warns
+    -----
+    FitWarning
+        For far-out codes, such as 99, that may stand for missing values.
+
     Examples
     --------
     >>> import loadstone as ls
@@ -145,9 +150,11 @@ def parallel_analysis(
     """
     simulation = Simulation.checked(iterations, seed, threads, progress)
     checked = RetentionInput(data, scale, correlation, missing, threads)
-    return compare_with_null(
+    result = compare_with_null(
         checked, model, null, probability("quantile", quantile), simulation, convention
     )
+    warn_caller(checked.warnings)
+    return replace(result, notes=(*checked.warnings, *result.notes))
 
 
 def compare_with_null(

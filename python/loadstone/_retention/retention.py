@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from loadstone._base import InputError, Message, Option, PerColumn, Series, needing
+from loadstone._base import InputError, Message, Option, PerColumn, Series, needing, warn_caller
 from loadstone._base.draws import Simulation
 from loadstone._base.options import CorrelationMethod, MissingRule, probability
 from loadstone._matrices.compute import RowsOrMatrix
@@ -110,6 +110,11 @@ def retention(
     -------
     Retention
 
+    Warns
+    -----
+    FitWarning
+        For far-out codes, such as 99, that may stand for missing values.
+
     Examples
     --------
     >>> import loadstone as ls
@@ -198,12 +203,13 @@ def retention(
     analysed = checked.describe(n, checked.standardized, checked.has_missing)
     factors = (suggestions[name] for name in ("nest", "parallel_factors"))
     components = parallel("components")
+    warn_caller(checked.warnings)
     return Retention(
         next((k for k in factors if k is not None), 0),
         components.n_retained,
         table,
         components.null,
-        tuple(notes),
+        (*checked.warnings, *notes),
         share,
         components.iterations,
         simulation.seed,

@@ -1,13 +1,13 @@
 """Very Simple Structure, Velicer's MAP, and the fit of each number of factors."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
 from loadstone import _core
-from loadstone._base import Floats, InputError, Message, PerColumn, needing
+from loadstone._base import Floats, InputError, Message, PerColumn, needing, warn_caller
 from loadstone._base.options import (
     Convention,
     CorrelationMethod,
@@ -111,6 +111,11 @@ def vss(
     -------
     VSS
 
+    Warns
+    -----
+    FitWarning
+        For far-out codes, such as 99, that may stand for missing values.
+
     Examples
     --------
     >>> import loadstone as ls
@@ -120,7 +125,9 @@ def vss(
     empty_cells = _core.EmptyCells.half_row if convention == "r" else _core.EmptyCells.shrunk
     checked = RetentionInput(data, scale, correlation, missing, threads, empty_cells)
     most = whole_number("max_factors", max_factors, 1)
-    return fit_each_number(checked, most, convention, check_seed(seed))
+    result = fit_each_number(checked, most, convention, check_seed(seed))
+    warn_caller(checked.warnings)
+    return replace(result, notes=(*checked.warnings, *result.notes))
 
 
 def fit_each_number(data: RetentionInput, most: int, convention: Convention, seed: int) -> VSS:

@@ -50,7 +50,7 @@ def _read_names(stored: Any, reader: Any) -> tuple[str, ...]:
     return names
 
 
-_NOTE = fields.Field(
+NOTE = fields.Field(
     lambda note, writer: _TEXT_AND_CODE.write((note, note.code), writer), _read_note
 )
 _NAMES = fields.Field(fields.list_of(TEXT).write, _read_names)
@@ -120,7 +120,7 @@ _PREPROCESSOR = record(
 )
 # The statistics themselves are stored, because their correction needs the rows.
 _STATISTICS = record(
-    FitStatistics, values=fields.mapping(TEXT, NUMBER), notes=fields.list_of(_NOTE, list)
+    FitStatistics, values=fields.mapping(TEXT, NUMBER), notes=fields.list_of(NOTE, list)
 )
 _VARIABLES = fields.positions("p", into=lambda values: tuple(values.tolist()))
 
@@ -144,8 +144,8 @@ _UNROTATED = record(
     heywood=_VARIABLES,
     dependent=_VARIABLES,
     smoothed=FLAG,
-    doubts=fields.list_of(_NOTE).at("warnings"),
-    notes=fields.list_of(_NOTE),
+    doubts=fields.list_of(NOTE).at("warnings"),
+    notes=fields.list_of(NOTE),
     descriptions=DESCRIPTIONS,
 )
 _ROTATION_OPTIONS = record(
