@@ -51,6 +51,8 @@ TEST_CASE("a saved model scores rows under its own rule") {
   CHECK(scores_of(under("iterative"), {2, -999, 8})[0] == near(2 + 48 / 8.5));
   CHECK(scores_of(load_bytes(SavedModel().with("-999", "\"-inf\"").bytes()), {2, -HUGE_VAL, 8}) ==
         Vector{2.5, -9.5});
+  const Model several = load_bytes(SavedModel().with("-999", "[9, -999]").bytes());
+  for (const double code : {9, -999}) CHECK(scores_of(several, {2, code, 8}) == Vector{2.5, -9.5});
 
   const std::vector<std::int16_t> rows{2, 4, 8, 2, -999, 8};
   Vector scores(4);
@@ -102,6 +104,8 @@ TEST_CASE("a bad file says what is wrong with it") {
                                      {"\"a\", ", ""},
                                      {"\"PC1\"", "1"},
                                      {"mean", "median"},
+                                     {"-999", "[[9]]"},
+                                     {"-999", "{\"a\": 9}"},
                                      {"-999", "\"x\""}}) {
     CAPTURE(std::string(instead));
     CHECK(fault_of(sound.with(old, instead).bytes()) == Fault::corrupted);
@@ -109,6 +113,27 @@ TEST_CASE("a bad file says what is wrong with it") {
   SavedModel not_finite;
   not_finite.arrays["arrays/0"] = bytes_of({1, NAN, 3});
   CHECK(fault_of(not_finite.bytes()) == Fault::corrupted);
+}
+
+TEST_CASE("a file that was altered and zipped again is refused") {
+  SavedModel sound = SavedModel().with("\"kind\"", "\"checksums\": \"checksums.json\", \"kind\"");
+  CHECK(fault_of(sound.bytes()) == Fault::corrupted);
+  const auto entry = [](const std::string& name, const std::string& content) {
+    std::uint32_t crc = ~0u;  // This is the CRC-32 of ZIP.
+    for (const unsigned char byte : content) {
+      crc ^= byte;
+      for (int bit = 0; bit < 8; ++bit) crc = (crc >> 1) ^ (crc & 1 ? 0xEDB88320 : 0);
+    }
+    return '"' + name + "\": " + std::to_string(~crc);
+  };
+  std::string list = entry("manifest.json", sound.manifest);
+  for (const auto& [name, content] : sound.arrays) list += ", " + entry(name, content);
+  sound.arrays["checksums.json"] = '{' + list + '}';
+  CHECK_NOTHROW(load_bytes(sound.bytes()));
+  CHECK(fault_of(sound.with("mean", "error").bytes()) == Fault::corrupted);
+  CHECK(fault_of(sound.with("\"checksums\"", "\"x\"").bytes()) == Fault::corrupted);
+  sound.arrays["arrays/0"] = bytes_of({1, 2, 4});
+  CHECK(fault_of(sound.bytes()) == Fault::corrupted);
 }
 
 TEST_CASE("deep nesting does not overflow the stack") {

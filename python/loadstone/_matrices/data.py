@@ -11,6 +11,7 @@ from loadstone._base import Floats, InputError, Labels, Message, name_columns
 from loadstone._core import CorrelationMethod, Design, Missing
 from loadstone._data import Preprocessor
 from loadstone._data.labels import label_view
+from loadstone._data.rows import Descriptions
 from loadstone._matrices.pairs import pair_warnings
 from loadstone._matrices.source_rows import SourceRows
 
@@ -46,6 +47,9 @@ class MatrixData(NamedTuple):
     """Scores need these two, if the correlations are not those of the values themselves."""
     source: SourceRows | None = None
     """Whatever outlives the call must replace this with `source.kept()`."""
+    descriptions: Descriptions = {}
+    data_warnings: tuple[Message, ...] = ()
+    """These concern the values of the rows, such as codes that were not declared as missing."""
 
     @property
     def n_columns(self) -> int:
@@ -64,8 +68,9 @@ class MatrixData(NamedTuple):
         return np.where(self.pair_counts > 0, self.own_values, np.nan)
 
     def warnings(self) -> list[Message]:
-        """Name the pairs whose correlations rest on little."""
-        return list(pair_warnings(self.pair_counts, self.sparse_pairs, self.columns))
+        """Name the doubtful values, and the pairs whose correlations rest on little."""
+        pairs = pair_warnings(self.pair_counts, self.sparse_pairs, self.columns)
+        return [*self.data_warnings, *pairs]
 
     def why_untestable(self) -> str:
         """Say why no χ² test of these correlations can hold, or nothing if one can."""
