@@ -48,7 +48,10 @@ def describe(data: RowData) -> pd.DataFrame:
     table = dict(zip(_NAMES, np.vstack(parts).T, strict=True))
     if infinite := np.flatnonzero(np.isinf(table["min"]) | np.isinf(table["max"])).tolist():
         raise InputError(f"the data has infinite values in {name_columns(infinite, rows.columns)}")
-    return pd.DataFrame(table | {"n": table["n"].astype(np.int64)}, rows.columns)
+    statistics = pd.DataFrame(table | {"n": table["n"].astype(np.int64)}, rows.columns)
+    if rows.descriptions:
+        statistics.attrs["descriptions"] = dict(rows.descriptions)
+    return statistics
 
 
 def _describe_dense(panel: Panel, missing_codes: MissingCodes) -> Floats:

@@ -1,6 +1,7 @@
 """Is the data worth factoring? Kaiser, Meyer and Olkin's measure of sampling adequacy."""
 
-from dataclasses import dataclass
+from collections.abc import Hashable
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -30,12 +31,20 @@ class KMO(Result):
 
     overall: float
     per_variable: Series
+    descriptions: dict[Hashable, str] = field(default_factory=dict)
+    """The variables' longer labels, by name."""
 
     def _report(self) -> Report:
-        items = Table.of(self, "Variables", "per_variable")
+        items = Table.of(self, "Variables", "per_variable").by_variable()
         overall = Table("Overall", lambda: pd.DataFrame({"overall": self.overall}, ["value"]))
         title = f"Kaiser-Meyer-Olkin measure of sampling adequacy: {format_number(self.overall)}"
-        return Report(title, [items, overall], summary_tables=[items], summary_size=(100, 1))
+        return Report(
+            title,
+            [items, overall],
+            summary_tables=[items],
+            summary_size=(100, 1),
+            descriptions=self.descriptions,
+        )
 
 
 def kmo(
@@ -65,7 +74,7 @@ def kmo(
     plain, partial = (_off_diagonal_squares(r) for r in (matrix.values, inverse))
     overall = ratio(plain.sum(keepdims=True), (plain + partial).sum(keepdims=True))
     per_variable = pd.Series(ratio(plain, plain + partial), label_view(matrix.columns), name="kmo")
-    return KMO(float(overall[0]), per_variable)
+    return KMO(float(overall[0]), per_variable, dict(matrix.descriptions))
 
 
 def _is_distorted_by_deletion(matrix: MatrixData, threads: int) -> bool:

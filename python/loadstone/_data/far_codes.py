@@ -27,7 +27,7 @@ def find_far_codes(rows: Rows, threads: int, *, read_all: bool = False) -> FarCo
     n, p = slabs.shape
     height = min(n, max(512, 2**17 // p))
     block = slabs.fetch(0, height, 0, min(p, 2**17 // height))
-    found = call_core(_core.find_far_codes, Cells((block,), None), True, threads)
+    found = call_core(_core.find_far_codes, Cells((block,), ()), True, threads)
     return found._replace(complete=block.shape == slabs.shape) if found else _NONE
 
 

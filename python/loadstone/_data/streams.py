@@ -92,7 +92,12 @@ def _read_chunks(chunks: Iterable[Any]) -> Iterator[Rows]:
         rows = read_new_rows(table, first.columns, code, first.categories).rows
         if (width := rows.n_columns) != first.n_columns:
             raise InputError(f"chunk {number} has {width} columns, and the first {first.n_columns}")
-        yield rows._replace(row_labels=None, columns=first.columns, categories=first.categories)
+        yield rows._replace(
+            row_labels=None,
+            columns=first.columns,
+            categories=first.categories,
+            descriptions=first.descriptions,
+        )
 
 
 def _join_small_chunks(chunks: Iterator[Rows]) -> Iterator[Rows]:

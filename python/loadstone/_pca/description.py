@@ -1,6 +1,7 @@
 """`describe_dimension`: the variables and categories that are associated with a component."""
 
-from dataclasses import dataclass
+from collections.abc import Hashable
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -25,14 +26,25 @@ class DimensionDescription(Result):
     categories: pd.DataFrame
     """`estimate` and `p_value`, by significance: positive estimates first, negative ones last."""
     settings: str
+    descriptions: dict[Hashable, str] = field(default_factory=dict)
+    """The variables' longer labels, by name."""
 
     def _report(self) -> Report:
         names = "variables", "groups", "categories"
-        tables = [Table.of(self, name.title(), name) for name in names]
+        tables = [
+            Table.of(self, name.title(), name)._replace(of_variables=name != "categories")
+            for name in names
+        ]
         text = "Active variables made the component, so their p-values only rank them."
         notes = [Message(text, code="active_variables")]
         nonempty = [table for table in tables if len(table.source())]
-        return Report(self.settings, tables, notes=notes, summary_tables=nonempty)
+        return Report(
+            self.settings,
+            tables,
+            notes=notes,
+            summary_tables=nonempty,
+            descriptions=self.descriptions,
+        )
 
 
 def describe_dimension(
@@ -67,7 +79,7 @@ def describe_dimension(
     settings = f"What goes with PC{axis + 1}, at p ≤ {alpha:g} with n = {n:,.10g}"
     if effective is not None:
         settings += f", with an effective sample size of at most {component_dof + 1:,.1f}"
-    return DimensionDescription(variables, groups, categories, settings)
+    return DimensionDescription(variables, groups, categories, settings, dict(model.descriptions))
 
 
 def _test_categories(

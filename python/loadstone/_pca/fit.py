@@ -104,7 +104,8 @@ def pca(
     Warns
     -----
     FitWarning
-        For constant columns, and for a matrix with negative eigenvalues.
+        For constant columns, for a matrix with negative eigenvalues, and for far-out codes, such as
+        99, that may stand for missing values.
 
     Examples
     --------
@@ -141,7 +142,7 @@ def pca(
         seed=check_seed(seed),
         correlation=choice("correlation", correlation, CORRELATION_METHODS),
     )
-    model, warnings = fit_pca(source, options, check_bool("progress", progress))
+    model, warnings = fit_pca(source, options, check_bool("progress", progress), screen=True)
     if roles:
         model = model._replace(options=options._replace(scores=bool(scores)))
         model = add_supplementary(model, roles, center, scale)

@@ -59,7 +59,8 @@ class VariableTables(Result):
 
     def _report(self) -> Report:
         names = "coordinates", "correlations", "cos2", "contributions"
-        return Report("Variables", [Table.of(self, name.capitalize(), name) for name in names])
+        tables = [Table.of(self, name.capitalize(), name).by_variable() for name in names]
+        return Report("Variables", tables, descriptions=self._model.descriptions)
 
 
 class RowTables(Result):

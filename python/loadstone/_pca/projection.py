@@ -45,6 +45,7 @@ def add_supplementary(model: Model, roles: Roles, center: object, scale: object)
             scores_and_weights = model.project(roles.active, imputing)[0], 1.0 - zero_weight
         projected = project_variables(model, roles, *scores_and_weights, center, scale)
         variables, counts, variable_dof, observed_r2 = projected
+        model = model._replace(descriptions={**model.descriptions, **roles.variables.descriptions})
     if roles.groups is not None:
         groupings = [as_categories(column) for _, column in roles.groups.items()]
         categories = project_categories(model, roles, groupings, finite_scores, weights)

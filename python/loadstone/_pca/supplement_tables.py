@@ -119,7 +119,7 @@ class Supplementary(Result):
         prefixes = {"rows": "Suppl. row", "variables": "Suppl. variable", "categories": "Category"}
         return [
             Table.of(part, f"{prefix} {name}", name, f"Of the supplementary {kind}.")._replace(
-                of_individuals=kind == "rows"
+                of_individuals=kind == "rows", of_variables=kind == "variables"
             )
             for kind, prefix in prefixes.items()
             if (part := getattr(self, kind, None))

@@ -3,15 +3,16 @@
 import pandas as pd
 from matplotlib.axes import Axes
 
-from loadstone._drawing import charts
+from loadstone._data.rows import Descriptions
+from loadstone._drawing import canvas, charts
 from loadstone._drawing.selection import Components
 
 
 class LoadingPlots:
     """The plot of rotated loadings. A call of this is `loadings`."""
 
-    def __init__(self, loadings: pd.DataFrame, noun: str) -> None:
-        self._loadings, self._noun = loadings, noun
+    def __init__(self, loadings: pd.DataFrame, noun: str, descriptions: Descriptions) -> None:
+        self._loadings, self._noun, self._descriptions = loadings, noun, descriptions
 
     def loadings(
         self,
@@ -19,12 +20,16 @@ class LoadingPlots:
         *,
         top: int = 40,
         sort: bool = False,
+        descriptions: bool = True,
         ax: Axes | None = None,
     ) -> Axes:
         """Draw a heat map of the loadings, by default on the first 12 columns; bars for one.
 
         It has the `top` variables with the largest loadings. `sort` groups them by column.
+        `descriptions=False` shows their names alone.
         """
-        return charts.loadings_chart(ax, self._loadings, components, top, sort, self._noun)
+        labels = canvas.describe(self._loadings.index, self._descriptions, descriptions)
+        table = self._loadings.set_axis(labels)
+        return charts.loadings_chart(ax, table, components, top, sort, self._noun)
 
     __call__ = loadings

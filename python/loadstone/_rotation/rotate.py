@@ -1,5 +1,6 @@
 """`rotate`, for a bare matrix of loadings, and its result."""
 
+from collections.abc import Hashable
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
@@ -9,6 +10,8 @@ from loadstone._base import InputError, Labels, Message, needing, warn_caller
 from loadstone._base.options import Convention
 from loadstone._base.tables import frame, numbered, table
 from loadstone._data.cells import table_cells
+from loadstone._data.containers.pandas_frames import descriptions_of
+from loadstone._data.rows import Descriptions
 from loadstone._report import Figure, Report, Result, Table, list_figure_size
 from loadstone._rotation.options import Method, plan_rotation
 from loadstone._rotation.rotated import Rotated, rotate_loadings
@@ -23,9 +26,14 @@ class Rotation(Result):
     __module__ = "loadstone"
 
     def __init__(
-        self, rotated: Rotated, variables: Labels | None, before: Labels | None, after: Labels
+        self,
+        rotated: Rotated,
+        variables: Labels | None,
+        before: Labels | None,
+        after: Labels,
+        descriptions: Descriptions,
     ) -> None:
-        self._rotated, self._variables = rotated, variables
+        self._rotated, self._variables, self._descriptions = rotated, variables, descriptions
         self._unrotated_factors = before
         self._factors = pd.Index(rotated.names) if rotated.names else after
 
@@ -43,6 +51,11 @@ class Rotation(Result):
     def rotation_matrix(self) -> pd.DataFrame:
         """The unrotated loadings times this are `loadings`."""
         return frame(self._rotated.matrix, self._unrotated_factors, self._factors)
+
+    @property
+    def descriptions(self) -> dict[Hashable, str]:
+        """The variables' longer labels, by name, from the data's `attrs["descriptions"]`."""
+        return dict(self._descriptions)
 
     @property
     def criterion(self) -> float:
@@ -64,12 +77,13 @@ class Rotation(Result):
         """The plot: `loadings`."""
         with needing("plot"):
             from loadstone._rotation.plots import LoadingPlots
-        return LoadingPlots(self.loadings, "factor")
+        return LoadingPlots(self.loadings, "factor", self._descriptions)
 
     def _report(self) -> Report:
         rotated, size = self._rotated, list_figure_size(self._rotated.loadings)
         names = "loadings", "factor_correlations", "rotation_matrix"
         tables = [Table.of(self, name.replace("_", " ").capitalize(), name) for name in names]
+        tables[0] = tables[0].by_variable()
         text = f"Criterion {self.criterion:.6g}; starts that reached it: {self.starts_at_best}."
         return Report(
             f"Rotation by {rotated.description}",
@@ -78,6 +92,7 @@ class Rotation(Result):
             [Message(text, code="criterion"), *rotated.warnings],
             figures=lambda _: [Figure("The rotated loadings.", self.plot.loadings, size)],
             summary_tables=tables[: 1 if rotated.orthogonal else 2],
+            descriptions=self._descriptions,
         )
 
 
@@ -136,10 +151,12 @@ def rotate(
         shape = values.shape
         raise InputError(f"the loadings must be a table of variables by factors, not shape {shape}")
     variables = factors = None
+    descriptions: Descriptions = {}
     if isinstance(loadings, pd.DataFrame):
         variables, factors = loadings.index.copy(deep=True), loadings.columns.copy(deep=True)
+        descriptions = descriptions_of(loadings, variables)
     options.update(normalize=normalize, starts=starts, target=target, threads=threads, seed=seed)
     plan = plan_rotation(method, options, values.shape, variables, convention, "loadings")
     rotated = rotate_loadings(values, plan)
     warn_caller(rotated.warnings)
-    return Rotation(rotated, variables, factors, numbered("F", values.shape[1]))
+    return Rotation(rotated, variables, factors, numbered("F", values.shape[1]), descriptions)
