@@ -82,12 +82,13 @@ class DenseSource final : public Source {
 
   std::vector<Panel> panels_;
   std::vector<Index> panel_ends_;
-  std::vector<std::intptr_t> column_starts_;  // if several panels have contiguous columns
+  std::vector<std::intptr_t> column_starts_;  // if several panels share their type and row stride
   MissingCodes codes_;
   Index rows_ = 0;
   double bytes_ = 0;
   Order order_ = Order::column_major;
   bool single_precision_ = true;
+  bool picks_from_rows_ = false;
 };
 
 /// Returns the source of one table, such as `row_major(cells, n, p)`. Throws InputError.

@@ -1,9 +1,12 @@
 #include <cmath>
+#include <cstring>
+#include <span>
 
 #include "data/checks.hpp"
 #include "data/read_cells.hpp"
 #include "loadstone/errors.hpp"
 #include "loadstone/source.hpp"
+#include "parallel/parallel_for.hpp"
 
 namespace loadstone {
 namespace {
@@ -39,6 +42,33 @@ void convert(const Panel& from, const MissingCodes& codes, View<float> to) {
     for (Index j = 0; j < to.cols; ++j) mark_missing(&to(0, j), to.rows, static_cast<float>(code));
 }
 
+template <std::size_t size>
+void pick_cells(std::span<const std::intptr_t> starts, Index offset, void* to) {
+  for (std::size_t j = 0; j < starts.size(); ++j)
+    std::memcpy(static_cast<std::byte*>(to) + j * size,
+                reinterpret_cast<const void*>(starts[j] + offset), size);
+}
+
+/// Copies the cells that lie `offset` bytes after each of these addresses.
+template <class T>
+void pick_row(std::span<const std::intptr_t> starts, Index offset, CellType type,
+              const MissingCodes& codes, T* to) {
+  if (type == cell_type_of<T>()) {
+    pick_cells<sizeof(T)>(starts, offset, to);
+    for (double code : codes) mark_missing(to, std::ssize(starts), static_cast<T>(code));
+  } else if constexpr (std::is_same_v<T, double>) {
+    constexpr Index step = 512;
+    constexpr decltype(&pick_cells<1>) by_size[] = {pick_cells<1>, pick_cells<2>, pick_cells<4>,
+                                                    pick_cells<8>};
+    alignas(double) std::byte stored[step * sizeof(double)];
+    for_each_piece({0, std::ssize(starts)}, step, [&](Range piece) {
+      by_size[std::countr_zero<std::size_t>(size_of(type))](
+          starts.subspan(piece.begin, piece.size()), offset, stored);
+      read_cells(stored, type, piece.size(), 1, codes, to + piece.begin);
+    });
+  }
+}
+
 }  // namespace
 
 DenseSource::DenseSource(std::vector<Panel> panels, MissingCodes codes)
@@ -59,11 +89,15 @@ DenseSource::DenseSource(std::vector<Panel> panels, MissingCodes codes)
   const bool short_columns = rows_ < min_vectorized_row && cols > rows_;
   order_ = 2 * cols_by_row > cols || short_columns ? Order::row_major : Order::column_major;
   if (panels_.size() > 1) list_column_starts();
+  // Narrow panels that share their rows are columns selected from one array in row order.
+  picks_from_rows_ = !column_starts_.empty() && panels_[0].row_stride >= cols &&
+                     cols >= min_vectorized_row && std::ssize(panels_) * min_vectorized_row > cols;
+  if (picks_from_rows_) order_ = Order::row_major;
 }
 
 void DenseSource::list_column_starts() {
   for (const Panel& panel : panels_) {
-    if (panel.cells.type != panels_[0].cells.type || panel.row_stride != 1)
+    if (panel.cells.type != panels_[0].cells.type || panel.row_stride != panels_[0].row_stride)
       return column_starts_.clear();
     for (Index j = 0; j < panel.cols; ++j)
       column_starts_.push_back(
@@ -85,7 +119,7 @@ Panel DenseSource::part_of(std::size_t panel, Range rows, Range cols) const {
 Runs DenseSource::locate(Range rows, Range cols) const {
   if (const std::size_t panel = panel_of(cols.begin); cols.end <= panel_ends_[panel])
     return runs_of(part_of(panel, rows, cols));
-  if (column_starts_.empty()) return {};
+  if (column_starts_.empty() || panels_[0].row_stride != 1) return {};
   const Index size = size_of(panels_[0].cells.type);
   return {cols.size(), rows.size() * size, rows.begin * size, 0, &column_starts_[cols.begin]};
 }
@@ -99,6 +133,14 @@ bool DenseSource::needs_no_copy(const Panel& panel) const {
 template <class T>
 View<const T> DenseSource::gather(Range rows, Range cols, Buffer& scratch) const {
   const View<T> gathered = scratch.aligned_matrix<T>(rows.size(), cols.size(), order_);
+  if (picks_from_rows_) {
+    const CellType type = panels_[0].cells.type;
+    const std::span<const std::intptr_t> starts(&column_starts_[cols.begin], cols.size());
+    for (Index i = 0; i < rows.size(); ++i)
+      pick_row(starts, (rows.begin + i) * panels_[0].row_stride * size_of(type), type, codes_,
+               &gathered(i, 0));
+    return gathered;
+  }
   Index cols_done = 0;
   for (std::size_t panel = panel_of(cols.begin); cols_done < gathered.cols; ++panel) {
     const Panel from = part_of(panel, rows, cols);

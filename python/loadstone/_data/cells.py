@@ -137,8 +137,9 @@ def with_ones(panels: Iterable[Panel], dtype: Any) -> Floats:
 
 def consecutive_runs(positions: NDArray[np.intp]) -> list[slice]:
     """Cut positions into runs of consecutive ones, which can be sliced out without a copy."""
-    runs = np.split(positions, np.flatnonzero(np.diff(positions) != 1) + 1)
-    return [slice(int(run[0]), int(run[-1]) + 1) for run in runs]
+    breaks = np.flatnonzero(np.diff(positions) != 1)
+    firsts, lasts = positions[np.append(0, breaks + 1)], positions[np.append(breaks, -1)]
+    return list(map(slice, firsts.tolist(), (lasts + 1).tolist()))
 
 
 def frame_panels(frame: pd.DataFrame, positions: NDArray[np.intp] | None = None) -> list[Panel]:

@@ -1,5 +1,7 @@
 """A separate table about the rows, such as a sample sheet."""
 
+from collections.abc import Hashable
+from contextlib import suppress
 from typing import Any
 
 import pandas as pd
@@ -21,7 +23,34 @@ def aligned_to_rows(table: Any, row_labels: Labels | None, n_rows: int, name: st
     if frame.index.equals(row_labels):
         return frame
     try:
-        return frame.iloc[positions_of(row_labels, frame.index, f"the table of {name}", "row")]
+        positions = positions_of(
+            *comparable(row_labels, frame.index), f"the table of {name}", "row"
+        )
     except AbsentLabelsError as error:
         remedy = "its index must have the labels of the data's rows; see set_index"
         raise InputError(f"{error}: {remedy}") from None
+    return frame.iloc[positions].set_axis(row_labels)
+
+
+def comparable(a: Labels, b: Labels) -> tuple[Labels, Labels]:
+    """Make two lists of labels comparable, where one file has 7 as a number and one as text."""
+    a, b = a.to_flat_index(), b.to_flat_index()
+    if _holds_text(a) != _holds_text(b):
+        a, b = (
+            pd.Index(list(map(_as_number, side)), dtype=object, tupleize_cols=False)
+            for side in (a, b)
+        )
+    return a, b
+
+
+def _holds_text(labels: Labels) -> bool:
+    return all(isinstance(label, str) for label in labels.dropna())
+
+
+def _as_number(label: Hashable) -> Hashable:
+    """Read "007" as 7. Whole numbers are tried first, because a float would round a long ID."""
+    if isinstance(label, str):
+        for kind in int, float:
+            with suppress(ValueError):
+                return kind(label)
+    return label

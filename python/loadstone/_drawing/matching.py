@@ -1,13 +1,13 @@
 """Matches groups or numbers from another table, such as a sample sheet, to a plot's items."""
 
-from collections.abc import Hashable, Mapping
-from contextlib import suppress
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from loadstone._base import InputError, Labels, Series, listing, warn_caller
+from loadstone._data.row_table import comparable
 
 
 class Items(NamedTuple):
@@ -60,12 +60,7 @@ def _by_name(values: Series, labels: Labels, noun: str) -> Series:
     """Look up each label. One that is absent gets a missing value, and a warning."""
     if values.index.equals(labels):
         return values
-    wanted, available = labels.to_flat_index(), values.index.to_flat_index()
-    if _holds_text(wanted) != _holds_text(available):
-        wanted, available = (
-            pd.Index(list(map(_as_number, side)), dtype=object, tupleize_cols=False)
-            for side in (wanted, available)
-        )
+    wanted, available = comparable(labels, values.index)
     distinct = wanted.unique()
     codes = distinct.get_indexer(available)
     relevant = values.set_axis(codes)[codes >= 0]
@@ -90,18 +85,5 @@ def _by_name(values: Series, labels: Labels, noun: str) -> Series:
     return relevant.reindex(codes)
 
 
-def _holds_text(labels: Labels) -> bool:
-    return all(isinstance(label, str) for label in labels.dropna())
-
-
 def _is_numbering(labels: Labels) -> bool:
     return isinstance(labels, pd.RangeIndex) and labels.start == 0 and labels.step == 1
-
-
-def _as_number(label: Hashable) -> Hashable:
-    """Read "007" as 7. Whole numbers are tried first, because a float would round a long ID."""
-    if isinstance(label, str):
-        for kind in int, float:
-            with suppress(ValueError):
-                return kind(label)
-    return label

@@ -30,15 +30,12 @@ def project_variables(
         variables, scores = variables.take(used), scores[used]
     columns = _summarize(model, variables, weights[used])
     scales = roles.for_supplementary("scale", scale, 1)
-    counts, has_missing = (
-        columns.observed.astype(float),
-        (columns.observed < variables.n_rows).any(),
-    )
+    counts = columns.observed.astype(float)
     # Tests use only the observed values. Imputed ones would inflate a correlation wherever active
     # variables are missing in the same rows.
     arguments = model, variables, columns, scores, weights[used], centers, scales
     projection = observed = _project_by_scores(*arguments, imputes=False)
-    if model.missing is Missing.mean and has_missing:
+    if model.missing is Missing.mean and (counts < variables.n_rows).any():
         projection = _project_by_scores(*arguments, imputes=True)
     dof = np.empty(0)
     if np.ptp(weights[used]) > 0:
