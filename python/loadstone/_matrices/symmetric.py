@@ -6,18 +6,21 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from loadstone._base import Floats, InputError, Labels, name_columns
+from loadstone._base import Floats, InputError, Labels, listing, name_columns
 from loadstone._data.cells import table_cells
 from loadstone._data.labels import positions_of
+from loadstone._data.matrix_cells import describe_mismatch, mirrored_pairs
 from loadstone._data.read import as_pandas
 
 
 def read_symmetric(matrix: Any, diagonal: float | None) -> tuple[Floats, Labels | None]:
     """Return a full copy of the matrix, and its labels. `diagonal` fills a blank diagonal."""
     values, labels = _square_cells(matrix)
-    if diagonal is not None and np.isnan(values.diagonal()).all():
-        np.fill_diagonal(values, diagonal)
     above = ~np.tri(len(values), dtype=bool)
+    # Zeros that pad a triangle may cover the diagonal too.
+    is_padded = not np.triu(values).any() or not np.tril(values).any()
+    if diagonal is not None and (np.isnan(values.diagonal()).all() or (is_padded and values.any())):
+        np.fill_diagonal(values, diagonal)
     for side in (values, values.T):
         if np.isnan(side[above]).all():
             side[above] = side.T[above]
@@ -25,14 +28,17 @@ def read_symmetric(matrix: Any, diagonal: float | None) -> tuple[Floats, Labels 
         if not side[above].any():
             side[above] = side.T[above]
 
+    if not np.array_equal(values, values.T):
+        names = range(len(values)) if labels is None else labels.tolist()
+        pairs = mirrored_pairs(values)
+        if mismatch := describe_mismatch(values, pairs, names, names):
+            bad = np.union1d(pairs.rows[pairs.differ], pairs.columns[pairs.differ]).tolist()
+            columns = name_columns(bad, labels)
+            raise InputError(f"the matrix is not symmetric in {columns}: {mismatch}")
     if bad := np.flatnonzero(~np.isfinite(values).all(axis=0)).tolist():
         columns = name_columns(bad, labels)
         raise InputError(f"the matrix has missing or infinite entries in {columns}")
-    # The tolerance is relative to the variables' standard deviations, so that units do not matter.
-    sd, halves = np.sqrt(np.abs(values.diagonal())), values / 2
-    unequal = np.abs(halves - halves.T) > 5e-7 * np.outer(sd, sd)
-    if bad := np.flatnonzero(unequal.any(axis=0)).tolist():
-        raise InputError(f"the matrix is not symmetric in {name_columns(bad, labels)}")
+    halves = values / 2
     return halves + halves.T, labels
 
 
@@ -46,8 +52,24 @@ def _square_cells(matrix: Any) -> tuple[Floats, Labels | None]:
         matrix = _pad_triangle(matrix)
     values = table_cells(matrix)
     if values.ndim != 2 or values.shape[0] != values.shape[1] or values.size == 0:
-        raise InputError(f"the matrix must be square and not empty, and has shape {values.shape}")
+        text = f"the matrix must be square and not empty, and has shape {values.shape}"
+        raise InputError(text, _name_margins(matrix))
     return values, labels
+
+
+def _name_margins(matrix: Any) -> str:
+    """Name the rows and columns, such as means, whose labels the other side lacks."""
+    if not isinstance(matrix, pd.DataFrame) or len({*matrix.index} & {*matrix.columns}) < 2:
+        return ""
+    sides = (
+        (matrix.index, matrix.columns, "row", "column"),
+        (matrix.columns, matrix.index, "column", "row"),
+    )
+    return "".join(
+        f"; there is no {other} for {listing(extra, noun)}"
+        for own, others, noun, other in sides
+        if (extra := [label for label in own.tolist() if label not in others])
+    )
 
 
 def _pad_triangle(rows: Sequence[Any]) -> Sequence[Any]:
