@@ -40,12 +40,13 @@ def describe_far_codes(found: FarCodes, columns: Labels | None) -> list[Message]
     named = codes[0] if is_one else f"{', '.join(codes[:-1])} and {codes[-1]}"
     argument = codes[0] if is_one else f"[{', '.join(codes)}]"
     remedy = Option("na", " --na ".join(codes), f"ls.Observations(data, missing_value={argument})")
+    it = "it" if is_one else "they"
     text = (
-        f"{named} {'lies' if is_one else 'lie'} far from the other values in "
+        f"{named} lie{'s' * is_one} far from the other values in "
         f"{name_columns(np.unique(found.columns), columns)} "
-        f"({'' if found.complete else 'at least '}{cells:,} cell{'s' * (cells > 1)}), and "
-        f"{'was' if is_one else 'were'} analysed as data; if "
-        f"{'it stands' if is_one else 'they stand'} for missing values, pass "
+        f"({'' if found.complete else 'at least '}{cells:,} cell{'s' * (cells > 1)}), and a fit "
+        f"takes {'it' if is_one else 'them'} as data; "
+        f"if {it} stand{'s' * is_one} for missing values, pass "
     )
     caution = ", or blank those cells if another column has such a value as data"
     return [Message(text, remedy, caution, code="far_codes")]
