@@ -7,6 +7,7 @@ from loadstone._base.version import VERSION as _VERSION
 from loadstone._bootstrap.bootstrap import bootstrap
 from loadstone._checks.congruence import congruence
 from loadstone._checks.describe import describe
+from loadstone._checks.screen import screen
 from loadstone._checks.sphericity import sphericity
 from loadstone._checks.suitability import kmo
 from loadstone._data.observations import Observations
@@ -47,6 +48,7 @@ __all__ = [
     "pca",
     "retention",
     "rotate",
+    "screen",
     "sphericity",
     "vss",
 ]

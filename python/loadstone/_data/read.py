@@ -4,8 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from loadstone._base import InputError, MissingCodes, Option
-from loadstone._data.cells import Panel, dense
+from loadstone._base import MissingCodes
 from loadstone._data.containers.adapter import Adapter, Positions
 from loadstone._data.containers.anndata_objects import AnnDataAdapter
 from loadstone._data.containers.arrays import ARRAYS
@@ -17,6 +16,7 @@ from loadstone._data.containers.pandas_frames import FRAMES, SERIES
 from loadstone._data.containers.sparse import SparseAdapter
 from loadstone._data.containers.torch_tensors import TorchAdapter
 from loadstone._data.containers.xarray_objects import XarrayAdapter
+from loadstone._data.matrix_lookalike import refuse_matrix
 from loadstone._data.observations import Observations
 from loadstone._data.rows import LazyRows, Rows
 
@@ -59,15 +59,8 @@ def read_rows(data: Any, positions: Positions = None) -> Rows:
     """Check the data of a fit, or some of its columns."""
     container, missing_codes = unwrap(data)
     rows = adapter_for(container).read(container, missing_codes, positions)
-    is_bare = container is data and positions is None
-    if is_bare and rows.n_rows == rows.n_columns > 1 and _is_symmetric(rows.panels):
-        raise InputError(
-            "the data is a symmetric square matrix, so say what it holds: ",
-            Option("matrix", "correlation", python="ls.Correlation(matrix, n_obs)"),
-            " or ",
-            Option("matrix", "covariance", python="ls.Covariance(matrix, n_obs)"),
-            Option("ls.Observations", python=", or ls.Observations(matrix) if it is rows of data"),
-        )
+    if container is data and positions is None:
+        refuse_matrix(rows)
     return rows
 
 
@@ -95,18 +88,3 @@ def load_rows(rows: Rows, purpose: str) -> Rows:
     loaded = read_rows(Observations(load(slabs.table, purpose, rows.n_rows), rows.missing_codes))
     index = loaded.row_labels if rows.row_labels is None else rows.row_labels
     return rows._replace(panels=loaded.panels, row_labels=index, lazy=None)
-
-
-def _is_symmetric(panels: tuple[Panel, ...]) -> bool:
-    if not isinstance(panels[0], np.ndarray):  # A large correlation matrix is never stored so.
-        return panels[0].shape[0] <= 1000 and _is_symmetric((dense(panels[0]),))
-    columns = (column for panel in panels for column in panel.T)
-    for j, column in enumerate(columns):  # Real observations fail on the first column.
-        row = np.concatenate([panel[j] for panel in panels], dtype=np.float64)
-        with np.errstate(all="ignore"):
-            # The tolerance follows the range, or data with a mean of 1e8 would look symmetric.
-            tolerance = 1e-6 * (np.fmax.reduce(row) - np.fmin.reduce(row))
-            alike = (np.abs(row - column) <= tolerance) | (np.isnan(row) & np.isnan(column))
-        if not alike.all():
-            return False
-    return True

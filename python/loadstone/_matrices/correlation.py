@@ -109,7 +109,8 @@ class Correlation(SymmetricMatrix):
         data = self._data
         data.refuse(
             np.abs(data.values.diagonal() - 1) > _TOLERANCE,
-            "a correlation matrix has ones on its diagonal (for covariances, use ",
+            "a correlation matrix has ones on its diagonal (put them in place of any "
+            "reliabilities; for covariances, use ",
             Option("matrix", "covariance", python="ls.Covariance"),
             "), and this one does not",
         )

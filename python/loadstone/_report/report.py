@@ -17,6 +17,10 @@ Settings: TypeAlias = dict[str, str | float]
 MOST_LISTED = 40
 """A plot of loadings shows up to this many variables by default."""
 
+_LISTS_OF_ROWS = (
+"supplementary_rows", "incomplete_rows", "duplicate_rows", "straight_rows", "outlying_rows"
+)  # fmt: skip
+
 
 class Table(NamedTuple):
     """A table that is built only when a writer reaches it."""
@@ -75,7 +79,7 @@ class Figure(NamedTuple):
 
 def names_individuals(note: Message) -> bool:
     """Say whether a note lists rows of the data."""
-    return note.code == "supplementary_rows"
+    return note.code in _LISTS_OF_ROWS
 
 
 def list_figure_size(variables: Sized, line_height: float = 0.16) -> tuple[float, float]:
