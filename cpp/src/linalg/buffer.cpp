@@ -1,5 +1,6 @@
 #include <cstdint>
 
+#include "linalg/failed_allocation.hpp"
 #include "loadstone/matrix.hpp"
 
 #ifdef __linux__
@@ -28,7 +29,8 @@ void prefer_huge_pages([[maybe_unused]] std::byte* memory, [[maybe_unused]] std:
 void* Buffer::reserve(std::size_t bytes) {
   if (!memory_ || bytes > capacity_) {
     memory_.reset();
-    memory_.reset(new std::byte[bytes + cache_line_bytes]);
+    memory_.reset(new (std::nothrow) std::byte[bytes + cache_line_bytes]);
+    if (!memory_) throw FailedAllocation(bytes);
     capacity_ = bytes;
     prefer_huge_pages(memory_.get(), bytes);
   }

@@ -7,6 +7,7 @@
 
 #include "linalg/lapack_routines.hpp"
 #include "loadstone/errors.hpp"
+#include "parallel/parallel_for.hpp"
 
 namespace loadstone::lapack {
 namespace {
@@ -53,6 +54,43 @@ int with_workspace(Routine routine) {
   return info;
 }
 
+constexpr double plus_one = 1, minus_one = -1;
+
+/// Returns the width of the panels for a job on `size` columns. A short job is one panel.
+Index panel_width(double work, Index size, Index width) {
+  return work > longest_call ? width : std::max<Index>(size, 1);
+}
+
+/// Calls visit(panel) for consecutive pieces of [0, size), with a check for interrupts between
+/// them.
+template <class Visit>
+void for_each_panel(Index size, Index width, Visit visit) {
+  for_each_piece({0, size}, width, [&](Range panel) {
+    if (panel.begin > 0) check_interrupt();
+    visit(panel);
+  });
+}
+
+/// Rewrites LAPACK's reflection I − τ·v·vᵀ in column j as I − u·uᵀ. LAPACK omits v's leading 1.
+void normalize_reflections(View<double> a, const Vector& tau) {
+  for (Index j = 0; j < a.cols; ++j) {
+    const double root = std::sqrt(tau[j]);
+    for (Index i = 0; i < a.rows; ++i) a(i, j) = i <= j ? 0 : i == j + 1 ? root : root * a(i, j);
+    check_interrupt_after(20.0 * a.rows);
+  }
+}
+
+/// Multiplies C by the Q of dgeqrf's `reflections`, or with the flag "T" by its transpose.
+void apply_q(const char* flag, View<double> reflections, const double* tau, View<double> c) {
+  if (c.cols == 0) return;
+  check(with_workspace([&](double* work, const int* lwork, int* status) {
+          routines().dormqr("L", flag, Size(c.rows), Size(c.cols), Size(reflections.cols),
+                            reflections.data, leading(reflections), tau, c.data, leading(c), work,
+                            lwork, status);
+        }),
+        "dormqr");
+}
+
 }  // namespace
 
 template <class T>
@@ -92,18 +130,27 @@ void require_decomposable(Index order) {
 }
 
 void tridiagonalize(View<double> a, double* diagonal, double* off_diagonal) {
+  constexpr Index width = 32;
   const Index n = a.rows;
   Vector tau(n);
+  Matrix<double> w(n, width);
+  Index j = 0;
+  for (; n - j > width && 4 * std::pow(n - j, 3) > longest_call; j += width) {
+    // The panel's reflections V change the rest of the matrix by −V·Wᵀ − W·Vᵀ.
+    const Index rest = j + width;
+    routines().dlatrd("L", Size(n - j), Size(width), &a(j, j), leading(a), off_diagonal + j,
+                      &tau[j], &w(0, 0), Size(n));
+    routines().dsyr2k("L", "N", Size(n - rest), Size(width), &minus_one, &a(rest, j), leading(a),
+                      &w(width, 0), Size(n), &plus_one, &a(rest, rest), leading(a));
+    for (Index i = j; i < rest; ++i) diagonal[i] = a(i, i);
+    check_interrupt();
+  }
   check(with_workspace([&](double* work, const int* lwork, int* status) {
-          routines().dsytrd("L", Size(n), a.data, leading(a), diagonal, off_diagonal, tau.data(),
-                            work, lwork, status);
+          routines().dsytrd("L", Size(n - j), &a(j, j), leading(a), diagonal + j, off_diagonal + j,
+                            &tau[j], work, lwork, status);
         }),
         "dsytrd");
-  // LAPACK's reflection is I − τ·v·vᵀ, and it does not store v's leading 1.
-  for (Index j = 0; j < n; ++j) {
-    const double root = std::sqrt(tau[j]);
-    for (Index i = 0; i < n; ++i) a(i, j) = i <= j ? 0 : i == j + 1 ? root : root * a(i, j);
-  }
+  normalize_reflections(a, tau);
 }
 
 Eigenpairs tridiagonal_eigenpairs(Vector diagonal, Vector off_diagonal, Index count) {
@@ -141,54 +188,136 @@ Svd svd(View<const double> a) {
   return result;
 }
 
+void bidiagonalize(View<double> a, double* diagonal, double* off_diagonal) {
+  constexpr Index width = 16;
+  const Index n = a.rows;
+  Vector tau_q(n), tau_p(n);
+  Matrix<double> x(n, width), y(n, width);
+  for_each_panel(n, width, [&](Range panel) {
+    // The panel's reflections V and U change the rest of the matrix by −V·Yᵀ − X·Uᵀ.
+    const Index j = panel.begin, end = panel.end;
+    const Size order(n - j), rest(n - end), columns(panel.size());
+    routines().dlabrd(order, order, columns, &a(j, j), leading(a), diagonal + j, off_diagonal + j,
+                      &tau_q[j], &tau_p[j], &x(0, 0), Size(n), &y(0, 0), Size(n));
+    if (end == n) return;
+    routines().dgemm("N", "T", rest, rest, columns, &minus_one, &a(end, j), leading(a),
+                     &y(width, 0), Size(n), &plus_one, &a(end, end), leading(a));
+    routines().dgemm("N", "N", rest, rest, columns, &minus_one, &x(width, 0), Size(n), &a(j, end),
+                     leading(a), &plus_one, &a(end, end), leading(a));
+  });
+  mirror_lower_triangle(a.transposed());  // LAPACK keeps P's reflections in the rows.
+  normalize_reflections(a, tau_p);
+}
+
+std::optional<Svd> bidiagonal_svd(Vector diagonal, Vector off_diagonal) {
+  const Index n = std::ssize(diagonal);
+  Svd result{Matrix<double>(n, n), std::move(diagonal), Matrix<double>(n, n)};
+  Matrix<double> work(n, 3 * n + 4);
+  std::vector<int> iwork(8 * n);
+  int info = 0;
+  routines().dbdsdc("U", "I", Size(n), result.values.data(), off_diagonal.data(), &result.u(0, 0),
+                    Size(n), &result.vt(0, 0), Size(n), nullptr, nullptr, &work(0, 0), iwork.data(),
+                    &info);
+  if (info != 0) return {};
+  return result;
+}
+
 Vector householder_q(View<double> a) {
-  const Size m(a.rows), n(a.cols);
-  Vector tau(a.cols), diagonal(a.cols), signs(a.cols);
-  check(with_workspace([&](double* work, const int* lwork, int* status) {
-          routines().dgeqrf(m, n, a.data, leading(a), tau.data(), work, lwork, status);
-        }),
-        "dgeqrf");
-  for (Index j = 0; j < a.cols; ++j) {
+  const Index m = a.rows, n = a.cols, width = panel_width(4.0 * m * n * n, n, 64);
+  Vector tau(n), diagonal(n), signs(n);
+  std::vector<Range> panels;
+  for_each_panel(n, width, [&](Range panel) {
+    const View<double> v = a.block({panel.begin, m}, panel);
+    check(with_workspace([&](double* work, const int* lwork, int* status) {
+            routines().dgeqrf(Size(v.rows), Size(v.cols), v.data, leading(a), &tau[panel.begin],
+                              work, lwork, status);
+          }),
+          "dgeqrf");
+    apply_q("T", v, &tau[panel.begin], a.block({panel.begin, m}, {panel.end, n}));
+    panels.insert(panels.begin(), panel);
+  });
+  for (Index j = 0; j < n; ++j) {
     diagonal[j] = std::abs(a(j, j));
     signs[j] = a(j, j) < 0 ? -1 : 1;
   }
-  check(with_workspace([&](double* work, const int* lwork, int* status) {
-          routines().dorgqr(m, n, n, a.data, leading(a), tau.data(), work, lwork, status);
-        }),
-        "dorgqr");
+  for (const Range panel : panels) {  // Q is built from its last panel to its first.
+    const View<double> v = a.block({panel.begin, m}, panel);
+    apply_q("N", v, &tau[panel.begin], a.block({panel.begin, m}, {panel.end, n}));
+    check(with_workspace([&](double* work, const int* lwork, int* status) {
+            routines().dorgqr(Size(v.rows), Size(v.cols), Size(v.cols), v.data, leading(a),
+                              &tau[panel.begin], work, lwork, status);
+          }),
+          "dorgqr");
+    set_zero(a.block({0, panel.begin}, panel));
+    check_interrupt_after(4.0 * m * n * v.cols);
+  }
   scale_columns(a, signs);
   return diagonal;
 }
 
 bool cholesky(View<double> a) {
+  const Index n = a.rows;
   int info = 0;
-  routines().dpotrf("U", Size(a.rows), a.data, leading(a), &info);
+  for_each_panel(n, panel_width(1.0 * n * n * n, n, 256), [&](Range panel) {
+    if (info != 0) return;
+    const Index j = panel.begin, end = panel.end;
+    const Size width(panel.size()), rest(n - end);
+    routines().dpotrf("U", width, &a(j, j), leading(a), &info);
+    if (info != 0 || end == n) return;
+    // R₁₂ = R₁₁⁻ᵀ·A₁₂, which leaves A₂₂ − R₁₂ᵀ·R₁₂ to factor.
+    routines().dtrsm("L", "U", "T", "N", width, rest, &plus_one, &a(j, j), leading(a), &a(j, end),
+                     leading(a));
+    routines().dsyrk("U", "T", rest, width, &minus_one, &a(j, end), leading(a), &plus_one,
+                     &a(end, end), leading(a));
+  });
   check(std::min(info, 0), "dpotrf");
-  for (Index j = 0; j < a.cols; ++j) set_zero(a.block({j + 1, a.rows}, {j, j + 1}));
+  for (Index j = 0; j < n; ++j) set_zero(a.block({j + 1, n}, {j, j + 1}));
   return info == 0;
 }
 
 void invert_triangle(View<double> r) {
-  int info = 0;
-  routines().dtrtri("U", "N", Size(r.rows), r.data, leading(r), &info);
-  check(info, "dtrtri");
+  const Index n = r.rows;
+  for_each_panel(n, panel_width(1.0 * n * n * n, n, 256), [&](Range panel) {
+    const Index j = panel.begin;
+    const Size width(panel.size());
+    if (j >
+        0) {  // The inverse has −R₁₁⁻¹·R₁₂·R₂₂⁻¹ above the panel, and R₁₁⁻¹ is already in place.
+      routines().dtrmm("L", "U", "N", "N", Size(j), width, &plus_one, r.data, leading(r), &r(0, j),
+                       leading(r));
+      routines().dtrsm("R", "U", "N", "N", Size(j), width, &minus_one, &r(j, j), leading(r),
+                       &r(0, j), leading(r));
+    }
+    int info = 0;
+    routines().dtrtri("U", "N", width, &r(j, j), leading(r), &info);
+    check(info, "dtrtri");
+  });
 }
 
 void solve_by_cholesky(View<const double> r, View<double> b) {
-  int info = 0;
-  routines().dpotrs("U", Size(r.rows), Size(b.cols), r.data, leading(r), b.data, leading(b), &info);
-  check(info, "dpotrs");
+  const Index n = r.rows;
+  for_each_panel(b.cols, panel_width(2.0 * n * n * b.cols, b.cols, 256), [&](Range panel) {
+    int info = 0;
+    routines().dpotrs("U", Size(n), Size(panel.size()), r.data, leading(r), &b(0, panel.begin),
+                      leading(b), &info);
+    check(info, "dpotrs");
+  });
 }
 
 void absorb_rows(View<double> r, View<double> rows, bool rows_are_triangular) {
   const Index n = r.rows;
-  const Index panel = std::min(n, std::clamp<Index>(n / 24, 4, 32));
-  Matrix<double> reflectors(panel, n), work(panel, n);
-  int info = 0;
-  routines().dtpqrt(Size(rows.rows), Size(n), Size(rows_are_triangular ? n : 0), Size(panel),
-                    r.data, leading(r), rows.data, leading(rows), reflectors.view().data,
-                    Size(panel), work.view().data, &info);
-  check(info, "dtpqrt");
+  const Index block = std::min(n, std::clamp<Index>(n / 24, 4, 32));
+  const double cost = 4.0 * rows.rows * n * n;
+  Matrix<double> reflectors(block, n), work(block, n);
+  for_each_panel(rows.rows, panel_width(cost, rows.rows, 256), [&](Range panel) {
+    // Triangular rows are 0 to the left of the panel, so that part of R stays as it is.
+    const Index j = rows_are_triangular ? panel.begin : 0;
+    int info = 0;
+    routines().dtpqrt(Size(panel.size()), Size(n - j), Size(rows_are_triangular ? panel.size() : 0),
+                      Size(std::min(block, n - j)), &r(j, j), leading(r), &rows(panel.begin, j),
+                      leading(rows), reflectors.view().data, Size(block), work.view().data, &info);
+    check(info, "dtpqrt");
+  });
+  check_interrupt_after(cost);
 }
 
 }  // namespace loadstone::lapack

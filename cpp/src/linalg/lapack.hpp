@@ -1,6 +1,10 @@
 // Typed calls into the LAPACK table. They narrow sizes with a check, hide workspace queries, and
 // turn `info` codes into exceptions. Matrices are column-major unless a call says otherwise.
+// A long factorisation goes by panels, as it does within LAPACK, and can be interrupted between
+// them.
 #pragma once
+
+#include <optional>
 
 #include "linalg/eigenpairs.hpp"
 #include "loadstone/matrix.hpp"
@@ -33,6 +37,13 @@ struct Svd {
 
 /// A must be square.
 Svd svd(View<const double> a);
+
+/// Reduces a square matrix to the upper bidiagonal QᵀAP. Column j becomes the u of P's reflection
+/// I − u·uᵀ.
+void bidiagonalize(View<double> a, double* diagonal, double* off_diagonal);
+
+/// Decomposes an upper bidiagonal matrix by divide and conquer, or returns nothing if that fails.
+std::optional<Svd> bidiagonal_svd(Vector diagonal, Vector off_diagonal);
 
 /// Replaces A by the Q of A = QR, and returns R's diagonal, which is not negative.
 Vector householder_q(View<double> a);

@@ -2,6 +2,8 @@
 
 #include <stdexcept>
 
+#include "parallel/parallel_for.hpp"
+
 namespace loadstone::lapack {
 namespace {
 
@@ -13,7 +15,9 @@ void* look_up(const RoutineFinder& find, const std::string& name) {
 // ilaver writes three integers. If they are 64 bits wide, it overwrites what follows an int.
 bool has_32_bit_integers(const Routines& table) {
   alignas(8) int version[6] = {-1, -1, -1, -1, -1, -1};
-  table.ilaver(&version[0], &version[2], &version[4]);
+  // A call through the table would ask for the table, which is not yet installed.
+  reinterpret_cast<void (*)(int*, int*, int*)>(table.ilaver.address)(&version[0], &version[2],
+                                                                     &version[4]);
   return version[1] == -1;
 }
 
@@ -26,7 +30,8 @@ Routines find_routines(const RoutineFinder& find, ThreadControl threads) {
 #undef LOOK_UP
   if (!has_32_bit_integers(table))
     throw std::runtime_error("LAPACK has 64-bit integers, and loadstone needs 32-bit ones");
-  table.threads = threads;
+  table.threads = std::move(threads);
+  host_thread_limit = host_blas_limit;
   prepare_for_forks();
   return table;
 }

@@ -8,13 +8,15 @@
 #include <type_traits>
 #include <utility>
 
+#include "linalg/blas_control.hpp"
 #include "linalg/blas_threads.hpp"
 
 // clang-format off
 /// Applies a macro to the name of every routine in the table.
 #define LOADSTONE_FOR_EACH_ROUTINE(X)                                         \
   X(dgemm) X(sgemm) X(dsyrk) X(ssyrk) X(dsytrd) X(dstedc) X(dgesdd) X(dgesvd) \
-  X(dgeqrf) X(dorgqr) X(dpotrf) X(dpotrs) X(dtrtri) X(dtpqrt) X(ilaver)
+  X(dgeqrf) X(dorgqr) X(dpotrf) X(dpotrs) X(dtrtri) X(dtpqrt) X(ilaver)       \
+  X(dsyr2k) X(dtrsm) X(dtrmm) X(dlatrd) X(dlabrd) X(dbdsdc) X(dormqr)
 // clang-format on
 
 namespace loadstone::lapack {
@@ -40,12 +42,6 @@ struct Routine<void(Arguments...)> {
     using Fortran = void (*)(Arguments..., decltype(flag)...);
     reinterpret_cast<Fortran>(address)(arguments..., (static_cast<void>(flag), std::size_t{1})...);
   }
-};
-
-/// These get and set BLAS's process-wide thread limit. Both are null if it has none.
-struct ThreadControl {
-  int (*get)() = nullptr;
-  void (*set)(int) = nullptr;
 };
 
 struct Routines {
@@ -88,6 +84,24 @@ struct Routines {
   Routine<void(Int m, Int n, Int l, Int nb, double* a, Int lda, double* b, Int ldb, double* t,
                Int ldt, double* work, int* info)>
       dtpqrt;
+  using Triangular = Routine<void(Flag side, Flag uplo, Flag trans, Flag diag, Int m, Int n,
+                                  Real alpha, Real a, Int lda, double* b, Int ldb)>;
+  Triangular dtrsm, dtrmm;
+  Routine<void(Flag uplo, Flag trans, Int n, Int k, Real alpha, Real a, Int lda, Real b, Int ldb,
+               Real beta, double* c, Int ldc)>
+      dsyr2k;
+  Routine<void(Flag uplo, Int n, Int nb, double* a, Int lda, double* e, double* tau, double* w,
+               Int ldw)>
+      dlatrd;
+  Routine<void(Int m, Int n, Int nb, double* a, Int lda, double* d, double* e, double* tauq,
+               double* taup, double* x, Int ldx, double* y, Int ldy)>
+      dlabrd;
+  Routine<void(Flag uplo, Flag compq, Int n, double* d, double* e, double* u, Int ldu, double* vt,
+               Int ldvt, double* q, int* iq, double* work, int* iwork, int* info)>
+      dbdsdc;
+  Routine<void(Flag side, Flag trans, Int m, Int n, Int k, double* a, Int lda, Real tau, double* c,
+               Int ldc, double* work, Int lwork, int* info)>
+      dormqr;
   Routine<void(int* major, int* minor, int* patch)> ilaver;
 
   ThreadControl threads;

@@ -17,6 +17,9 @@ namespace {
 
 constexpr double epsilon = std::numeric_limits<double>::epsilon();
 
+/// Eigenvalues are found this many at a time, with a check for interrupts in between.
+constexpr Index ranks_per_check = 192;
+
 kernels::Bands bands_of(const Tridiagonal& t) {
   const Vector &d = t.diagonal, &e = t.off_diagonal;
   double bound = 0;  // Gershgorin's theorem bounds the norm.
@@ -57,7 +60,11 @@ bool orthogonalize_neighbours(Eigenpairs& pairs, const Vector& residuals) {
 }  // namespace
 
 void largest_eigenvalues(const Tridiagonal& t, int bits, Vector& values) {
-  kernels::active().bisect(bands_of(t), {0, std::ssize(values)}, bits, values.data());
+  const kernels::Bands bands = bands_of(t);
+  for_each_piece({0, std::ssize(values)}, ranks_per_check, [&](Range ranks) {
+    kernels::active().bisect(bands, ranks, bits, values.data());
+    check_interrupt_after(700.0 * t.order() * ranks.size());
+  });
 }
 
 Eigenpairs largest_eigenpairs(const Tridiagonal& t, Index count, int threads) {
@@ -66,12 +73,14 @@ Eigenpairs largest_eigenpairs(const Tridiagonal& t, Index count, int threads) {
   Vector bisected(count), residuals(count);
   const int workers = workers_for(700.0 * t.order() * count, count / 8, threads);
   parallel_for(workers, [&](int worker) {
-    const Range ranks = share(count, worker, workers);
     Matrix<double> work(16, t.order());
-    kernels::active().bisect(bands, ranks, std::numeric_limits<double>::digits, bisected.data());
-    std::copy_n(&bisected[ranks.begin], ranks.size(), &pairs.values[ranks.begin]);
-    kernels::active().eigenvectors(bands, ranks, pairs.values.data(), pairs.vectors.view(),
-                                   residuals.data(), work.view().data);
+    for_each_piece(share(count, worker, workers), ranks_per_check, [&](Range ranks) {
+      kernels::active().bisect(bands, ranks, std::numeric_limits<double>::digits, bisected.data());
+      std::copy_n(&bisected[ranks.begin], ranks.size(), &pairs.values[ranks.begin]);
+      kernels::active().eigenvectors(bands, ranks, pairs.values.data(), pairs.vectors.view(),
+                                     residuals.data(), work.view().data);
+      check_interrupt_after(700.0 * t.order() * ranks.size());
+    });
   });
   // From exactly between two tied eigenvalues, the iteration can go to a third.
   const double rounding = 16 * epsilon * bands.norm_bound;

@@ -97,6 +97,7 @@ void Tridiagonalization<T>::reduce_in_cache(View<const T> matrix, int threads) {
     if (team && n - j < rows_per_worker) team.reset(), step.parts = 1;
     team ? team->run_job() : kernel.sweep(step, j, 0);
     std::swap(step.previous, step.current);
+    if (j % 32 == 31) check_interrupt_after(128.0 * (n - j) * (n - j));
   }
 }
 

@@ -3,20 +3,24 @@
 #pragma once
 
 #include <algorithm>
-#include <exception>
-#include <system_error>
+#include <atomic>
+#include <functional>
 #include <thread>
 #include <vector>
 
 #include "loadstone/matrix.hpp"
+#include "parallel/interrupts.hpp"
 
 namespace loadstone {
 
-/// This hook runs before each pass, on whichever thread starts it. A host may set it to a function
-/// that throws to stop the work, as Python does for Ctrl-C.
-inline void (*before_each_pass)() = nullptr;
+/// Returns the number of CPUs that the process's affinity and its CPU quota allow.
+int usable_cpus();
 
-/// Returns `threads`, or if that is 0 the number of CPUs that this process may use.
+/// If set, this returns the limit that the host has put on BLAS's threads.
+inline std::atomic<int (*)()> host_thread_limit = nullptr;
+
+/// Returns `threads`, or if that is 0 the least of `usable_cpus`, OMP_NUM_THREADS and the host's
+/// limit. The variable and the quota are read once.
 int thread_limit(int threads);
 
 /// Returns how many workers pay off for a job, at most `threads` and `parts`. The unit of `work`,
@@ -35,33 +39,16 @@ void for_each_piece(Range range, Index step, Visit&& visit) {
     visit(Range{begin, std::min(begin + step, range.end)});
 }
 
-/// Runs task(0) … task(workers − 1) at once, and rethrows the first exception among them.
-/// Tasks own fixed shares of the work, so a result does not depend on timing.
+void run_on_threads(int workers, const std::function<void(int)>& task);
+
+/// Runs task(0) … task(workers − 1) at once, and rethrows the first exception among them. Any but
+/// an InputError stops the other tasks at their next `check_interrupt`. Tasks own fixed shares of
+/// the work, so a result does not depend on timing.
 template <class Task>
 void parallel_for(int workers, Task&& task) {
-  if (before_each_pass) before_each_pass();
+  check_interrupt();
   if (workers == 1) return task(0);
-  std::vector<std::exception_ptr> errors(workers);
-  const auto run = [&](int worker) {
-    try {
-      task(worker);
-    } catch (...) {
-      errors[worker] = std::current_exception();
-    }
-  };
-  std::vector<std::thread> threads;
-  threads.reserve(workers);
-  for (int worker = 1; worker < workers; ++worker) {
-    try {
-      threads.emplace_back(run, worker);
-    } catch (const std::system_error&) {  // The system has no thread to spare.
-      run(worker);
-    }
-  }
-  run(0);
-  for (std::thread& thread : threads) thread.join();
-  for (const std::exception_ptr& error : errors)
-    if (error) std::rethrow_exception(error);
+  run_on_threads(workers, std::ref(task));
 }
 
 }  // namespace loadstone

@@ -2,8 +2,10 @@
 
 #include <numeric>
 
+#include "data/memory.hpp"
 #include "linalg/lanczos.hpp"
 #include "linalg/lapack.hpp"
+#include "linalg/symmetric_eigen.hpp"
 
 namespace loadstone {
 namespace {
@@ -32,6 +34,7 @@ std::optional<Decomposition> by_lanczos_if_cheap(const PreparedData& data, const
   // leave more of a block to spare, and so converge sooner.
   const double margin = std::min(0.5 + 0.12 * request.count, 1.2);
   if (margin * lanczos_route_least_cost(operand, request) > budget) return {};
+  if (!fits_in_memory(lanczos_bytes(operand.dimension(), request.count))) return {};
   return by_lanczos(operand, request, budget);
 }
 
@@ -69,12 +72,17 @@ Decomposition decompose(const PreparedData& data, const Request& request, Solver
   };
 
   std::optional<Decomposition> result;
-  if (solver == Solver::lanczos)
+  const double gram_bytes = symmetric_eigen_bytes(cloud.dimension(), request.count);
+  // Where the matrix does not fit, Lanczos is the only way to a given number of components.
+  if (solver == Solver::lanczos ||
+      (solver == Solver::automatic && request.target_sum <= 0 && !fits_in_memory(gram_bytes)))
     result = try_lanczos(
         100 * std::max(gram_route_cost(cloud, request), lanczos_route_least_cost(cloud, request)));
-  if (solver == Solver::automatic) result = try_lanczos(gram_route_cost(cloud, request));
+  else if (solver == Solver::automatic)
+    result = try_lanczos(gram_route_cost(cloud, request));
   if (!result && solver != Solver::qr) {
     lapack::require_decomposable(cloud.dimension());
+    require_memory(gram_bytes, ask_for_less, "decomposing a matrix of order ", cloud.dimension());
     result = by_gram_matrix(cloud, request);
     // Lanczos also resolves small eigenvalues, by deflation, and for a few is far cheaper than QR.
     if (!result && solver == Solver::automatic) result = try_lanczos(qr_route_cost(cloud));

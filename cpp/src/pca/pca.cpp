@@ -125,6 +125,12 @@ void finish_distances(const PreparedData& data, Pca& fit) {
     value = std::sqrt(value > negligible ? value : 0) * unit;
 }
 
+void require_result_memory(Index n, Index p, Index k, bool scores, double working_bytes) {
+  require_memory(8.0 * k * (p + (scores ? n : 0.0)) + working_bytes,
+                 "ask for fewer components, or go without scores", k, " components of ", n,
+                 " rows and ", p, " columns");
+}
+
 void require_fit_memory(const Source& source, const PcaOptions& options) {
   const Index n = source.rows(), p = source.cols(), order = std::min(n, p);
   // The number of components that a share of the variance takes is not known yet.
@@ -133,9 +139,7 @@ void require_fit_memory(const Source& source, const PcaOptions& options) {
                                              : order;
   // The working space is that of a full decomposition, or of a Lanczos basis.
   const double working = order * std::min(3.0 * order, 4.0 * k + 200);
-  require_memory(8 * (k * (p + (options.scores ? n : 0.0)) + working),
-                 "ask for fewer components, or go without scores", k, " components of ", n,
-                 " rows and ", p, " columns");
+  require_result_memory(n, p, k, options.scores, 8 * working);
 }
 
 }  // namespace
@@ -164,6 +168,9 @@ Pca pca(const Source& source, const PcaOptions& options) {
       make_request(options, fit, source.cols(), std::min(dof, source.cols()), per_variance);
   request.column_sd = &data.column_sd;
   Decomposition decomposition = decompose(data, request, options.solver);
+  if (options.variance_share > 0)
+    require_result_memory(fit.rows_used, source.cols(), decomposition.pairs.count(), options.scores,
+                          0);
 
   const Index rank = numerical_rank(data, request, decomposition);
   fit.solver = decomposition.solver;

@@ -39,7 +39,7 @@ void describe_columns(View<const double> matrix, const Preparation& preparation,
 Pca pca_of_matrix(View<const double> matrix, Index observations, const PcaOptions& options) {
   const Index p = matrix.rows;
   check_shape(matrix);
-  require_matrices(p, options.components > 0 ? 2 : 3);
+  require_matrices(p, options.components > 0 && options.components < p / 4 ? 2 : 3);
   check_symmetric(matrix);
   if (observations < 0) throw InputError("the number of observations is negative");
   if (options.solver != Solver::automatic && options.solver != Solver::covariance)

@@ -56,6 +56,10 @@ struct Decomposition {
   Matrix<double> gram = {};  ///< A·Aᵀ, if the route has it and `should_keep_gram`
 };
 
+/// This is the remedy for a route that does not fit in memory.
+inline constexpr const char* ask_for_less =
+    "ask for a small number of components, and leave the choice of solver automatic";
+
 inline bool should_keep_gram(Index order) { return order <= 2048; }
 
 std::optional<Decomposition> by_gram_matrix(const Cloud& cloud, const Request& request);

@@ -110,7 +110,18 @@ Matrix<double> bootstrap(const Source& source, const Recipe& original_recipe,
   check_shape(reference);
   if (reference.rows != p || !std::isfinite(inner_product(reference, reference)))
     throw InputError("the data does not have the result's columns");
-  require_memory(16.0 * source.rows() * p, "take fewer rows", "the bootstrap's copies of the data");
+  // The data is copied once, and once more by each thread.
+  const Index replicate_size = p * k + k + k * k + k;
+  const double copy_bytes = 8.0 * source.rows() * p;
+  const double shared_bytes = copy_bytes + 8.0 * replicate_size * (1.0 + draws.count);
+  require_memory(2 * copy_bytes, "take fewer rows", "the bootstrap's copies of the data");
+  require_memory(shared_bytes + copy_bytes, "take fewer iterations or components", draws.count,
+                 " replicates of ", p, " × ", k, " loadings");
+  // A refit checks its own needs. They are at most a few square matrices, and the scores.
+  const double order = std::min(source.rows(), p);
+  const double refit_bytes = 8 * (4 * order * order + 2.0 * source.rows() * k);
+  Draws fitting_draws = draws;
+  fitting_draws.threads = threads_that_fit(draws.threads, shared_bytes, copy_bytes + refit_bytes);
   const SerialBlas serial;
   Preparation preparation{.center = {}, .scale = {}, .missing = original_recipe.missing};
   if (const auto* options = std::get_if<PcaOptions>(&original_recipe.fit))
@@ -124,7 +135,7 @@ Matrix<double> bootstrap(const Source& source, const Recipe& original_recipe,
   if (!data.has_missing) recipe.missing = Missing::error;
   std::visit([](auto& options) { options.threads = 1; }, recipe.fit);
   if (recipe.rotation) recipe.rotation->threads = 1;
-  Matrix<double> replicates(p * k + k + k * k + k, 1 + std::max<Index>(draws.count, 0));
+  Matrix<double> replicates(replicate_size, 1 + std::max<Index>(draws.count, 0));
   write_aligned(refit(DenseSource({cells.view()}), data.weights, recipe), reference,
                 &replicates(0, 0));
   const auto write_errors = [&](View<const double> rows, const Vector& weights, double* out) {
@@ -133,7 +144,7 @@ Matrix<double> bootstrap(const Source& source, const Recipe& original_recipe,
   };
   write_errors(cells.view(), data.weights, &replicates(0, 0));
 
-  for_each_draw(draws, 1e7 + n * p * (300.0 + std::min(n, p)), [&] {
+  for_each_draw(fitting_draws, 1e7 + n * p * (300.0 + std::min(n, p)), [&] {
     return [&, resample = Matrix<double>(n, p), drawn_rows = std::vector<std::uint32_t>(n),
             weights = data.weights](Index draw, Random& random) mutable {
       for (std::uint32_t& row : drawn_rows)
@@ -149,6 +160,8 @@ Matrix<double> bootstrap(const Source& source, const Recipe& original_recipe,
             refit(DenseSource({std::as_const(resample).view()}), weights, recipe);
         if (replicate.converged) write_aligned(replicate, reference, out);
         if (replicate.converged) write_errors(resample.view(), weights, out);
+      } catch (const MemoryRefusal&) {
+        throw;
       } catch (const InputError&) {  // The replicate stays NaN, as when a column became constant.
       }
     };

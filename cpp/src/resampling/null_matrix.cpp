@@ -3,6 +3,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "data/memory.hpp"
 #include "linalg/multiply.hpp"
 #include "loadstone/errors.hpp"
 #include "parallel/parallel_for.hpp"
@@ -200,6 +201,8 @@ void NullMatrix<T>::draw_correlations(Random& random) {
       sample_->draw_normal(random);
     try {
       return copy(sample_->correlations().view(), matrix_.view());
+    } catch (const MemoryRefusal&) {
+      throw;
     } catch (const InputError& error) {  // The real data could be analysed, so this draws again.
       if (attempt == max_attempts)
         throw InputError(std::string("in data drawn at random, ") + error.what(), error.columns());

@@ -95,9 +95,7 @@ ParallelOptions validate_and_limit_threads(ParallelOptions options, const NullIn
       8 * std::min(n, p) * draws.count + (has_missing ? 16 * n * p : 8 * permuted);
   require_memory(shared + per_thread, "take fewer iterations, rows or variables", draws.count,
                  " draws of ", design.rows, " rows and ", design.cols, " variables");
-  if (memory_limit && per_thread >= 1e7)
-    draws.threads = static_cast<int>(std::clamp((memory_limit() / 2 - shared) / per_thread, 1.0,
-                                                1.0 * thread_limit(draws.threads)));
+  draws.threads = threads_that_fit(draws.threads, shared, per_thread);
   return options;
 }
 

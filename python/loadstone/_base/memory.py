@@ -3,23 +3,30 @@
 The core checks its own needs against the same limit. These checks are for arrays made in Python.
 """
 
-from functools import cache
-from pathlib import Path
-
 from loadstone import _core
 from loadstone._base.core import call_core
 
+# BLAS maps buffers as it goes, and ends the process if `ulimit` denies it one.
+_BLAS_RESERVE = 1e8
 
-@cache
-def memory_limit() -> float:
-    """Return the bytes that this machine has, or that its container or `ulimit -v` allows."""
+
+def memory_limit(root: str = "") -> float:
+    """Return the machine's bytes, or what is left of those that a cgroup or `ulimit` allows.
+
+    `root` is the folder that holds the cgroups' proc/ and sys/.
+    """
     import psutil  # This import is slow.
 
-    files = Path("/sys/fs/cgroup/memory.max"), Path("/sys/fs/cgroup/memory/memory.limit_in_bytes")
-    limits = [file.read_text().strip() for file in files if file.is_file()]
+    process = psutil.Process()
+    used = process.memory_info()
+    # The pages of mapped files can be dropped, so they do not count against a cgroup's limit.
+    private = used.rss - getattr(used, "shared", 0)
+    limits = [psutil.virtual_memory().total, _core.cgroup_limits(root).bytes - private]
     if hasattr(psutil, "RLIMIT_AS"):
-        limits.append(str(psutil.Process().rlimit(psutil.RLIMIT_AS)[0]))  # −1 means no limit.
-    return float(min([psutil.virtual_memory().total, *(int(x) for x in limits if x.isdigit())]))
+        for kind, taken in ((psutil.RLIMIT_AS, used.vms), (psutil.RLIMIT_DATA, used.data)):
+            if (allowed := process.rlimit(kind)[0]) != psutil.RLIM_INFINITY:
+                limits.append(allowed - taken - _BLAS_RESERVE)
+    return float(max(min(limits), 0))
 
 
 _core.install_memory_limit(lambda: memory_limit())

@@ -71,7 +71,7 @@ def probability(name: str, value: object) -> float:
 
 
 def check_threads(threads: object) -> int:
-    """Check `threads`. To the core, 0 means all the CPUs that this process may use."""
+    """Check `threads`. To the core, 0 means as many as the limits on this process allow."""
     return 0 if threads is None else min(whole_number("threads", threads, 1), 4096)
 
 

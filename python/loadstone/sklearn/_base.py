@@ -9,6 +9,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from loadstone import _core
 from loadstone._base import Floats, InputError
+from loadstone._base.options import check_threads
 from loadstone._base.tables import numbered
 from loadstone._data import Observations, read_rows
 from loadstone._data.preprocessor import Preprocessor, centering
@@ -25,6 +26,7 @@ class LatentModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
     components_: NDArray[Any]
     mean_: NDArray[Any]
     _cache: ProjectionCache
+    threads: int | None = None
 
     def _weights(self) -> Floats:
         """Return the p × k matrix that turns centred rows into scores."""
@@ -47,8 +49,9 @@ class LatentModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
     def score_samples(self, X: Any) -> Floats:
         """Return each row's log-likelihood under the model."""
         cells, precision = new_rows(self, X)
+        threads = check_threads(self.threads)
         try:
-            densities = self._gaussian().log_densities(read_rows(Observations(cells)))
+            densities = self._gaussian().log_densities(read_rows(Observations(cells)), threads)
         except InputError:
             require_finite(self, cells)
             raise
@@ -85,9 +88,9 @@ class LatentModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
         try:
             scores: Any = scoring.score_fast(cells, None)
             if scores is None and self._allows_float32(cells, precision):
-                scores = scoring.in_float32(cells)
+                scores = scoring.in_float32(cells, check_threads(self.threads))
             if scores is None:
-                scores = scoring(cells, None, 0)
+                scores = scoring(cells, None, check_threads(self.threads))
         except InputError:
             require_finite(self, cells)
             raise

@@ -38,6 +38,9 @@ class FactorAnalysis(LatentModel):
         As for `loadstone.rotate`, such as {"normalize": True}.
     random_state : int, RandomState or None, default 0
         For the rotation's random starts.
+    threads : int, optional
+        The most threads to use. By default, the CPUs that this process may use, within
+        `OMP_NUM_THREADS` and `threadpoolctl.threadpool_limits`.
     tol, copy, max_iter, noise_variance_init, svd_method, iterated_power
         Checked as in scikit-learn. They do not change the answer.
 
@@ -73,6 +76,7 @@ class FactorAnalysis(LatentModel):
         random_state: int | np.random.RandomState | None = 0,
         extraction: Literal["ml", "minres", "principal_axis"] = "ml",
         rotation_options: Mapping[str, Any] | None = None,
+        threads: int | None = None,
     ) -> None:
         self.n_components = n_components
         self.tol = tol
@@ -85,6 +89,7 @@ class FactorAnalysis(LatentModel):
         self.random_state = random_state
         self.extraction = extraction
         self.rotation_options = rotation_options
+        self.threads = threads
 
     def fit(self, X: Any, y: object = None) -> Self:
         """Fit dense rows of shape (n, p). `y` is ignored."""
@@ -127,7 +132,8 @@ class FactorAnalysis(LatentModel):
             raise InputError(f"rotation_options must be a dict, not {self.rotation_options!r}")
 
     def _rotation_plan(self, shape: tuple[int, int], seed: int) -> RotationPlan | None:
-        defaults = {"seed": seed, "normalize": False if self.rotation in _IN_DATA_UNITS else None}
+        normalize = False if self.rotation in _IN_DATA_UNITS else None
+        defaults = {"seed": seed, "threads": self.threads, "normalize": normalize}
         options = {**defaults, **(self.rotation_options or {})}
         return plan_rotation(self.rotation, options, shape, None, None, "factors")
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from loadstone import _core
 from loadstone._base import Floats, InputError
+from loadstone._base.options import check_threads
 from loadstone._core import Extraction
 from loadstone._data import Observations, Preprocessor, Rows, read_rows
 from loadstone._factor.extraction import fit_factors
@@ -37,14 +38,16 @@ def extract_factors(
     estimator: Any, cells: Any, count: int, extraction: Extraction, seed: int
 ) -> Factors:
     """Extract at most `count` factors. Constant columns have no part in them."""
-    n, p = cells.shape
+    (n, p), threads = cells.shape, check_threads(estimator.threads)
     max_k = min(n, p) - 1  # This many factors reproduce any correlation matrix.
     if (k := min(count, max_k)) < 1:
         require_finite(estimator, cells)
         return _fit_null_model(np.asarray(cells, float))
     try:
         rows = read_rows(Observations(cells))
-        return _fit_saturated(rows, seed) if k == max_k else _extract(rows, k, extraction, seed)
+        if k == max_k:
+            return _fit_saturated(rows, seed, threads)
+        return _extract(rows, k, extraction, seed, threads)
     except InputError:
         require_finite(estimator, cells)
         mean, constant = find_constants(cells)
@@ -59,10 +62,10 @@ def extract_factors(
     return Factors(mean, sd, loadings, noise, subset.log_likelihood + constants, subset.converged)
 
 
-def _extract(rows: Rows, k: int, extraction: Extraction, seed: int) -> Factors:
+def _extract(rows: Rows, k: int, extraction: Extraction, seed: int, threads: int) -> Factors:
     n = rows.n_rows
     floor = _MIN_UNIQUENESS if extraction is Extraction.ml else _core.LEAST_UNIQUENESS
-    factors = _core.FactorOptions(k, extraction, seed=seed, uniqueness_floor=floor)
+    factors = _core.FactorOptions(k, extraction, seed=seed, threads=threads, uniqueness_floor=floor)
     options = _core.SolutionOptions(factors, scores=None, missing=_core.Missing.error)
     fit = fit_factors(rows, options, with_test=False)[0]._unrotated
     center, multiplier, offset, _ = Preprocessor.required(fit.preprocessor).standardization
@@ -75,7 +78,7 @@ def _extract(rows: Rows, k: int, extraction: Extraction, seed: int) -> Factors:
     noise = uniquenesses * sd**2
     model = Gaussian.from_factors(mean, loadings * sd[:, np.newaxis], noise)
     if fit.matrix is None:
-        projected = model.project(rows)[0].mean(axis=0)
+        projected = model.project(rows, threads)[0].mean(axis=0)
     else:  # The correlations save a pass over the rows.
         weights = model.axes / np.sqrt(uniquenesses)[:, np.newaxis]
         projected = np.einsum("ij,ij->j", weights, _core.product(fit.matrix, weights))
@@ -83,13 +86,13 @@ def _extract(rows: Rows, k: int, extraction: Extraction, seed: int) -> Factors:
     return Factors(mean, sd, loadings, noise, likelihood, fit.converged)
 
 
-def _fit_saturated(rows: Rows, seed: int) -> Factors:
+def _fit_saturated(rows: Rows, seed: int, threads: int) -> Factors:
     """Of the many models that fit exactly, take the one with equal uniquenesses, which is a PCA.
 
     With ψ the least eigenvalue of R = VΛVᵀ, the loadings V·√(Λ − ψ) give R = AAᵀ + ψI.
     """
     n, p = rows.n_rows, rows.n_columns
-    fit = fit_pca(rows, _core.PcaOptions(scores=False, seed=seed))[0].fit
+    fit = fit_pca(rows, _core.PcaOptions(scores=False, seed=seed, threads=threads))[0].fit
     if fit.constant_columns is not None:
         raise InputError("there are no correlations, because some columns are constant")
     eigenvalues = np.pad(fit.eigenvalues, (0, p - len(fit.eigenvalues)))

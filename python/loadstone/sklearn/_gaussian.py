@@ -39,19 +39,20 @@ class Gaussian(NamedTuple):
         noise = 1 / self.noise if self._other_dimensions else 0
         return self._matrix(1 / self.variances, noise, 1 / self.scale)
 
-    def log_densities(self, rows: Rows) -> Floats:
+    def log_densities(self, rows: Rows, threads: int) -> Floats:
         """Return each row's log-density, which is −∞ if the distribution is singular."""
-        projected, squares = self.project(rows)
+        projected, squares = self.project(rows, threads)
         if self._is_singular:
             return np.full(rows.n_rows, -np.inf)
         return self.log_density(projected, squares)
 
-    def project(self, rows: Rows) -> tuple[Floats, Floats]:
+    def project(self, rows: Rows, threads: int) -> tuple[Floats, Floats]:
         """Return the scaled rows' squared coordinates and squared lengths, from one pass."""
         p, k = self.axes.shape
         preprocessor = Preprocessor(centering(self.mean)).scaled(self.scale)
         squares = np.empty((rows.n_rows, 1))
-        scores = preprocessor.scores(rows, self.axes if k else np.zeros((p, 1)), 0, squares)[:, :k]
+        axes = self.axes if k else np.zeros((p, 1))
+        scores = preprocessor.scores(rows, axes, threads, squares)[:, :k]
         return np.square(scores, out=scores), squares[:, 0]
 
     def log_density(self, projected: Floats, squares: Floats) -> Floats:

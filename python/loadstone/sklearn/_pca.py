@@ -38,6 +38,9 @@ class PCA(LatentModel):
         where scikit-learn would run ARPACK.
     whiten : bool, default False
         Give the scores a variance of 1.
+    threads : int, optional
+        The most threads to use. By default, the CPUs that this process may use, within
+        `OMP_NUM_THREADS` and `threadpoolctl.threadpool_limits`.
     copy, svd_solver, tol, iterated_power, n_oversamples, power_iteration_normalizer, random_state
         Checked as in scikit-learn. The answer is always exact, and the data never changed.
 
@@ -68,6 +71,7 @@ class PCA(LatentModel):
         n_oversamples: int = 10,
         power_iteration_normalizer: str = "auto",
         random_state: int | np.random.RandomState | None = None,
+        threads: int | None = None,
     ) -> None:
         self.n_components = n_components
         self.copy = copy
@@ -78,6 +82,7 @@ class PCA(LatentModel):
         self.n_oversamples = n_oversamples
         self.power_iteration_normalizer = power_iteration_normalizer
         self.random_state = random_state
+        self.threads = threads
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

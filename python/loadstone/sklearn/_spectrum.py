@@ -6,6 +6,7 @@ import numpy as np
 
 from loadstone import _core
 from loadstone._base import Floats, InputError
+from loadstone._base.options import check_threads
 from loadstone._data import Observations, read_rows
 from loadstone._pca.decomposition import fit_pca
 from loadstone.sklearn._validation import find_constants, require_finite
@@ -31,7 +32,12 @@ def fit_spectrum(
     n, p = cells.shape
     count, share = (0, wanted) if isinstance(wanted, float) else (wanted, 0.0)
     options = _core.PcaOptions(
-        _UNSCALED, components=min(count, n - 1), variance_share=share, scores=scores, seed=seed
+        _UNSCALED,
+        components=min(count, n - 1),
+        variance_share=share,
+        scores=scores,
+        seed=seed,
+        threads=check_threads(estimator.threads),
     )
     try:
         fit = fit_pca(read_rows(Observations(cells)), options)[0].fit
