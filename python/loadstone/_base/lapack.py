@@ -9,7 +9,7 @@ from loadstone import _core
 
 def _address(library: ctypes.CDLL, name: str) -> int:
     """Return the address of a symbol in the library or in one that it links, or 0."""
-    return ctypes.cast(getattr(library, name, None), ctypes.c_void_p).value or 0
+    return ctypes.cast(getattr(library, name, 0), ctypes.c_void_p).value or 0
 
 
 def install() -> None:
