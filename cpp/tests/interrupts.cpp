@@ -111,7 +111,7 @@ TEST_CASE_FIXTURE(ShortCalls, "a factorisation stops between its panels") {
       [&] { lapack::bidiagonalize(a.view(), diagonal.data(), off_diagonal.data()); },
       [&] { lapack::householder_q(a.view()); }};
   for (const auto& factorise : factorisations) {
-    const InterruptAt interrupt(1);
+    const InterruptAt interrupt(2);
     CHECK_THROWS_AS(factorise(), CtrlC);
   }
 }

@@ -6,9 +6,12 @@ import subprocess
 import sys
 from math import inf
 
+import numpy as np
 import psutil
 import pytest
+import scipy.sparse
 
+import loadstone as ls
 from loadstone import _core
 from loadstone._base.memory import memory_limit
 
@@ -140,3 +143,12 @@ def test_ulimit(kind, field):
     assert sizes == ["1.2", "2.7", "1.2", "1.2", "1.6"]
     assert fitting == "2"
     assert unforeseen.startswith("MemoryError the process ran out of memory for a matrix of 1,15")
+
+
+def test_lanczos_goes_on_where_the_covariance_matrix_does_not_fit(monkeypatch):
+    # Diagonal data has the squares as eigenvalues. Their small gaps make Lanczos slow.
+    x = scipy.sparse.diags(np.linspace(2, 1, 6000)).tocsr()
+    monkeypatch.setattr("loadstone._base.memory.memory_limit", lambda: 2.5e8)
+    fit = ls.pca(x, 20, center=False, scale=False)
+    expected = x.diagonal()[:20] ** 2
+    np.testing.assert_allclose(fit.eigenvalues / fit.eigenvalues.iloc[0], expected / 4, rtol=1e-9)

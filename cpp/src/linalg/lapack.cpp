@@ -66,7 +66,7 @@ Index panel_width(double work, Index size, Index width) {
 template <class Visit>
 void for_each_panel(Index size, Index width, Visit visit) {
   for_each_piece({0, size}, width, [&](Range panel) {
-    if (panel.begin > 0) check_interrupt();
+    if (width < size) check_interrupt();
     visit(panel);
   });
 }
