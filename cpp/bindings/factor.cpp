@@ -2,6 +2,7 @@
 #include "factor/definiteness.hpp"
 #include "factor/score_weights.hpp"
 #include "linalg/blas_threads.hpp"
+#include "linalg/inverse.hpp"
 #include "linalg/multiply.hpp"
 #include "options.hpp"
 
@@ -71,6 +72,7 @@ void bind_factor(py::module_& module) {
              without_gil());
   module.def("check_definiteness", &definiteness, "matrix"_a, "threads"_a, without_gil());
   // NumPy's own product would leave its BLAS threads spinning, in the way of the next fit's.
+  module.def("inverse_from_cholesky", &inverse_from_cholesky, "root"_a, "threads"_a, without_gil());
   module.def("product", &product, "a"_a, "b"_a, without_gil());
   module.attr("LEAST_UNIQUENESS") = least_uniqueness;
 }

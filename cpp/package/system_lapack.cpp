@@ -1,6 +1,4 @@
 // The C++ package's table of routines, from the LAPACK that the program links.
-#include <utility>
-
 #include "linalg/lapack_routines.hpp"
 
 #if __has_include(<dlfcn.h>)
@@ -24,16 +22,11 @@ void* linked_routine(const std::string& routine) {
 /// The functions are looked up at run time, because a system can put any BLAS behind libblas.so.
 ThreadControl thread_control() {
 #if __has_include(<dlfcn.h>)
-  for (const auto& [get, set] :
-       {std::pair{"flexiblas_get_num_threads", "flexiblas_set_num_threads"},
-        {"openblas_get_num_threads", "openblas_set_num_threads"},
-        {"MKL_Get_Max_Threads", "MKL_Set_Num_Threads"}}) {
-    const ThreadControl control{reinterpret_cast<int (*)()>(dlsym(RTLD_DEFAULT, get)),
-                                reinterpret_cast<void (*)(int)>(dlsym(RTLD_DEFAULT, set))};
-    if (control.get && control.set) return control;
-  }
-#endif
+  return find_thread_control(
+      [](const std::string& name) { return dlsym(RTLD_DEFAULT, name.c_str()); });
+#else
   return {};
+#endif
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include "linalg/lapack_routines.hpp"
 
+#include <limits>
 #include <stdexcept>
 
 #include "parallel/parallel_for.hpp"
@@ -31,7 +32,13 @@ Routines find_routines(const RoutineFinder& find, ThreadControl threads) {
   if (!has_32_bit_integers(table))
     throw std::runtime_error("LAPACK has 64-bit integers, and loadstone needs 32-bit ones");
   table.threads = std::move(threads);
-  host_thread_limit = host_blas_limit;
+  // A BLAS that is serial from the start leaves the cores to our workers. One that the host limits
+  // later, as threadpoolctl does, speaks for them too.
+  static const int at_start = table.threads.get ? table.threads.get() : 0;
+  host_thread_limit = [] {
+    const int limit = host_blas_limit();
+    return limit < at_start ? limit : std::numeric_limits<int>::max();
+  };
   prepare_for_forks();
   return table;
 }

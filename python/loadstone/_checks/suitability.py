@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
-from scipy.linalg import cho_solve
 
 from loadstone import _core
 from loadstone._base import Floats, InputError, Series, call_core, name_columns
@@ -68,7 +67,7 @@ def kmo(
     matrix, n_threads = read_correlations(data, correlation, missing, threads)
     matrix = _as_if_complete(matrix, n_threads)
     root = _cholesky(matrix, n_threads)
-    inverse = cho_solve((root, False), np.eye(len(root)), overwrite_b=True)
+    inverse = call_core(_core.inverse_from_cholesky, root, n_threads)
     sd = np.sqrt(inverse.diagonal())
     inverse /= np.outer(sd, sd)  # These are the partial correlations, up to sign.
     plain, partial = (_off_diagonal_squares(r) for r in (matrix.values, inverse))

@@ -58,11 +58,12 @@ class Scoring:
         answer = new_rows.wrap(scores, self.labels)
         return out if out is not None and isinstance(answer, np.ndarray) else answer
 
-    def in_float32(self, new: Any) -> NDArray[np.float32] | None:
+    def in_float32(self, new: Any, threads: int = 0) -> NDArray[np.float32] | None:
         """Score dense rows in float32 throughout, or return None if a value is not finite."""
         new_rows = self.preprocessor.read(new)
         scores: Any = new_rows.output_array(len(self.labels), None, np.float32)
-        return scores if call_core(self._scorer.score_in_float, new_rows.rows, scores, 0) else None
+        is_finite = call_core(self._scorer.score_in_float, new_rows.rows, scores, threads)
+        return scores if is_finite else None
 
     def lazy_frame(self, rows: LazyRows) -> pd.DataFrame:
         """Return the scores of a fit's own rows, as a lazy data frame."""
