@@ -4,15 +4,17 @@ import bz2
 import gzip
 import lzma
 import re
+from functools import partial
 
 import numpy as np
 import pandas as pd
 import pytest
 
 import loadstone as ls
+from loadstone._base.messages import spell
 from loadstone._cli.arguments import parse
 from loadstone._cli.data import read_data
-from loadstone._readers.files import read_table
+from loadstone._cli.flags import as_flag
 
 ARRESTS = ls.datasets.usarrests().rename_axis(None).assign(Assault=lambda d: d.Assault * 10)
 CLEAN = ARRESTS.to_csv(lineterminator="\n")
@@ -34,7 +36,10 @@ def read(tmp_path):
         else:
             path.write_bytes(content if isinstance(content, bytes) else content.encode())
         options = parse(["pca", str(path), *options])
-        return read_data(read_table(options), options)
+        try:
+            return read_data(options)
+        except ls.InputError as error:
+            raise ls.InputError(spell(error.args[0], partial(as_flag, options=options))) from None
 
     return read
 
@@ -66,6 +71,8 @@ SAME = {
     "German thousands": re.sub(r";(\d)(\d{3});", r";\1.\2;", GERMAN),
     "currency": ARRESTS.assign(Assault=ARRESTS.Assault.map("${:,}".format)).to_csv(),
     "totals": CLEAN + f"Total,{TOTALS}\n",
+    "unnamed totals": CLEAN + f"US,{TOTALS}\n",
+    "means": CLEAN + "Mean,7.8,1708,66,21\n",
     "notes": CLEAN + "\nSource: FBI, 1975\nRates per 100000\n",
 }
 
@@ -79,8 +86,7 @@ SETTLED = {
     "encoding": (("État" + CLEAN).encode("cp1252"), "--encoding cp1252", "not utf-8 text"),
     "UTF-16": (CLEAN.encode("utf-16"), "--encoding utf-16", "not utf-8 text"),
     "units": (lines(HEADER, ",n,n,%,n", *LINES), "--skip-rows 2", "line 2, column 'Murder': 'n'"),
-    "unnamed totals": (CLEAN + f"US,{TOTALS}\n", "--skip-rows 52", "line 52 seems to sum up"),
-    "means": (CLEAN + "Mean,7.8,1708,66,21\n", "--skip-rows 52", "line 52 seems to sum up"),
+    "stale totals": (CLEAN + "Total,1,2,3,4\n", "--skip-rows 52", "line 52 may sum up"),
     "short row": (lines(HEADER, "Guam,1,2,3", *LINES), "--skip-rows 2", "line 2 has too few"),
 }
 
@@ -96,13 +102,13 @@ def test_the_message_names_the_option_that_settles_it(read, content, option, cau
     ("content", "message"),
     [
         ("", "the file is empty"),
-        (HEADER, "no column of numbers"),
+        (HEADER, "no rows of data"),
         (CLEAN + "Guam,1,2,3,4,5\n", "line 52 has 6 fields, and the table 5"),
         (CLEAN + "Guam,1,2,3,4,,,7\n", "line 52 has 8 fields"),
         (lines(HEADER, "Guam,1,5,2,3,4,5", *LINES), "line 2 has 7 fields"),
         (CLEAN.replace("Ohio", '"Ohio'), "quotation mark"),
         ("a,b\n$1,2\n€2,3\n$4,1\n", "mixes the units"),
-        ("a;b\n1,5;2,5\n2.5;3,5\n4,5;1\n", "line 3, column 'a': '2.5' .*--decimal ."),
+        ("a;b\n1,5;2,5\n2.5;3,5\n4,5;1\n", "line 3, column 'a': '2.5' .*decimal mark"),
         ("a,b\n1,2\nx,3\n4,1\n", "line 3, column 'a': 'x'"),
     ],
 )

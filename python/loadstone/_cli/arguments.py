@@ -2,13 +2,17 @@
 
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from collections.abc import Sequence
+from functools import partial
 from importlib import import_module
 from typing import NoReturn
 
+from loadstone._base import InputError
+from loadstone._base.messages import spell
 from loadstone._base.version import VERSION
 from loadstone._cli import commands
-from loadstone._cli.data import MATRICES
-from loadstone._cli.values import count, delimiter, encoding, path, row_numbers
+from loadstone._cli.flags import as_flag
+from loadstone._cli.values import count, path, row_numbers
+from loadstone._readers.options import MATRICES, ReadOptions
 
 
 class UsageError(Exception):
@@ -39,6 +43,7 @@ def parse(arguments: Sequence[str] | None) -> Namespace:
         _add_files(command)
         module.add_arguments(command.add_argument_group("analysis"))
         _add_columns(command)
+        _add_expression(command)
         _add_layout(command)
     options = parser.parse_args(arguments)
     _check_together(options)
@@ -47,7 +52,8 @@ def parse(arguments: Sequence[str] | None) -> Namespace:
 
 # fmt: off
 def _add_files(parser: ArgumentParser) -> None:
-    parser.add_argument("file", type=path, metavar="FILE", help="CSV, TSV, Excel or Parquet")
+    parser.add_argument("file", type=path, metavar="FILE",
+                        help="CSV, TSV, Excel, Parquet, SPSS, Stata, SAS, .npy or .h5ad")
     parser.add_argument("-o", "--out", type=path, action="append", default=[], metavar="PATH",
                         help="export to .html, .xlsx, .csv or .tsv; repeat it for several")
     parser.add_argument("--individuals", action=BooleanOptionalAction,
@@ -61,6 +67,17 @@ def _add_columns(parser: ArgumentParser) -> None:
     add("--exclude", action="extend", nargs="+", metavar="NAMES", help="leave these out")
     add("--labels", metavar="NAME", help="the row labels (default: a first column of unique text)")
     add("--group", metavar="NAME", help="each row's group, which is not analysed")
+    add("--levels", action="append", nargs="+", metavar="WORD",
+        help="answers saved as words, from lowest to highest; repeat it for several scales")
+
+
+def _add_expression(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("expression tables").add_argument
+    add("--transpose", action="store_true", help="the file's columns are the observations")
+    add("--samples", type=path, metavar="FILE",
+        help="a sample sheet, matched by name, whose columns --group and the like can name")
+    add("--log", action="store_true", help="analyse log2(x + 1)")
+    add("--most-variable", type=count, metavar="N", help="keep the N columns of largest variance")
 
 
 def _add_layout(parser: ArgumentParser) -> None:
@@ -68,33 +85,30 @@ def _add_layout(parser: ArgumentParser) -> None:
     add = group.add_argument
     add("--matrix", choices=list(MATRICES), help="it holds this matrix, full or one triangle")
     add("-n", "--n-obs", "--n", type=count, metavar="N", help="observations behind the matrix")
+    add("--ignore-diagonal", action="store_true", help="put ones on the matrix's diagonal")
     add("--sheet", metavar="NAME", help="of a workbook (default: the first)")
     add("--na", action="append", default=[], metavar="WORD",
         help="a word or number that means missing, besides blank and NA; repeat it for several")
-    add("--delimiter", type=delimiter, metavar="CHAR", help="a character, 'tab' or 'space'")
+    add("--delimiter", metavar="CHAR", help="a character, 'tab' or 'space'")
     add("--decimal", choices=[".", ","], metavar="MARK", help="a point or a comma")
-    add("--encoding", type=encoding, default="utf-8-sig", metavar="NAME", help="default: UTF-8")
+    add("--encoding", metavar="NAME", help="default: UTF-8")
     header = group.add_mutually_exclusive_group().add_argument
     header("--header-row", type=count, metavar="N", help="the headings' row, counted from 1")
     header("--no-header", action="store_true", help="there are no headings: name them V1, V2, ...")
     add("--skip-rows", type=row_numbers, action="extend", default=[], metavar="N,N",
         help="leave out these rows of the file")
     add("--fill", action="store_true", help="a row with too few fields lacks its last cells")
-    add("--keep-totals", action="store_true", help="a row that looks like totals is data")
+    add("--keep-totals", action="store_true", help="a row that looks like a summary is data")
 # fmt: on
 
 
 def _check_together(options: Namespace) -> None:
     """Refuse options that would have no effect."""
-
-    def refuse(names: str, reason: str) -> None:
-        for name in names.split():
-            if getattr(options, name, None):
-                raise UsageError(f"--{name.replace('_', '-')} {reason}")
-
-    if options.matrix:
-        refuse("group weights supplementary", "needs rows of data, not a matrix")
-    else:
-        refuse("n_obs", "is for a matrix: add --matrix correlation or --matrix covariance")
+    try:
+        ReadOptions.checked(vars(options))
+    except InputError as error:
+        raise UsageError(spell(error.args[0], partial(as_flag, options=options))) from None
     if options.command == "pca" and options.rotation == "none":
-        refuse("normalize convention sort cutoff", "is for rotated components: add --rotation")
+        for name in ("normalize", "convention", "sort", "cutoff"):
+            if getattr(options, name):
+                raise UsageError(f"--{name} is for rotated components: add --rotation")

@@ -23,4 +23,6 @@ def as_flag(option: Option, options: Namespace) -> str:
         return _SPELLINGS[option.name]
     if option.name not in options:
         return f"in Python, {option}"
-    return f"--{option.name.replace('_', '-')} {option.value or ''}".rstrip()
+    value = option.value or ""
+    joint = "=" if value.startswith("'-") else " "  # Otherwise the value would be taken for a flag.
+    return f"--{option.name.replace('_', '-')}{joint}{value}".rstrip()

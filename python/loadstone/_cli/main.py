@@ -14,7 +14,6 @@ from loadstone._base.messages import spell
 from loadstone._cli.arguments import UsageError, parse
 from loadstone._cli.data import read_data
 from loadstone._cli.flags import as_flag
-from loadstone._readers.files import read_table
 from loadstone._report.export import SUFFIXES
 from loadstone._report.summary import as_text
 
@@ -48,17 +47,16 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 def _run(options: Namespace) -> None:
     flag = partial(as_flag, options=options)
+    inputs = [file for file in (options.file, options.samples) if file]
     for out in options.out:
-        _check_out(out, options.file)
+        _check_out(out, inputs)
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("ignore", DeprecationWarning)  # These are meant for programmers.
         warnings.simplefilter("always", FitWarning)
-        table = read_table(options)
-        data = read_data(table, options)
-        layout_notes = table.notes
-        del table  # A large file's cells need not stay in memory twice.
+        data = read_data(options)
+        layout_notes = [spell(note, flag) for note in data.layout_notes]
         result, reports, choices = options.run(data, options)
-        notes = [*data.notes, *choices]
+        notes = [spell(note, flag) for note in (*data.notes, *choices)]
         summaries = [as_text(report, flag) for report in reports]
         text = "\n\n".join(filter(None, ["\n".join(notes), *summaries]))
         try:
@@ -66,7 +64,7 @@ def _run(options: Namespace) -> None:
         finally:  # The export is written even if a pager was closed early.
             settings, paths = [f"Data: {options.file.name}", *layout_notes, *notes], list[Path]()
             for out in dict.fromkeys(options.out):
-                keep = [options.file, *paths]
+                keep = [*inputs, *paths]
                 paths += result.export(
                     out,
                     color=data.group,
@@ -87,7 +85,7 @@ def _run(options: Namespace) -> None:
             _print_message("warning", spell(warning, flag))
 
 
-def _check_out(out: Path, file: Path) -> None:
+def _check_out(out: Path, inputs: list[Path]) -> None:
     """Refuse now what the export would refuse after a long analysis."""
     if out.suffix.lower() not in SUFFIXES:
         raise InputError(f"--out {out}: the suffix must be one of {', '.join(SUFFIXES)}")
@@ -95,7 +93,7 @@ def _check_out(out: Path, file: Path) -> None:
         raise InputError(f"--out {out}: there is no folder {out.parent}")
     if out.is_dir() or not os.access(out.parent, os.W_OK):
         raise InputError(f"--out {out}: a file cannot be written there")
-    if out.exists() and file.exists() and out.samefile(file):
+    if out.exists() and any(file.exists() and out.samefile(file) for file in inputs):
         raise InputError(f"--out {out} would overwrite the input; choose another name")
 
 

@@ -25,20 +25,3 @@ def count_or_share(text: str) -> float:
 def row_numbers(text: str) -> list[int]:
     """Read counts that are separated by commas."""
     return [count(part.strip()) for part in text.split(",")]
-
-
-def delimiter(text: str) -> str:
-    """Read one character, or the name of a tab or a space."""
-    character = {"tab": "\t", "\\t": "\t", "space": " "}.get(text, text)
-    if len(character.encode()) != 1 or character in '"\r\n':
-        raise ArgumentTypeError(f"expected one ASCII character, 'tab' or 'space', not {text!r}")
-    return character
-
-
-def encoding(text: str) -> str:
-    """Check the name of a text encoding."""
-    try:
-        "".encode(text)
-    except LookupError:
-        raise ArgumentTypeError(f"unknown encoding {text!r}") from None
-    return text

@@ -1,1 +1,1 @@
-"""Readers that turn a text file, a workbook or a Parquet file into a table."""
+"""Readers of data files: a file becomes a `RawTable` of cells, and that becomes labelled data."""

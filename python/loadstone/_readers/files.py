@@ -1,72 +1,125 @@
 """Reads a local file by its suffix. pandas gets open files, because it would fetch a URL."""
 
-from argparse import Namespace
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from loadstone._base import InputError, listing, needing
-from loadstone._readers.header import Header, find_header, read_head
+from loadstone._base import InputError, Message, Option, listing, needing
+from loadstone._readers.header import find_header, read_head
+from loadstone._readers.options import ReadOptions
 from loadstone._readers.table import RawTable
 from loadstone._readers.text_files import DECOMPRESSORS, read_text
 
-_WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
-_PARQUET = (".parquet", ".pq")
 _ARCHIVES = (".zip", ".7z", ".rar", ".zst", ".tar", ".tgz")
+# Each suffix has the program that writes it, and pyreadstat's name for the format.
+_STATISTICAL = {
+    ".sav": ("SPSS", "sav"),
+    ".zsav": ("SPSS", "sav"),
+    ".por": ("SPSS", "por"),
+    ".dta": ("Stata", "dta"),
+    ".sas7bdat": ("SAS", "sas7bdat"),
+    ".xpt": ("SAS", "xport"),
+}
 
 
-def read_table(options: Namespace) -> RawTable:
-    """Read a workbook or a Parquet file, and anything else as text."""
-    path, suffix = options.file, options.file.suffix.lower()
+def open_file(path: Path, options: ReadOptions) -> Any:
+    """Return a `RawTable`, or the container of a format that is analysed from the disk."""
+    suffix = path.suffix.lower()
     if not path.is_file():
         raise InputError(f"{path} is not a file" if path.exists() else f"there is no file {path}")
     inner = path.with_suffix("").suffix.lower() if suffix in DECOMPRESSORS else ""
-    if suffix in _ARCHIVES or inner in (*_ARCHIVES, *_WORKBOOKS, *_PARQUET):
+    if suffix in _ARCHIVES or inner in (*_ARCHIVES, *_READERS):
         raise InputError(f"{path.name} is compressed or an archive; unpack it first")
-    if suffix in _WORKBOOKS:
-        return _read_sheet(options)
-    if options.sheet:
-        raise InputError(f"--sheet is for workbooks, and {path.name} is not one")
-    return _read_parquet(options) if suffix in _PARQUET else read_text(options)
+    reader = _READERS.get(suffix, read_text)
+    if reader is not _read_sheet:
+        options.refuse(["sheet"], f" is for workbooks, and {path.name} is not one")
+    return reader(path, options)
 
 
-def _read_sheet(options: Namespace) -> RawTable:
+def _read_sheet(path: Path, options: ReadOptions) -> RawTable:
     with needing("files"):
         from python_calamine import CalamineError
     try:
-        with options.file.open("rb") as file, pd.ExcelFile(file, engine="calamine") as book:
+        with path.open("rb") as file, pd.ExcelFile(file, engine="calamine") as book:
             sheets = [str(name) for name in book.sheet_names]
-            sheet = options.sheet or sheets[0]
+            sheet, among = options.sheet or sheets[0], listing(sheets, "sheet")
             if sheet not in sheets:
-                raise InputError(f"--sheet {sheet!r} is not among the {listing(sheets, 'sheet')}")
+                raise InputError(Option("sheet"), f" {sheet!r} is not among the {among}")
             cells = pd.read_excel(book, sheet, header=None, dtype=object, na_filter=False)
     except CalamineError as error:
-        raise InputError(f"{options.file.name} cannot be read as a workbook: {error}") from None
+        raise InputError(f"{path.name} cannot be read as a workbook: {error}") from None
     cells.index += 1
-    head = read_head(enumerate(cells.to_numpy(), 1), options)
+    first = Message(f"Read the first of the {among}; see ", Option("sheet"), ".")
+    notes = [first] * (len(sheets) > 1 and not options.sheet)
     try:
-        header = find_header(head, options, "row")
+        header = find_header(read_head(enumerate(cells.to_numpy(), 1), options), options, "row")
+        header.notes.extend(notes)
+        cells = cells.loc[header.start :]
+        cells = cells.mask(cells == "").infer_objects()
+        return RawTable.from_cells(cells, header, options, "row", options.decimal)
     except InputError as error:
-        if len(sheets) == 1:
-            raise
-        raise InputError(f"{sheet!r}, of the {listing(sheets, 'sheet')}: {error}") from None
-    if len(sheets) > 1 and not options.sheet:
-        header.notes.append(f"Read the first of the {listing(sheets, 'sheet')}; see --sheet.")
-    cells = cells.loc[header.start :]
-    cells = cells.mask(cells == "").infer_objects()
-    return RawTable.from_cells(cells, header, options, "row", options.decimal)
+        raise InputError(error.args[0], *(Message(". ", note) for note in notes)) from None
 
 
-def _read_parquet(options: Namespace) -> RawTable:
+def _read_parquet(path: Path, options: ReadOptions) -> RawTable:
     with needing("files"):
         from pyarrow import ArrowException  # type: ignore[import-untyped]
     try:
-        with options.file.open("rb") as file:
-            cells = pd.read_parquet(file, engine="pyarrow")
+        with path.open("rb") as file:
+            frame = pd.read_parquet(file, engine="pyarrow")
     except ArrowException as error:
-        raise InputError(f"{options.file.name} cannot be read as Parquet: {error}") from None
-    headings = [str(name) for name in cells.columns]
-    if not isinstance(cells.index, pd.RangeIndex):  # A stored index holds the row labels.
-        headings = ["", *headings]
-        cells = pd.concat([cells.index.to_flat_index().to_series(index=cells.index), cells], axis=1)
-    cells.index, cells.columns = pd.RangeIndex(1, len(cells) + 1), pd.RangeIndex(len(headings))
-    return RawTable.from_cells(cells, Header(headings, 1, []), options, "row", options.decimal)
+        raise InputError(f"{path.name} cannot be read as Parquet: {error}") from None
+    return RawTable.from_frame(frame, options)
+
+
+def _read_statistical(path: Path, options: ReadOptions) -> RawTable:
+    """Read SPSS, Stata or SAS. pyreadstat makes declared and tagged missing values NaN."""
+    with needing("files"):
+        import pyreadstat
+    program, kind = _STATISTICAL[path.suffix.lower()]
+    settings = {"encoding": options.encoding} if options.encoding and kind != "por" else {}
+    try:
+        frame, metadata = getattr(pyreadstat, f"read_{kind}")(str(path), **settings)
+    except (
+        pyreadstat.ReadstatError,
+        pyreadstat.PyreadstatError,
+        ValueError,
+        OverflowError,
+    ) as error:
+        raise InputError(f"{path.name} cannot be read as a file of {program}: {error}") from None
+    table = RawTable.from_frame(frame.mask(frame == ""), options, metadata.column_labels)
+    table.value_labels = dict(metadata.variable_value_labels)
+    return table
+
+
+def _read_npy(path: Path, options: ReadOptions) -> Any:
+    try:
+        array = np.lib.format.open_memmap(path, "r")
+    except Exception as error:  # A damaged header raises errors of many kinds.
+        raise InputError(f"{path.name} cannot be read as an array of numbers: {error}") from None
+    if array.ndim != 2 or array.dtype.kind not in "biuf":
+        found = f"shape {array.shape} and dtype {array.dtype}"
+        raise InputError(f"{path.name} is not a table of real numbers: it has {found}")
+    return array
+
+
+def _read_h5ad(path: Path, options: ReadOptions) -> Any:
+    with needing("anndata"):
+        import anndata
+    try:
+        return anndata.read_h5ad(path, backed="r")
+    except (OSError, KeyError, TypeError, ValueError) as error:
+        raise InputError(f"{path.name} cannot be read as AnnData: {error}") from None
+
+
+# A file with any other suffix is read as text.
+_READERS: dict[str, Callable[[Path, ReadOptions], Any]] = {
+    **dict.fromkeys([".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"], _read_sheet),
+    **dict.fromkeys([".parquet", ".pq"], _read_parquet),
+    **dict.fromkeys(_STATISTICAL, _read_statistical),
+    ".npy": _read_npy,
+    ".h5ad": _read_h5ad,
+}

@@ -1,16 +1,28 @@
-"""Rows that are not observations: notes under a table, and totals."""
+"""Rows that are not observations: notes under a table, ragged rows, and summary rows."""
 
 import re
+from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
-from loadstone._base import InputError
+from loadstone._base import Floats, InputError, Message, Option, Series
+from loadstone._readers.options import ReadOptions, advise
 from loadstone._readers.spelling import is_number
+from loadstone._readers.summaries import MOST_ROWS, Mask, find_block
 from loadstone._readers.table import RawTable
 
-_NOTE = re.compile(r"(notes?|sources?)\s*:|[#*†] ", re.IGNORECASE)
-_TOTAL = r"(?i)((grand |sub-?)?totals?|sum|summe|gesamt|mean|average|median):?"
+_NOTE = re.compile(r"(notes?|sources?)\s*[:.]|[#*†] |\*+ ?p\b", re.IGNORECASE)
+# A row with one of these labels is refused if its values do not bear the label out.
+_TOTAL = r"(?:(?:grand |sub-?)?totals?|sum|summe|gesamt|means?|average|median|standard deviation):?"
+STATISTIC = re.compile(
+    rf"{_TOTAL}|(?:m|mdn?|mw|mittelwert|avg|s\.? ?[de]\.?m?|std?\.? ?(?:dev\w*|err\w*)?\.?|n|count"
+    r"|var(?:iance)?|missing|min(?:imum)?\.?|max(?:imum)?\.?|range|iqr|q[13]|(?:25|50|75)%|cv"
+    r"|skew(?:ness)?|kurt(?:osis)?|standard error):?",
+    re.IGNORECASE,
+)
+"""These labels are evidence of a summary, but "SD" can be South Dakota."""
 
 
 def drop_notes(table: RawTable) -> None:
@@ -18,50 +30,98 @@ def drop_notes(table: RawTable) -> None:
     count = 0
     for i in range(len(table.cells) - 1, 0, -1):
         first, *others = table.cells.iloc[i].dropna()
-        if not isinstance(first, str) or is_number(first) or (others and not _NOTE.match(first)):
+        is_short = table.ragged_rows.get(table.cells.index[i], table.n_fields) < table.n_fields
+        is_prose = is_short and " " in str(first) and not any(is_number(str(x)) for x in others)
+        if not isinstance(first, str) or is_number(first):
+            break
+        if others and not _NOTE.match(first) and not is_prose:
             break
         count += 1
-    if count:
+    if count and table.cells.shape[1] > 1:
         row = table.cells.index[-count]
         table.notes.append(f"Everything from {table.row_noun} {row} on was taken for a note.")
         table.cells = table.cells.iloc[:-count]
 
 
-def refuse_short_rows(table: RawTable) -> None:
-    """Refuse a row with too few fields, because any of its cells could be the one that is lost."""
-    if short := [row for row in table.short_rows if row in table.cells.index]:
-        raise InputError(
-            f"{table.row_noun} {short[0]} has too few fields; pass --fill if its last cells are "
-            f"missing, --skip-rows {short[0]} if it is not data, or --matrix for a triangle"
-        )
-
-
-def find_totals_row(table: RawTable, numbers: pd.DataFrame) -> int | None:
-    """Find a row labelled as a total that sums the others. Refuse one that meets only one test."""
-    first, labelled = table.cells.iloc[:, 0], []
-    if first.dtype.kind == "O":
-        labels = table.text(table.cells.columns[0])
-        matches = labels[labels.str.fullmatch(_TOTAL)]
-        # Where the word is frequent, as "average" can be, it is a category.
-        labelled = matches.drop_duplicates(keep=False).index.tolist()
-    for row in labelled or [numbers.index[-1]]:
-        adds_up = _is_sum_of_the_rest(numbers, row)
-        if adds_up and labelled == [row]:
-            table.notes.append(f"The totals in {table.row_noun} {row} were left out.")
-            return int(row)
-        if adds_up or labelled:
+def refuse_ragged_rows(table: RawTable, options: ReadOptions) -> None:
+    """Refuse a row with too many fields, or too few: any of its cells could be the lost one."""
+    ragged = {row: count for row, count in table.ragged_rows.items() if row in table.cells.index}
+    for row, count in ragged.items():
+        if count > table.n_fields:
             raise InputError(
-                f"{table.row_noun} {row} seems to sum up other rows; "
-                f"leave it out with --skip-rows {row}, or pass --keep-totals if it is data"
-            )
-    return None
+                f"line {row} has {count} fields, and the table {table.n_fields}; correct it, or ",
+                "see ", Option("delimiter"), ", ", Option("header_row"), " and ",
+                Option("skip_rows"),
+            )  # fmt: skip
+    if not ragged or options.fill or options.matrix:
+        return
+    if len(set(ragged.values())) == len(ragged) >= len(table.cells) / 2 > 1:
+        raise InputError("the rows form a triangle; say so with ", Option("matrix"))
+    row = min(ragged)
+    raise InputError(
+        f"line {row} has too few fields; pass ", advise("fill", True), " if its last cells are ",
+        "missing, or ", advise("skip_rows", [*options.skip_rows, row]), " if it is not data",
+    )  # fmt: skip
 
 
-def _is_sum_of_the_rest(numbers: pd.DataFrame, row: int) -> bool:
-    values = numbers.loc[[row]].to_numpy(np.float64)[0]
-    nonzero = np.isfinite(values) & (values != 0)
-    if len(numbers) < 5 or nonzero.sum() < 2:  # With so few values, a match could be chance.
-        return False
+def find_summaries(
+    numbers: pd.DataFrame,
+    labels: Series | None,
+    describe: Callable[[list[int]], tuple[str, Option]],
+    notes: list[str],
+) -> Mask:
+    """Mark the rows that are statistics of the others, and refuse those that only may be.
+
+    `describe` takes rows' positions, and gives their names and the option that leaves them out.
+    """
+    # Some columns from all across a large table are evidence enough.
+    enough = np.clip(10**6 // len(numbers), 8, 200)
+    sample = numbers.iloc[:, :: max(numbers.shape[1] // enough, 1)]
+    values = sample.to_numpy(np.float64, na_value=np.nan)
+    is_labelled, is_total, is_repeated = np.zeros((3, len(values)), bool)
+    if labels is not None:
+        is_labelled = labels.str.fullmatch(STATISTIC.pattern, case=False).to_numpy(bool)
+        is_total[is_labelled] = labels[is_labelled].str.fullmatch(_TOTAL, case=False)
+        is_repeated[is_labelled] = labels[is_labelled].duplicated(keep=False)
+    is_summary = np.zeros(len(values), bool)
+
+    def refuse(rows: Mask) -> None:
+        names, remedy = describe(np.flatnonzero(rows).tolist())
+        raise InputError(
+            f"{names} may sum up the others; pass ", remedy, " with any more that are not ",
+            "data, or ", advise("keep_totals", True), " if all are data",
+        )  # fmt: skip
+
+    def mark(order: NDArray[np.intp], rows: Floats, most: int = MOST_ROWS) -> None:
+        block = find_block(rows, (is_labelled & ~is_repeated)[order], most)
+        is_summary[order[len(order) - len(block) :]] = block
+        if not block.all():
+            refuse(is_summary)
+
+    # Where a word is frequent, as "average" can be, it is a category, unless it marks subtotals.
+    if len(repeats := np.flatnonzero(is_total & is_repeated)):
+        above = slice(repeats[0] + 1)
+        if find_block(values[above], np.zeros(repeats[0] + 1, bool), 1).any():
+            refuse(is_total)
+    mark(np.arange(len(values)), values)
+    rest = len(values) - is_summary.sum()
+    mark(np.arange(rest)[::-1], values[:rest][::-1])
+    # A sorted table can have its summary anywhere, so likely rows are tried as the last.
+    is_likely = ((is_total & ~is_repeated) | _is_half_the_sum(values, ~is_summary)) & ~is_summary
+    if is_likely.any():
+        order = np.r_[np.flatnonzero(~is_summary & ~is_likely), np.flatnonzero(is_likely)]
+        mark(order, values[order], min(is_likely.sum(), MOST_ROWS))
+    if (is_total & ~is_repeated & ~is_summary).any():
+        refuse((is_total & ~is_repeated) | is_summary)
+    if is_summary.any():
+        names, _ = describe(np.flatnonzero(is_summary).tolist())
+        note = f"Left out as totals or other statistics: {names}; see ", Option("keep_totals"), "."
+        notes.append(Message(*note, code="check"))
+    return is_summary
+
+
+def _is_half_the_sum(values: Floats, among: Mask) -> Mask:
+    """Mark the rows that may be the sum of the others, judging by the first two columns."""
     with np.errstate(all="ignore"):
-        rest = numbers.sum().to_numpy(np.float64) - values
-    return bool(np.allclose(values[nonzero], rest[nonzero], rtol=1e-4, atol=0))
+        halves = [(x, np.nansum(x[among]) / 2) for x in values.T[:2]]
+        return np.asarray(np.all([np.abs(x - h) < 1e-3 * abs(h) for x, h in halves], axis=0))

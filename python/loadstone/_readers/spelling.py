@@ -4,12 +4,16 @@ import re
 from collections.abc import Collection, Iterable
 
 from loadstone._base import InputError
+from loadstone._readers.options import either
 
 MISSING = frozenset({"", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null"})
 
 _BOOLEANS = {"true": "1", "false": "0"}
 _OTHER_MARK = {".": ",", ",": "."}
 _UNIT = re.compile(r"[$€£¥%]")
+_PRINTED = re.compile(r"[(\[]?([-+−–]?) ?([\d.,]+)[)\]]?(?: ?(?:[*∗⁎†‡+]+|n\.?s\.?|[a-cᵃᵇᶜ]))*")
+_DASHES = re.compile(r"[-−–—―_.]+")
+_NUMBERED = re.compile(r"\(?(\d{1,4})(?:[.):]\s*(?!\d)|\s+|$)(.*)", re.DOTALL)
 
 
 def _compile_pattern(decimal: str) -> re.Pattern[str]:
@@ -39,6 +43,19 @@ def is_number(text: str) -> bool:
     return bool(_NUMBER["."].fullmatch(text) or _NUMBER[","].fullmatch(text))
 
 
+def strip_marks(text: str) -> str:
+    """Take stars and brackets off a number as a journal prints it. A dash is a blank."""
+    if match := _PRINTED.fullmatch(text):
+        text = match[1].replace("–", "-") + match[2]
+    return "" if _DASHES.fullmatch(text) else text
+
+
+def split_numbering(text: str) -> tuple[int | None, str]:
+    """Split "2. Anxiety" or "(2)" into its number and its name."""
+    match = _NUMBERED.fullmatch(text)
+    return (int(match[1]), match[2]) if match else (None, text)
+
+
 def find_units(cells: Iterable[str]) -> set[str]:
     """Find the currency and percent signs."""
     return set(_UNIT.findall("".join(cells)))
@@ -60,7 +77,7 @@ def infer_decimal_mark(cells: Iterable[tuple[str, str]], ambiguous: Collection[s
     if undecided and not any(votes.values()):
         location, text = undecided[0]
         raise InputError(
-            f"{location}: {text!r} could have decimals or thousands; "
-            "name the decimal mark with --decimal . or --decimal ,"
+            f"{location}: {text!r} could have decimals or thousands; name the decimal mark with ",
+            *either("decimal", ".", ","),
         )
     return max(votes, key=votes.__getitem__) if any(votes.values()) else None

@@ -1,18 +1,16 @@
 """A file's cells under their headings, whatever its format."""
 
-from argparse import Namespace
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
-from numbers import Real
-from typing import Self
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
 from loadstone._base import InputError, Series
 from loadstone._readers.header import Header
-from loadstone._readers.spelling import MISSING, find_units, infer_decimal_mark, to_number
+from loadstone._readers.options import ReadOptions
 
 # pandas and R's tibbles write these headings over row labels that had none.
 _PLACEHOLDER_HEADINGS = ("Unnamed: 0", "rownames", "rowname", "...1")
@@ -30,17 +28,25 @@ class RawTable:
     decimal: str | None
     """The decimal mark, if it is known for the whole file."""
     notes: list[str]
-    short_rows: Sequence[int] = ()
-    """The rows of a text file that have too few fields."""
+    descriptions: dict[str, str] = field(default_factory=dict)
+    value_labels: dict[str, dict[Any, str]] = field(default_factory=dict)
+    ragged_rows: Mapping[int, int] = field(default_factory=dict)
+    """The number of fields in each row of a text file that does not have `n_fields`."""
+    n_fields: int = 0
 
     @classmethod
     def from_cells(
-        cls, cells: pd.DataFrame, header: Header, options: Namespace, noun: str, decimal: str | None
+        cls,
+        cells: pd.DataFrame,
+        header: Header,
+        options: ReadOptions,
+        noun: str,
+        decimal: str | None,
     ) -> Self:
         """Give each column a unique name, and drop the empty rows and unnamed empty columns."""
-        headings, _, notes = header
+        headings, notes = header.names, header.notes
         if options.skip_rows:
-            cells = cells.drop(index=options.skip_rows, errors="ignore")
+            cells = cells.drop(index=list(options.skip_rows), errors="ignore")
         filled = cells.notna().to_numpy()
         rows, used = np.flatnonzero(filled.any(axis=1)), np.asarray(filled.any(axis=0))
         if not len(rows):
@@ -51,18 +57,37 @@ class RawTable:
         if padded[0] in _PLACEHOLDER_HEADINGS:
             padded[0] = ""
         kept = [j for j, heading in enumerate(padded) if heading or used[j]]
-        names, seen = [], Counter[str]()
-        for j in kept:
-            name = " ".join(padded[j].split()) or f"V{j + 1}"
-            seen[name] += 1
-            names.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
-        if len(seen) < len(names):
-            commonest = seen.most_common(1)[0][0]
-            notes.append(f"Repeated headings were numbered, as in '{commonest} (2)'.")
+        names = unique_names((padded[j] or f"V{j + 1}" for j in kept), notes)
         unnamed = [name for name, j in zip(names, kept, strict=True) if headings and not padded[j]]
         cells = cells.iloc[rows if empty else slice(rows[0], rows[-1] + 1)]
-        cells = cells[cells.columns[kept]].set_axis(names, axis="columns")
-        return cls(cells, unnamed, noun, decimal, notes)
+        if len(kept) < len(padded):
+            cells = cells[cells.columns[kept]]
+        cells.columns = pd.Index(names)
+        texts = {j: " ".join(text.split()) for j, text in enumerate(header.descriptions) if text}
+        descriptions = {
+            n: texts[j] for n, j in zip(names, kept, strict=True) if texts.get(j, n) != n
+        }
+        return cls(cells, unnamed, noun, decimal, notes, descriptions)
+
+    @classmethod
+    def from_frame(
+        cls, frame: pd.DataFrame, options: ReadOptions, descriptions: Iterable[str | None] = ()
+    ) -> Self:
+        """Take a frame whose columns already have names. A stored index holds the row labels."""
+        headings, texts = [str(name) for name in frame.columns], [t or "" for t in descriptions]
+        if not isinstance(frame.index, pd.RangeIndex):
+            headings, texts = ["", *headings], ["", *texts]
+            labels = frame.index.to_flat_index().to_series(index=frame.index)
+            frame = pd.concat([labels, frame], axis=1)
+        frame.index, frame.columns = pd.RangeIndex(1, len(frame) + 1), pd.RangeIndex(len(headings))
+        return cls.from_cells(
+            frame, Header(headings, 1, [], texts), options, "row", options.decimal
+        )
+
+    @property
+    def names(self) -> list[str]:
+        """The columns' names."""
+        return self.cells.columns.tolist()
 
     def text(self, name: str) -> Series:
         """Read a column as labels. A blank cell is an empty string."""
@@ -71,41 +96,21 @@ class RawTable:
             column = column.map("{:.0f}".format, na_action="ignore")
         return column.astype("string").fillna("").str.strip().astype(str)
 
-    def numbers(self, name: str, missing_words: Sequence[str], required: bool) -> Series | None:
-        """Read a column that is not plainly numeric. Text gives None, or an error if `required`.
+    def place(self, row: object, name: str) -> str:
+        """Say where a cell is."""
+        return f"{self.row_noun} {row}, column {name!r}"
 
-        Any text in a column that is mostly numbers is an error.
-        """
-        column, missing = self.cells[name], MISSING | set(missing_words)
-        codes, distinct = pd.factorize(column)  # Each distinct cell is parsed only once.
-        cells = distinct.tolist()
-        texts = [cell.strip() for cell in cells if isinstance(cell, str)]
-        sample = ((f"column {name!r}", text) for text in texts)
-        decimal = self.decimal or infer_decimal_mark(sample, ",") or "."
 
-        def read(cell: object) -> float | None:
-            if isinstance(cell, Real):
-                return float(cell)
-            text = str(cell).strip()
-            return np.nan if text in missing else to_number(text, decimal)
-
-        values = [read(cell) for cell in cells]
-        # Code −1, an empty cell, takes the entry that is appended.
-        is_word = np.array([value is None for value in values] + [False])
-        numbers = np.array([*values, np.nan], np.float64)
-        if not is_word.any():
-            if len(signs := find_units(texts)) > 1:
-                raise InputError(f"column {name!r} mixes the units {' and '.join(sorted(signs))}")
-            return pd.Series(numbers[codes], column.index, name=name)
-        parsed, words = ~np.isnan(numbers), is_word[codes]
-        if not required and parsed[codes].sum() < words.sum() and parsed.sum() <= is_word.sum():
-            return None
-        row = column.index[int(words.argmax())]
-        word = str(column[row]).strip()
-        remedy = f"pass --na {word!r} if it means missing"
-        if to_number(word, other := "," if decimal == "." else ".") is not None:
-            remedy = f"pass --decimal {other} if that is the file's decimal mark"
-        raise InputError(
-            f"{self.row_noun} {row}, column {name!r}: {word!r:.60} is not a number; correct it, "
-            f"{remedy}, or leave it out with --skip-rows {row} or --exclude {name!r}"
-        )
+def unique_names(headings: Iterable[str], notes: list[str]) -> list[str]:
+    """Tidy the spaces in names and number any repeats, which is added to `notes`."""
+    names, seen = [], Counter[str]()
+    for heading in headings:
+        name = stem = " ".join(heading.split())
+        while seen[name]:
+            seen[stem] += 1
+            name = f"{stem} ({seen[stem]})"
+        seen[name] = 1
+        names.append(name)
+    if repeated := [name for name, count in seen.items() if count > 1]:
+        notes.append(f"Repeated names were numbered, as in '{repeated[0]} (2)'.")
+    return names

@@ -4,8 +4,6 @@ import warnings
 from argparse import ArgumentParser, Namespace
 from contextlib import suppress
 
-import pandas as pd
-
 import loadstone as ls
 from loadstone._base.options import CorrelationMethod
 from loadstone._cli.commands import shared
@@ -50,7 +48,7 @@ def _describe_suitability(data: Data, options: Namespace) -> list[str]:
     """Put KMO and Bartlett's test on one line, omitting what cannot be computed."""
     matrix, parts, threads = data.active, [], options.threads
     with suppress(ls.InputError):
-        if isinstance(matrix, pd.DataFrame):
+        if not options.matrix:
             method: CorrelationMethod = options.correlation or "pearson"
             # The fit has already given this matrix's warnings.
             with warnings.catch_warnings(action="ignore", category=ls.FitWarning):

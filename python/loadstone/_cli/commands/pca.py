@@ -2,8 +2,6 @@
 
 from argparse import ArgumentParser, Namespace
 
-import pandas as pd
-
 import loadstone as ls
 from loadstone._cli.commands import shared
 from loadstone._cli.commands.shared import COMMON, Outcome, pick
@@ -35,11 +33,10 @@ def run(data: Data, options: Namespace) -> Outcome:
     k, notes, rotates = options.components, list[str](), options.rotation != "none"
     if k is None and rotates:
         k, notes = shared.choose_number(data, options, "components")
-    table, settings, extra = data.active, pick(options, f"scale ddof {COMMON}"), data.supplementary
-    if isinstance(table, pd.DataFrame) and extra is not None and extra.shape[1]:
-        table = pd.concat([table, extra], axis="columns")
-        settings["supplementary_columns"] = extra.columns.tolist()
-    fit = ls.pca(table, k, scores=bool(options.out), row_weights=data.weights, **settings)
+    settings, extra = pick(options, f"scale ddof {COMMON}"), data.supplementary
+    if extra is not None and extra.shape[1]:
+        settings["supplementary_columns"] = extra
+    fit = ls.pca(data.active, k, scores=bool(options.out), row_weights=data.weights, **settings)
     parts = (getattr(fit.supplementary, kind, None) for kind in ("variables", "categories"))
     supplementary = [part._report() for part in parts if part]
     if not rotates:
