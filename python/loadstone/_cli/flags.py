@@ -1,5 +1,6 @@
 """Spells the options that the library's messages name as the command line's flags."""
 
+import re
 from argparse import Namespace
 
 from loadstone._base import Option
@@ -23,6 +24,6 @@ def as_flag(option: Option, options: Namespace) -> str:
         return _SPELLINGS[option.name]
     if option.name not in options:
         return f"in Python, {option}"
-    value = option.value or ""
-    joint = "=" if value.startswith("'-") else " "  # Otherwise the value would be taken for a flag.
-    return f"--{option.name.replace('_', '-')}{joint}{value}".rstrip()
+    # A leading space, which the reader strips, keeps a word such as -- from being taken for a flag.
+    value = re.sub(r"^'(?=-[^\d'])", "' ", option.value or "")
+    return f"--{option.name.replace('_', '-')} {value}".rstrip()

@@ -1,5 +1,6 @@
 """Reads a table's columns as numbers, as ordered answers, or as categories."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from numbers import Real
@@ -88,11 +89,16 @@ def _parse_column(
     # A stray answer does not make a column of comments a scale.
     is_answers = bool(scale) and len(cells) <= 2 * _MOST_LEVELS and parsed.sum() > 1
     is_text = parsed[codes].sum() < words.sum() and parsed.sum() <= is_word.sum()
-    if is_text and not (required or is_answers):
+    if is_text and not (required or is_answers or any(map(_is_starred, texts[:100]))):
         return None
     if not is_word.any() and not scale and len(signs := find_units(texts)) > 1:
         raise InputError(f"column {name!r} mixes the units {' and '.join(sorted(signs))}")
     return pd.Series(numbers[codes], column.index), column[words].astype(str).str.strip()
+
+
+def _is_starred(text: str) -> bool:
+    """Say whether this is a correlation with a mark of significance."""
+    return bool(re.fullmatch(r"[-−–]?0?[.,]\d+ ?\*+", text))
 
 
 def _level_key(text: str) -> str:
@@ -122,7 +128,7 @@ def refuse_words(table: RawTable, parsed: Parsed, options: ReadOptions) -> None:
         if is_number(word):
             hint = ("; see ", Option("decimal")) if options.decimal else ("; correct it",)
             raise InputError(f"{start} written with the file's decimal mark", *hint)
-        if not options.matrix and is_number(strip_marks(word)) and word.endswith("*"):
+        if not options.matrix and _is_starred(word):
             problem = f"{start} a number; correct it or, if this is a correlation table, pass "
             raise InputError(problem, advise("matrix", "correlation"))
         answers = find_answers(table, list(parsed.words), options, least=1)
@@ -154,7 +160,8 @@ def find_answers(table: RawTable, names: list[str], options: ReadOptions, least:
 
 def describe_answers(table: RawTable, names: list[str], options: ReadOptions) -> Message:
     """Name the answers, and the way to give their order, which the file does not hold."""
-    words = sorted({word for name in names for word in _distinct_words(table, name, options)})
+    spellings = (word for name in names for word in _distinct_words(table, name, options))
+    words = sorted({_level_key(word): word for word in sorted(spellings)}.values())
     return Message(
         f"The answers in {listing(names)} are words: {quote(words, 20)}. To analyse them, list "
         "each scale from lowest to highest with ",

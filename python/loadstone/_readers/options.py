@@ -94,7 +94,7 @@ def _check(name: str, value: Any) -> Any:
         case "skip_rows":
             return [whole_number(name, row, 1) for row in _as_list(value)]
         case "columns" | "exclude" | "supplementary" | "na":
-            entries = [str(entry) for entry in _as_list(value)]
+            entries = [str(entry).strip() for entry in _as_list(value)]
             if name == "columns" and not entries:
                 raise InputError(Option(name), " names no column")
             return entries

@@ -11,7 +11,7 @@ MISSING = frozenset({"", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL
 _BOOLEANS = {"true": "1", "false": "0"}
 _OTHER_MARK = {".": ",", ",": "."}
 _UNIT = re.compile(r"[$€£¥%]")
-_PRINTED = re.compile(r"[(\[]?([-+−–]?) ?([\d.,]+)[)\]]?(?: ?(?:[*∗⁎†‡+]+|n\.?s\.?|[a-cᵃᵇᶜ]))*")
+_PRINTED = re.compile(r"[(\[]?([-+−–]?) ?([\d.,]+)[)\]]?(?: ?(?:[*∗⁎†‡+]|n\.?s\.?)|[a-cᵃᵇᶜ])*")
 _DASHES = re.compile(r"[-−–—―_.]+")
 _NUMBERED = re.compile(r"\(?(\d{1,4})(?:[.):]\s*(?!\d)|\s+|$)(.*)", re.DOTALL)
 

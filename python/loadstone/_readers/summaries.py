@@ -44,7 +44,7 @@ def find_block(values: Floats, is_labelled: Mask, most: int = MOST_ROWS) -> Mask
             is_summary, is_found = np.ones(k, bool), np.minimum(own + 1, 0).sum() <= _BLOCK + 1
         else:
             is_summary = own - _LABEL * is_labelled[:k] <= _LONE_ROW
-            is_found = is_summary.any()
+            is_found = is_summary.any() and 2 * k < len(values)
         # A block takes in another row only for that row's own evidence.
         count = int((own <= (_ROW if is_whole else _LONE_ROW)).sum())
         score = count, is_whole, int(is_blank[:k].sum()) * is_whole
@@ -76,32 +76,31 @@ def _log_chances(values: Floats, depth: int) -> Floats:
         # Columns in which a row has the same ordinary value count once, for people do give one
         # answer to every question.
         shares: dict[object, float] = {}
-        for column in columns:
-            if column.matches[k, i, statistic]:
-                share, is_ordinary = column.chance(k, i, statistic)
-                key = column.last[i] if is_ordinary else column
-                shares[key] = min(share, shares.get(key, 1))
+        matching = [column for column in columns if column.matches[k, i, statistic]]
+        for column in matching:
+            share, is_ordinary = column.chance(k, i, statistic)
+            key = column.last[i] if is_ordinary else column
+            shares[key] = min(share, shares.get(key, 1))
         chance = np.log10(list(shares.values())).sum()
         chance += misses[k, i, statistic] * (2 + np.log10(filled[i]))
         # A zero for "no missing values" is no evidence, and nor is a copy of another row.
-        if statistic == _N_MISSING or (chance < 0 and _is_repeat(values[: -k - 1], last[i])):
+        if statistic == _N_MISSING or (chance < -1 and _is_repeat(matching, k, i)):
             chance = max(chance, 0)
         if chance < _ROW or not misses[k, i, statistic]:
             chances[k, i] = min(chances[k, i], chance)
     return chances
 
 
-def _is_repeat(body: Floats, row: Floats) -> bool:
-    filled = np.flatnonzero(~np.isnan(row))[:_MOST_COLUMNS]
-    # An identifier can differ between the two.
-    return bool(((body[:, filled] != row[filled]).sum(axis=1) <= (len(filled) > 3)).any())
+def _is_repeat(columns: "list[_Column]", k: int, i: int) -> bool:
+    is_same = [column.values[: -k - 1] == column.last[i] for column in columns]
+    return bool(np.all(is_same, axis=0).any())
 
 
 class _Column:
     """One column's statistics without its last 1, 2, … rows, and which of those rows match them."""
 
     def __init__(self, values: Floats, depth: int) -> None:
-        values = np.where(np.isfinite(values), values, np.nan)
+        self.values = values = np.where(np.isfinite(values), values, np.nan)
         self.last = values[: -depth - 1 : -1]
         self.is_filled = ~np.isnan(self.last)
         self.ordered = np.sort(values)
@@ -111,6 +110,9 @@ class _Column:
         n, self.mean, m2, m3, m4 = _moments(values, depth)
         self.n, self.sd, sd0 = n, np.sqrt(m2 * n / (n - 1)), np.sqrt(m2)
         low, q1, median, q3, high = _quantiles(self.ordered, self.last, n)
+        # A normal density's peak is 1 / (2.5 SD), or 1 / (1.85 IQR), which allows for long tails.
+        self.median, self.spread = median, np.where(q3 > q1, 1.85 * (q3 - q1), np.inf)
+        self.spread = np.fmin(self.spread, 2.5 * self.sd)
         skewness, kurtosis = m3 / sd0**3, m4 / m2**2 - 3
         sd, root, cv = self.sd, np.sqrt(n), self.sd / self.mean
         # Each statistic is paired with how far a unit of rounding in the data can move it.
@@ -128,6 +130,7 @@ class _Column:
             (((n + 1) * kurtosis + 6) * (n - 1) / ((n - 2) * (n - 3)), 0),
         ]
         self.targets = np.stack([target for target, _ in statistics], axis=1)
+        self.targets[np.isinf(self.targets)] = np.nan
         moved = np.stack([shift + 0 * n for _, shift in statistics], axis=1)
         # Data with decimals, or in thousands, may have been rounded after it was summarised.
         is_rounded = self.grid < 1 or np.nanmin(np.abs(self.mean), initial=np.inf) > 1000
@@ -142,8 +145,8 @@ class _Column:
         low, high = np.searchsorted(self.ordered, [target - tolerance, target + tolerance], "right")
         # Of the values that near, one can be the median or the extreme itself.
         others = high - low - (np.abs(self.last[: k + 1] - target) <= tolerance).sum() - 1
-        away = abs(target - self.mean[k])
-        share = max(others / self.n[k], 2 * tolerance / max(2.5 * self.sd[k], away, 1e-300))
+        away = abs(target - self.median[k])
+        share = max(others / self.n[k], 2 * tolerance / max(self.spread[k], away, 1e-300))
         is_ordinary = self.unit[i] >= self.grid and away <= 4 * self.sd[k] + 2 * self.grid
         # A count that no other row has is no answer, unless the rows are very few.
         is_ordinary &= statistic != _COUNT or others >= 0 or self.n[k] < 12
