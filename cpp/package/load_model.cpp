@@ -58,7 +58,8 @@ Missing read_missing_rule(const Archive& archive, const json& name) {
 }
 
 /// Reads null, one code or a list. nlohmann's iterators treat these as ranges of 0, 1 or more.
-MissingCodes read_missing_codes(const json& saved) {
+MissingCodes read_missing_codes(const Archive& archive, const json& saved) {
+  if (saved.is_object()) archive.throw_corrupted("its codes for missing cells are no numbers");
   MissingCodes codes;
   for (const json& code : saved)
     codes.push_back(code == "inf" ? HUGE_VAL : code == "-inf" ? -HUGE_VAL : code.get<double>());
@@ -75,6 +76,8 @@ Model read_model(const Archive& archive, const json& scoring) {
   Standardization z;
   z.center = vector("center"), z.multiplier = vector("multiplier");
   z.offset = vector("offset"), z.fill = vector("fill");
+  if (*std::min_element(z.multiplier.begin(), z.multiplier.end()) < 0)
+    archive.throw_corrupted("a scale is negative");
   const Matrix<double> weights = read_matrix(archive, scoring.at("weights"), 2);
   const Missing missing = read_missing_rule(archive, scoring.at("missing"));
 
@@ -97,7 +100,7 @@ Model read_model(const Archive& archive, const json& scoring) {
   if (const json& names = scoring.at("columns"); !names.is_null())
     columns = read_names(archive, names, weights.rows());
   return {Scorer(std::move(z), weights.view(), std::move(row_model)), std::move(columns),
-          std::move(scores), missing, read_missing_codes(scoring.at("missing_value"))};
+          std::move(scores), missing, read_missing_codes(archive, scoring.at("missing_value"))};
 }
 
 void check_format(const Archive& archive, const json& manifest) {
@@ -110,6 +113,17 @@ void check_format(const Archive& archive, const json& manifest) {
                                                  std::to_string(newest_version));
 }
 
+/// A program that rewrites a member renews its CRC in the ZIP, but not in this list.
+void verify_checksums(const Archive& archive, const json& manifest) {
+  if (!manifest.contains("checksums") && !archive.checksums().contains(checksums_name)) return;
+  const json saved = json::parse(archive.read(checksums_name));
+  for (const auto& [member, checksum] : archive.checksums()) {
+    if (member == checksums_name || member.ends_with('/')) continue;
+    if (!saved.contains(member) || saved[member] != checksum)
+      archive.throw_corrupted(member.substr(0, 200) + " was altered after it was saved");
+  }
+}
+
 }  // namespace
 
 Model load_model(const std::filesystem::path& path) {
@@ -117,6 +131,7 @@ Model load_model(const std::filesystem::path& path) {
   try {
     const json manifest = json::parse(archive.read(manifest_name));
     check_format(archive, manifest);
+    verify_checksums(archive, manifest);
     if (manifest.at("scoring").is_null())
       archive.refuse(ModelError::Fault::no_scoring,
                      "cannot score rows: it was fitted to a bare matrix, or without scores");
