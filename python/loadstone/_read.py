@@ -12,7 +12,7 @@ from loadstone._base import warn_caller
 from loadstone._base.files import checked_path
 from loadstone._matrices.correlation import Correlation
 from loadstone._matrices.covariance import Covariance
-from loadstone._readers.files import open_file
+from loadstone._readers.files import naming_sheet, open_file
 from loadstone._readers.matrix import read_matrix
 from loadstone._readers.options import ReadOptions
 from loadstone._readers.passive import Data
@@ -124,8 +124,9 @@ def read_file(path: Path, options: ReadOptions, keep_text: bool = False) -> Data
         return contents
     if not isinstance(contents, RawTable):
         return read_annotated(contents, options)
-    if not options.matrix:
-        return read_rows(contents, options, keep_text)
-    cells, notes = read_matrix(contents, options)
+    with naming_sheet(contents.notes):
+        if not options.matrix:
+            return read_rows(contents, options, keep_text)
+        cells, notes = read_matrix(contents, options)
     kind = Correlation if options.matrix == "correlation" else Covariance
     return Data(kind(cells, options.n_obs), notes, contents.notes)

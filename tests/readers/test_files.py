@@ -211,6 +211,9 @@ def test_workbooks(read):
     assert_same(read(write, "--sheet", "Data", name="a.xlsx").active, ARRESTS)
     with pytest.raises(ls.InputError, match=r"sheets 'About' and 'Data'.*--sheet"):
         read(write, name="a.xlsx")
+    grouped = ARRESTS.assign(Assault=[f"1.{i}00" for i in range(10)] * 5)
+    with pytest.raises(ls.InputError, match="decimals or thousands"):
+        read(lambda path: write(path, grouped), "--sheet", "Data", name="a.xlsx")
     dirty = ARRESTS.astype(object)
     dirty.loc["Alaska", "Rape"] = "?"
     with pytest.raises(ls.InputError, match=r"row 5, column 'Rape': '\?'"):

@@ -70,6 +70,7 @@ def test_a_variable_can_have_the_name_of_a_statistic(save):
     [
         (".16,.4,1", "line 2, column 'c' has 0.61, and line 4, column 'a' has 0.16"),
         ("61,.4,1", "line 4, column 'a': a correlation of 61"),
+        ("(.61),.4,1", "line 4, column 'a': brackets off the diagonal"),
         (".6l,.4,1", "line 4, column 'a': '.6l' is not a number"),
     ],
 )

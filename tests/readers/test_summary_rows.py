@@ -51,7 +51,8 @@ def test_a_block_is_left_out_whatever_its_labels(save, kind, block):
 
 @pytest.mark.parametrize("statistic", ["median", "min", "max", "count"])
 def test_a_lone_order_statistic_or_count_of_measurements(save, statistic):
-    table = draw("normal")
+    table = draw("normal", seed=1)
+    assert table.idxmin().nunique() > 1 < table.idxmax().nunique()  # else it repeats a real row
     assert_left_out(save(with_rows(table, [table.agg(statistic)]).to_csv()), table)
 
 

@@ -70,7 +70,8 @@ def _parse_column(
     texts = [cell.strip() for cell in cells if isinstance(cell, str)]
     clean = strip_marks if options.matrix else str
     sample = ((f"column {name!r}", clean(text)) for text in texts)
-    decimal = table.decimal or infer_decimal_mark(sample, ",") or "."
+    # A format that can store numbers has 1.234 as text only if it took it for no number.
+    decimal = table.decimal or infer_decimal_mark(sample, "," if table.n_fields else ",.") or "."
     scale = _find_scale(texts, options)
 
     def read(cell: object) -> float | None:
@@ -136,11 +137,19 @@ def refuse_words(table: RawTable, parsed: Parsed, options: ReadOptions) -> None:
             raise InputError(f"{start} a number. ", describe_answers(table, answers, options))
         if len(words) == table.cells[name].count():
             raise InputError(f"{start} a number, and nor is the rest; leave it out with ", exclude)
+        skip = advise("skip_rows", [*options.skip_rows, row])
+        in_row = {others[row] for others in parsed.words.values() if row in others.index}
+        if (
+            len(in_row) > 1
+            and not options.matrix
+            and parsed.numbers.loc[[row]].isna().all(axis=None)
+        ):
+            raise InputError(f"{start} a number, nor is the rest of its row; pass ", skip)
         if options.matrix:
             raise InputError(f"{start} a number; correct it")
         raise InputError(
             f"{start} a number; correct it, pass ", na, " if it means missing, or leave it ",
-            "out with ", advise("skip_rows", [*options.skip_rows, row]), " or ", exclude,
+            "out with ", skip, " or ", exclude,
         )  # fmt: skip
 
 

@@ -1,6 +1,7 @@
 """Reads a local file by its suffix. pandas gets open files, because it would fetch a URL."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -52,16 +53,25 @@ def _read_sheet(path: Path, options: ReadOptions) -> RawTable:
     except CalamineError as error:
         raise InputError(f"{path.name} cannot be read as a workbook: {error}") from None
     cells.index += 1
-    first = Message(f"Read the first of the {among}; see ", Option("sheet"), ".")
+    first = Message(f"Read the first of the {among}; see ", Option("sheet"), ".", code="sheet")
     notes = [first] * (len(sheets) > 1 and not options.sheet)
-    try:
+    with naming_sheet(notes):
         header = find_header(read_head(enumerate(cells.to_numpy(), 1), options), options, "row")
         header.notes.extend(notes)
         cells = cells.loc[header.start :]
         cells = cells.mask(cells == "").infer_objects()
         return RawTable.from_cells(cells, header, options, "row", options.decimal)
+
+
+@contextmanager
+def naming_sheet(notes: Sequence[str]) -> Iterator[None]:
+    """Add to an error that the workbook has other sheets, as this may be the wrong one."""
+    try:
+        yield
     except InputError as error:
-        raise InputError(error.args[0], *(Message(". ", note) for note in notes)) from None
+        stop = " " if str(error).endswith(".") else ". "
+        hints = (Message(stop, note) for note in notes if getattr(note, "code", "") == "sheet")
+        raise InputError(error.args[0], *hints) from None
 
 
 def _read_parquet(path: Path, options: ReadOptions) -> RawTable:

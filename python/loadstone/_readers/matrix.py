@@ -1,9 +1,11 @@
 """Reads the cells of a correlation or covariance matrix, also as a journal prints it."""
 
 import re
+from functools import partial
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from loadstone._base import Floats, InputError, Message
 from loadstone._readers import margins
@@ -27,10 +29,17 @@ def read_matrix(table: RawTable, options: ReadOptions) -> tuple[pd.DataFrame, li
     margins.refuse_ragged_rows(table, options)
     numbers = read_numbers(table, columns, options, required=True)
     cells = numbers.reindex(layout.rows, columns=layout.columns).to_numpy(np.float64, copy=True)
+    is_bracketed = _matching(table, layout, r"\s*[(\[]")
     upper = np.triu(np.ones(cells.shape, bool))
     if ((filled := ~np.isnan(cells)) == upper[:, ::-1]).all():
         # The file holds an upper triangle whose rows are all aligned to the left.
         cells[upper], cells[~upper] = cells[filled], np.nan
+        is_bracketed[upper], is_bracketed[~upper] = is_bracketed[filled], False
+    if len(strays := np.argwhere(is_bracketed & ~np.eye(len(cells), dtype=bool))):
+        raise InputError(
+            f"{_place(table, layout, *strays[0])}: brackets off the diagonal could mean a negative "
+            "number, or another statistic; write the number with its sign, or delete it"
+        )
 
     names, notes = unique_names(layout.names, table.notes), list[str]()
     chosen = [name for name in select_names([*names, *spare], options) if name not in spare]
@@ -39,8 +48,9 @@ def read_matrix(table: RawTable, options: ReadOptions) -> tuple[pd.DataFrame, li
         if not np.nan_to_num(side[np.triu_indices(len(side), 1)]).any() and np.tril(side, -1).any():
             side[np.triu_indices(len(side), 1)] = np.nan  # Zeros only pad the triangle.
     if options.matrix == "correlation":
-        is_printed = bool(spare) or layout.names != layout.columns or _has_marks(table, columns)
-        notes += _set_diagonal(cells, is_printed and bool(labels), options)
+        has_marks = is_bracketed.any() or _matching(table, layout, r".*\*").any()
+        is_printed = bool(has_marks or (labels and (spare or layout.names != layout.columns)))
+        notes += _set_diagonal(cells, is_printed, options)
     layout = Layout(*([part[i] for i in positions] for part in layout))  # type: ignore[arg-type]
     cells = _complete(cells[np.ix_(positions, positions)], layout, table, options)
     if len(spare_rows):
@@ -59,10 +69,16 @@ def read_matrix(table: RawTable, options: ReadOptions) -> tuple[pd.DataFrame, li
     return pd.DataFrame(cells, chosen, chosen), notes
 
 
-def _has_marks(table: RawTable, columns: list[str]) -> bool:
-    """Say whether any cell has stars or brackets."""
-    cells = table.cells[columns].select_dtypes(exclude="number").to_numpy().ravel()
-    return any(isinstance(cell, str) and re.search(r"[*(\[]", cell) for cell in cells)
+def _matching(table: RawTable, layout: Layout, pattern: str) -> NDArray[np.bool_]:
+    """Mark the cells of the matrix that are text and begin as the pattern does."""
+    texts = table.cells.select_dtypes(exclude="number").astype(object)
+    marks = texts.map(lambda cell: bool(re.match(pattern, str(cell))))
+    marks = marks.reindex(layout.rows, columns=layout.columns, fill_value=False)
+    return marks.to_numpy(bool, copy=True)
+
+
+def _place(table: RawTable, layout: Layout, i: int, j: int) -> str:
+    return table.place(layout.rows[i] or "?", layout.columns[j] or layout.names[j])
 
 
 def _set_diagonal(cells: Floats, is_printed: bool, options: ReadOptions) -> list[str]:
@@ -86,10 +102,7 @@ def _set_diagonal(cells: Floats, is_printed: bool, options: ReadOptions) -> list
 
 def _complete(cells: Floats, layout: Layout, table: RawTable, options: ReadOptions) -> Floats:
     """Fill each blank from across the diagonal, and name the first cell that cannot be right."""
-
-    def place(i: int, j: int) -> str:
-        return table.place(layout.rows[i] or "?", layout.columns[j] or layout.names[j])
-
+    place = partial(_place, table, layout)
     if len(blank := np.argwhere(np.tril(np.isnan(cells) & np.isnan(cells.T)))):
         i, j = blank[0]
         pair = f"{layout.names[i]!r} with {layout.names[j]!r}"

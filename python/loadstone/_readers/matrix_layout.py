@@ -31,9 +31,10 @@ class Layout(NamedTuple):
 def read_labels(table: RawTable, options: ReadOptions) -> tuple[dict[int, str], list[str]]:
     """Return each row's label, and the columns that hold them: numbering can have its own."""
     names = table.names
-    used = find_names("labels", options.labels, names) or names[:1]
+    is_reversed = names[-1] in table.unnamed and table.text(names[-1]).isin(names).all()
+    used = find_names("labels", options.labels, names) or [names[-1 if is_reversed else 0]]
     texts = table.text(used[0])
-    if not options.labels:
+    if not (options.labels or is_reversed):
         numbering, second = texts.str.strip("()."), table.text(names[:2][-1])
         if numbering.head(2).tolist() == ["1", "2"] and second.head(2).str.match("[A-Za-z]").all():
             texts, used = (numbering + ". " + second).str.removeprefix(". "), names[:2]

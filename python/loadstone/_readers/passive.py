@@ -88,7 +88,7 @@ def _match(sheet: RawTable, index: Labels, options: ReadOptions, notes: list[str
     """Put the sheet's rows in the data's order, by the column that has the most of its labels."""
     labels = index.astype(str)
     keys = {name: pd.Index(sheet.text(name)) for name in sheet.names}
-    key = max(keys, key=lambda name: labels.isin(keys[name]).sum())
+    key = max(keys, key=lambda name: (labels.isin(keys[name]).sum(), keys[name].nunique()))
     names, is_used = keys[key], keys[key].isin(labels)
     if isinstance(index, pd.RangeIndex):
         raise InputError(

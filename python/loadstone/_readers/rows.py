@@ -25,6 +25,10 @@ def read_rows(table: RawTable, options: ReadOptions, keep_text: bool) -> Data:
     # After a transpose, options can name the file's rows too, which are then the variables.
     variables = _name_rows(table, found) if options.transpose else pd.Series([], dtype=object)
     known = [*names, *variables]
+    if options.transpose and options.group and not options.samples and options.group not in known:
+        raise InputError(
+            Option("group"), " names a column of a sample sheet: add ", Option("samples")
+        )
     passive = Passive(known[len(names) :] if options.transpose else names, options)
     wanted = find_names("columns", options.columns, known)
     excluded = set(find_names("exclude", options.exclude, known))
@@ -130,7 +134,7 @@ def _check_text(
         raise InputError("there are too few columns of numbers. ", *advice)
     if numbers.empty and not is_usable:
         hint = [Message("See ", Option("delimiter"), ".")] * (table.n_fields == 1)
-        parts = (Message(" ", note) for note in (*notes, *table.notes, *hint))
+        parts = (Message(" ", note) for note in (*notes, *hint))
         raise InputError("no column of numbers is left to analyse.", *parts)
     return advice if len(answers) > 2 else []
 

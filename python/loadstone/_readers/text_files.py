@@ -37,7 +37,7 @@ def read_text(path: Path, options: ReadOptions) -> RawTable:
     encoding = options.encoding or "utf-8"
     try:
         with module.open(path, "rb") as file:
-            _refuse_binary(file.read(4096), path, encoding)
+            _refuse_binary(file.read(2**16), path, encoding)
         with module.open(
             path, "rt", encoding={"utf-8": "utf-8-sig"}.get(encoding, encoding)
         ) as file:
@@ -57,7 +57,7 @@ def _refuse_binary(start: bytes, path: Path, encoding: str) -> None:
         return
     if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         raise InputError(f"the file is not {encoding} text; pass ", advise("encoding", "utf-16"))
-    if _CONTROL_BYTES.search(start):
+    if len(_CONTROL_BYTES.findall(start)) > 1:
         raise InputError(
             f"{path.name} is a binary file, and its suffix names no format that is read; give it "
             "its format's suffix, such as .xlsx, .sav or .gz, or save it as CSV"
@@ -156,6 +156,8 @@ class _EvenLines(io.TextIOBase):
 
     def read(self, size: int | None = -1) -> str:
         block = self.file.read(_BLOCK_CHARACTERS) + self.file.readline()
+        if "\0" in block:  # pandas would end the cell there.
+            raise InputError("the file is damaged, or binary: it has a NUL byte")
         if self.delimiter == " ":
             block = "".join(map(_single_spaced, io.StringIO(block)))
         # Most blocks are even already, which shows in their delimiters and line ends alone.
