@@ -201,7 +201,7 @@ def test_totals_and_unassigned_reads_are_no_genes_or_samples(save, counts):
 
 def test_a_sample_sheet_is_matched_by_name(save, shell, counts):
     command = "pca counts.txt --transpose --samples samples.csv --group genotype --weights dose"
-    data = counts.T.assign(genotype=pd.Categorical(["KO"] * 3 + ["WT"] * 3))
+    data = counts.rename_axis(None).T.assign(genotype=pd.Categorical(["KO"] * 3 + ["WT"] * 3))
     fit = ls.pca(data, supplementary_columns=["genotype"], row_weights=[6, 5, 4, 3, 2, 1])
     printed = shell(command)
     assert str(fit.supplementary.categories) in printed

@@ -84,6 +84,11 @@ def test_an_unknown_row_in_a_block_is_refused(save):
         ls.read("data.csv")
 
 
+def test_a_sum_that_could_be_chance_is_refused(save):
+    with pytest.raises(ls.InputError, match="line 6 may sum up"):
+        ls.read(save("a,b\n1,2\n3,1\n2,2\n4,3\n10,8\n"))
+
+
 def test_subtotals_are_refused(save):
     table = draw("normal")
     parts = (with_rows(part, [part.sum()], ["Subtotal"]) for part in (table[:10], table[10:]))

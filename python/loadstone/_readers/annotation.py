@@ -79,4 +79,6 @@ def _seems_identifier(numbers: pd.DataFrame, name: str) -> bool:
     values = numbers[name].dropna().to_numpy(np.float64)
     if not (np.isfinite(values).all() and (values == values.round()).all()):
         return False
-    return bool(_IDENTIFIER.fullmatch(name) or (len(values) > 9 and (np.diff(values) > 0).all()))
+    if _IDENTIFIER.fullmatch(name):  # A "response" with few values is no identifier.
+        return name.lower().endswith("id") or len(np.unique(values)) > len(values) / 2
+    return len(values) > 9 and bool((np.diff(values) > 0).all())

@@ -107,12 +107,14 @@ def find_summaries(
     rest = len(values) - is_summary.sum()
     mark(np.arange(rest)[::-1], values[:rest][::-1])
     # A sorted table can have its summary anywhere, so likely rows are tried as the last.
-    is_likely = ((is_total & ~is_repeated) | _is_half_the_sum(values, ~is_summary)) & ~is_summary
-    if is_likely.any():
+    is_sum = _is_sum_of_the_rest(values, ~is_summary)
+    is_total &= ~is_repeated
+    if (is_likely := (is_total | is_sum) & ~is_summary).any():
         order = np.r_[np.flatnonzero(~is_summary & ~is_likely), np.flatnonzero(is_likely)]
         mark(order, values[order], min(is_likely.sum(), MOST_ROWS))
-    if (is_total & ~is_repeated & ~is_summary).any():
-        refuse((is_total & ~is_repeated) | is_summary)
+    is_total[-1] |= is_sum[-1]  # In a small table, that could be chance.
+    if (is_total & ~is_summary).any():
+        refuse(is_total | is_summary)
     if is_summary.any():
         names, _ = describe(np.flatnonzero(is_summary).tolist())
         note = f"Left out as totals or other statistics: {names}; see ", Option("keep_totals"), "."
@@ -120,8 +122,14 @@ def find_summaries(
     return is_summary
 
 
-def _is_half_the_sum(values: Floats, among: Mask) -> Mask:
-    """Mark the rows that may be the sum of the others, judging by the first two columns."""
+def _is_sum_of_the_rest(values: Floats, among: Mask) -> Mask:
+    """Mark the rows that are half of each column's sum, for two or more columns and five rows."""
+    is_half, count = among.copy(), 0
     with np.errstate(all="ignore"):
-        halves = [(x, np.nansum(x[among]) / 2) for x in values.T[:2]]
-        return np.asarray(np.all([np.abs(x - h) < 1e-3 * abs(h) for x, h in halves], axis=0))
+        for column in values.T:
+            if not is_half.any():
+                break
+            half = np.nansum(column[among]) / 2
+            is_half &= np.abs(column - half) <= 1e-3 * abs(half)
+            count += bool(half)
+    return is_half & (count > 1 and len(values) > 4)

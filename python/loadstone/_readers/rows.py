@@ -67,7 +67,7 @@ def read_rows(table: RawTable, options: ReadOptions, keep_text: bool) -> Data:
     if options.transpose:
         numbers, descriptions = _transpose(numbers, variables[numbers.index], options, layout), {}
         index, source = numbers.index, RawTable(numbers, [], "sample", ".", [])
-        chosen = [name for name in wanted if name in numbers.columns and name not in named]
+        chosen = [name for name in wanted if name in numbers.columns and name not in table.cells]
         reads = [
             n for n in numbers.columns if not chosen and annotation.UNASSIGNED_READS.fullmatch(n)
         ]
