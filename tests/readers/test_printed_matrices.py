@@ -60,6 +60,23 @@ def test_a_plain_diagonal_below_one_could_be_variances(save):
     np.testing.assert_array_equal(found.matrix, EXPECTED)
 
 
+@pytest.mark.parametrize("fault", ["typo", "zeros", "Mean", "M"])
+def test_a_flawed_matrix_is_not_analysed_as_rows(save, shell, fault):
+    cars = ls.datasets.mtcars()
+    table = cars.corr().round(2)
+    if fault == "typo":
+        table.iloc[0, 1] += 0.09
+    elif fault == "zeros":
+        table = table.where(np.tri(11, dtype=bool), 0)
+    else:
+        table.loc[fault], table.loc["SD"] = cars.mean().round(2), cars.std().round(2)
+    save(table.to_csv())
+    assert "--matrix correlation" in shell("pca data.csv", status=1)
+    if fault != "typo":
+        found = ls.read("data.csv", matrix="correlation").matrix
+        np.testing.assert_array_equal(found, cars.corr().round(2))
+
+
 def test_a_variable_can_have_the_name_of_a_statistic(save):
     save(",E,M,N\nE,1\nM,-.35,1\nN,.61,.4,1\nSD,1,2,3\n")
     np.testing.assert_array_equal(ls.read("data.csv", matrix="correlation").matrix, EXPECTED)

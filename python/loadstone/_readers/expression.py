@@ -19,7 +19,7 @@ def prepare(numbers: pd.DataFrame, options: ReadOptions, notes: list[str]) -> pd
     if (count := options.most_variable) and count < numbers.shape[1]:
         with np.errstate(all="ignore"):
             variances = numbers.var().to_numpy(np.float64, na_value=np.nan, copy=True)
-        variances[np.isinf(numbers).any().to_numpy(bool)] = np.inf  # The fit names these.
+        variances[(numbers.abs() == np.inf).any().to_numpy(bool)] = np.inf  # The fit names these.
         notes.append(f"Kept the {count:,} most variable of {numbers.shape[1]:,} columns.")
         numbers = numbers.iloc[:, np.sort(np.argsort(-variances, kind="stable")[:count])]
     return numbers

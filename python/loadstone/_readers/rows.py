@@ -4,10 +4,13 @@ import numpy as np
 import pandas as pd
 
 from loadstone._base import InputError, Labels, Message, Option, listing
+from loadstone._data import Observations
+from loadstone._data import read_rows as check_rows
+from loadstone._data.matrix_lookalike import refuse_matrix
 from loadstone._readers import annotation, columns, margins
 from loadstone._readers.expression import prepare
 from loadstone._readers.names import find_names, left_out_notes
-from loadstone._readers.options import ReadOptions, advise
+from loadstone._readers.options import MATRICES, ReadOptions, advise, either
 from loadstone._readers.passive import Data, Passive
 from loadstone._readers.spelling import split_numbering
 from loadstone._readers.summaries import MOST_ROWS
@@ -104,7 +107,11 @@ def _read_numbers(
     if not options.keep_totals and not numbers.empty:
         first = label or table.names[0]
         labels = table.text(first) if table.cells[first].dtype.kind == "O" else None
-        is_summary = margins.find_summaries(numbers, labels, describe, table.notes)
+        try:
+            is_summary = margins.find_summaries(numbers, labels, describe, table.notes)
+        except InputError:
+            _refuse_matrix_with_margins(numbers)
+            raise
         if is_summary.any():
             table.cells, numbers = table.cells[~is_summary], numbers[~is_summary]
     columns.refuse_words(table, parsed, options)
@@ -171,6 +178,16 @@ def _refuse_printed_matrix(table: RawTable, label: str | None) -> None:
         if not (parsed.numbers.iloc[: len(rows)].abs() > 1).any(axis=None):
             remedy = advise("matrix", "correlation")
             raise InputError("this is a correlation table; say so with ", remedy)
+
+
+def _refuse_matrix_with_margins(numbers: pd.DataFrame) -> None:
+    """Name the real cause if a row called "Mean" does not fit because it lies under a matrix."""
+    rows = check_rows(Observations(numbers))
+    try:
+        refuse_matrix(rows)
+    except InputError:
+        problem = "the table looks like a matrix with extra rows; say so with "
+        raise InputError(problem, *either("matrix", *MATRICES)) from None
 
 
 def _refuse_triangle(numbers: pd.DataFrame) -> None:
