@@ -93,12 +93,9 @@ def _read_statistical(path: Path, options: ReadOptions) -> RawTable:
     settings = {"encoding": options.encoding} if options.encoding and kind != "por" else {}
     try:
         frame, metadata = getattr(pyreadstat, f"read_{kind}")(str(path), **settings)
-    except (
-        pyreadstat.ReadstatError,
-        pyreadstat.PyreadstatError,
-        ValueError,
-        OverflowError,
-    ) as error:
+    except MemoryError:
+        raise
+    except Exception as error:  # A damaged file raises errors of many kinds.
         raise InputError(f"{path.name} cannot be read as a file of {program}: {error}") from None
     table = RawTable.from_frame(frame.mask(frame == ""), options, metadata.column_labels)
     table.value_labels = dict(metadata.variable_value_labels)
