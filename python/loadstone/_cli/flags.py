@@ -1,5 +1,6 @@
 """Spells the options that the library's messages name as the command line's flags."""
 
+import re
 from argparse import Namespace
 
 from loadstone._base import Option
@@ -23,4 +24,6 @@ def as_flag(option: Option, options: Namespace) -> str:
         return _SPELLINGS[option.name]
     if option.name not in options:
         return f"in Python, {option}"
-    return f"--{option.name.replace('_', '-')} {option.value or ''}".rstrip()
+    # A leading space, which the reader strips, keeps a word such as -- from being taken for a flag.
+    value = re.sub(r"^'(?=-[^\d'])", "' ", option.value or "")
+    return f"--{option.name.replace('_', '-')} {value}".rstrip()
