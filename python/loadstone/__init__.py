@@ -18,6 +18,7 @@ from loadstone._matrices.correlation import Correlation
 from loadstone._matrices.covariance import Covariance
 from loadstone._pca.fit import pca
 from loadstone._pca.result import PCAResult
+from loadstone._read import read
 from loadstone._retention.parallel import parallel_analysis
 from loadstone._retention.retention import retention
 from loadstone._retention.vss import vss
@@ -46,6 +47,7 @@ __all__ = [
     "load",
     "parallel_analysis",
     "pca",
+    "read",
     "retention",
     "rotate",
     "screen",

@@ -8,7 +8,8 @@ _EXTRAS = {
     "plot": ("Plots", "matplotlib textalloc"),
     "export": ("Workbooks and reports", "xlsxwriter jinja2 matplotlib textalloc"),
     "dask": ("Dask collections", '"dask[array,dataframe,distributed]"'),
-    "files": ("Excel and Parquet files", "python-calamine pyarrow"),
+    "files": ("Excel, Parquet, SPSS, Stata and SAS files", "python-calamine pyarrow pyreadstat"),
+    "anndata": ("AnnData files", "anndata"),
     "sklearn": ("The scikit-learn estimators", "scikit-learn"),
 }
 

@@ -10,8 +10,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
+import scipy  # Its slow submodules are imported on use.
 from numpy.typing import NDArray
-from scipy import special
 
 from loadstone._base import Floats
 
@@ -61,7 +61,7 @@ def _near_normal(column: Floats) -> tuple[Floats, bool]:
         return np.clip(z, -1, 1) + np.sign(z) * np.log1p(doubt * tail) / doubt, False
     # Tied values get the normal scores of their mid-ranks, so a rare answer is only as far out as
     # it is rare. A value that lies far beyond the scale keeps some of that distance.
-    scores = special.ndtri((counts.cumsum() - counts / 2) / len(observed))
+    scores = scipy.special.ndtri((counts.cumsum() - counts / 2) / len(observed))
     trimmed = min(1 + len(observed) // 50, (len(observed) - 1) // 2)
     low, high = np.sort(observed)[[trimmed, -1 - trimmed]]
     if high > low:
@@ -134,5 +134,5 @@ def _limit(roots: Floats, p: int, alpha: float) -> float:
     median = np.median(roots)
     spread = np.median(np.abs(roots - median)) / _QUARTILE
     # This is a prediction limit: the MAD has the precision of an SD from 0.37 n values.
-    quantile = -special.stdtrit(0.37 * len(roots), alpha)
-    return float(max(median + quantile * spread, np.cbrt(special.chdtri(p, alpha) / p)))
+    quantile = -scipy.special.stdtrit(0.37 * len(roots), alpha)
+    return float(max(median + quantile * spread, np.cbrt(scipy.special.chdtri(p, alpha) / p)))

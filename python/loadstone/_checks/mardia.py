@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy import special
+import scipy  # Its slow submodules are imported on use.
 
 from loadstone._base import Floats
 
@@ -53,8 +53,8 @@ def mardia(z: Floats, rng: np.random.Generator) -> Mardia:
     score = (b2 - mean) / (variance / ((n + 1) ** 2 * (n + 3) * (n + 5))) ** 0.5
     shape = (n + 30) * p * (p + 2) / (2 * (p + 8) ** 2)
     at = max(shape + score * shape**0.5, 0)
-    tails = [special.chdtrc(dof, chi_square), special.gammaincc(shape, at)]
-    tails.append(special.gammainc(shape, at))
+    tails = [scipy.special.chdtrc(dof, chi_square), scipy.special.gammaincc(shape, at)]
+    tails.append(scipy.special.gammainc(shape, at))
 
     # Small samples need simulation. It is exact, as b₁ and b₂ ignore the means and covariances.
     if n <= 400 and n * n * p < 5e6 and max(tails[:2]) > 1e-6:

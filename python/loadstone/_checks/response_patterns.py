@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+import scipy  # Its slow submodules are imported on use.
 from numpy.typing import NDArray
-from scipy import special
 
 from loadstone._base import Floats
 from loadstone._data import Observations
@@ -90,7 +90,7 @@ def find_straight_lines(
         values, counts = np.unique(answer[is_straight], return_counts=True)
         shares = _chance_of_lines(answers[has_answered], values, rng, threads)
         # The model is rough, so chance is allowed twice as many lines as it predicts.
-        is_beyond = special.pdtrc(counts - 1, 2 * shares * has_answered.sum()) < 0.01
+        is_beyond = scipy.special.pdtrc(counts - 1, 2 * shares * has_answered.sum()) < 0.01
         is_unexplained = is_straight & np.isin(answer, values[is_beyond])
     return StraightLines(items, is_straight, is_unexplained)
 
@@ -117,7 +117,7 @@ def _chance_of_lines(
     root = np.linalg.cholesky(matrix) / np.sqrt(matrix.diagonal())[:, np.newaxis]
     missing = np.isnan(answers)
     below, up_to = (
-        special.ndtri(
+        scipy.special.ndtri(
             np.array([np.sum(compare(answers, v), 0) for v in values]) / np.sum(~missing, 0)
         )
         for compare in (np.less, np.less_equal)

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+import scipy  # Its slow submodules are imported on use.
 from numpy.typing import NDArray
-from scipy import special
 
 from loadstone._base import (
     Floats,
@@ -171,7 +171,9 @@ def _check_outliers(x: Floats, found: _Findings, rng: np.random.Generator) -> fl
     else:
         distance[used], limit, table_limit = robust_distances(x[used], rng)
         count = int(np.sum(distance > limit))
-        if count and (np.any(distance > table_limit) or special.bdtrc(count - 1, n, ALPHA) < 0.01):
+        if count and (
+            np.any(distance > table_limit) or scipy.special.bdtrc(count - 1, n, ALPHA) < 0.01
+        ):
             order = np.argsort(-distance, kind="stable")[:count]
             named = listing(found.rows.index[order].tolist(), "row")
             text = f"The robust distance is over its limit of {limit:.2f} in {named}."

@@ -18,5 +18,5 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(data: Data, options: Namespace) -> Outcome:
     """Screen the rows and columns."""
-    result = ls.screen(data.active, **pick(options, "seed threads"))  # type: ignore[arg-type]
+    result = ls.screen(data.active, **pick(options, "seed threads"))
     return Outcome(result, [result._report()], [])
