@@ -17,7 +17,7 @@ CPP_LAYERS = [
     ["kernels", "parallel"],
     ["linalg"],
     ["data"],
-    ["passes", "sparse"],
+    ["passes", "sparse", "genotypes"],
     ["correlation", "rotation"],
     ["pca"],
     ["factor"],

@@ -1,6 +1,7 @@
 // Turns the data that Python hands over into a source.
 #include "data/column_summary.hpp"
 #include "linalg/blas_threads.hpp"
+#include "loadstone/genotypes.hpp"
 #include "loadstone/sparse.hpp"
 #include "options.hpp"
 #include "passes/prepared_data.hpp"
@@ -46,6 +47,24 @@ SparseView sparse_view_of(py::handle matrix) {
           cells_of(starts)};
 }
 
+GenotypeView genotype_view_of(py::handle packed) {
+  const py::array calls = as_array(packed.attr("calls"));
+  const auto n_samples = packed.attr("n_samples").cast<Index>();
+  if (!py::array_t<std::uint8_t, py::array::c_style>::check_(calls) || calls.ndim() != 2 ||
+      calls.shape(1) != (n_samples + 3) / 4)
+    throw py::type_error("expected a contiguous row of bytes for each variant");
+  const auto list = [&](const char* name) { return packed.attr(name).cast<std::vector<Index>>(); };
+  GenotypeView view{static_cast<const std::uint8_t*>(calls.data()),
+                    n_samples,
+                    calls.shape(0),
+                    list("samples"),
+                    list("variants"),
+                    list("flipped")};
+  if (view.samples.empty()) throw InputError("the data has no rows");
+  if (view.variants.empty()) throw InputError("the data has no columns");
+  return view;
+}
+
 bool has_missing(const Source& rows, int threads) {
   return std::ranges::any_of(summarize_columns(rows, threads),
                              [&](const auto& column) { return column.observed < rows.rows(); });
@@ -87,6 +106,7 @@ std::unique_ptr<Source> source_of(py::handle cells) {
   const auto panels = py::reinterpret_borrow<py::tuple>(attribute);
   MissingCodes codes = codes_of(cells.attr(codes_name));
   if (panels.size() == 1 && !py::isinstance<py::array>(panels[0])) {
+    if (py::hasattr(panels[0], "calls")) return genotype_source(genotype_view_of(panels[0]));
     if (!py::hasattr(panels[0], "indptr")) return slab_source(panels[0]);
     return sparse_source(sparse_view_of(panels[0]), std::move(codes), 1);
   }

@@ -16,6 +16,7 @@
 #include "loadstone/errors.hpp"
 #include "loadstone/factor.hpp"
 #include "loadstone/fit_test.hpp"
+#include "loadstone/genotypes.hpp"
 #include "loadstone/model.hpp"
 #include "loadstone/nest.hpp"
 #include "loadstone/parallel_analysis.hpp"

@@ -40,6 +40,9 @@ class StoragePasses {
   virtual double gram_cost(const Cloud& cloud, double dense) const = 0;
   virtual double gram_error_bound(const Cloud&, double dense) const { return dense; }
 
+  /// Whether a product with two vectors costs about a quarter of one with eight.
+  virtual bool costs_by_the_vector() const { return false; }
+
   /// Whether fetching a few columns costs as much as a whole pass.
   virtual bool columns_are_costly() const { return false; }
 };

@@ -11,6 +11,11 @@ namespace {
 /// A product with a few vectors takes no longer than reading the matrix, and saves products.
 Index block_size(Index count) { return count <= 64 ? 8 : 16; }
 
+/// Otherwise a narrow block takes the fewest vectors in all. Two are the least that show a tie.
+Index block_size(const SymmetricOperator& op, Index count) {
+  return op.costs_by_the_vector() ? block_size(count) / 4 : block_size(count);
+}
+
 Index min_capacity(Index count) { return count + 4 * block_size(count); }
 Index preferred_capacity(Index count) { return 2 * count + 16 * block_size(count); }
 
@@ -40,7 +45,7 @@ class LanczosSolver {
   LanczosSolver(SymmetricOperator& op, Index count, const LanczosOptions& options)
       : op_(op),
         count_(count),
-        width_(block_size(count)),
+        width_(block_size(op, count)),
         options_(options),
         random_(options.seed),
         locked_{{}, Matrix<double>(op.size(), 0)} {}
@@ -161,7 +166,7 @@ double lanczos_bytes(Index size, Index count) {
 }
 
 double lanczos_least_cost(const SymmetricOperator& op, Index count, const LanczosOptions& options) {
-  const Index block = block_size(count);
+  const Index block = block_size(op, count);
   const Index steps = 5 + 2 * count / block + static_cast<Index>(-std::log10(options.relative) / 2);
   const Index size = steps * block;
   return steps * cost_of_step(op, block, size / 2) + 2 * cost_of_ritz_pairs(size);

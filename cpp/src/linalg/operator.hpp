@@ -14,6 +14,9 @@ class SymmetricOperator {
   /// The cost of `apply` for this many vectors, in the units of `workers_for`.
   virtual double cost(Index vectors) const = 0;
 
+  /// Whether that cost is in proportion to the number of vectors, even for two.
+  virtual bool costs_by_the_vector() const { return false; }
+
   /// y = M·x. Both are column-major.
   virtual void apply(View<const double> x, View<double> y) = 0;
 };

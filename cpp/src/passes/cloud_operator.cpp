@@ -41,6 +41,12 @@ double CloudOperator<T>::cost(Index vectors) const {
 }
 
 template <class T>
+bool CloudOperator<T>::costs_by_the_vector() const {
+  const StoragePasses* passes = cloud_.source().storage_passes();
+  return passes && passes->costs_by_the_vector();
+}
+
+template <class T>
 void CloudOperator<T>::apply_to_points(Range points, Worker& worker) const {
   const Index m = size(), vectors = x_.cols(), step = points_per_block<T>(cloud_);
   // A block has too few points for dot products over them, so vectors then run across x's columns.
