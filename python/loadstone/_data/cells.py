@@ -188,9 +188,12 @@ def _refuse_text(frame: pd.DataFrame, positions: NDArray[np.intp]) -> None:
                 "read an SPSS, Stata or SAS file with ls.read, which keeps the answers' numbers; "
                 "or give the order with .cat.set_categories([...], ordered=True); or drop them"
             )
+        names = frame.columns[bad].tolist() if len(bad) <= 10 else "[...]"
         raise InputError(
             f"the data has text, dates or other values that are not real numbers in "
-            f"{name_columns(bad, frame.columns)}; drop or convert them, or move labels to the index"
+            f"{name_columns(bad, frame.columns)}; leave them out with .drop(columns={names}), "
+            "convert them, or move labels to the index. For a file, see columns, exclude and "
+            "levels of ls.read"
         )
 
 

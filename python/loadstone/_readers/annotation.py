@@ -49,15 +49,15 @@ def find_labels(table: RawTable, options: ReadOptions) -> str | None:
     return name if words > len(sample) / 2 or sample.str.fullmatch(r"0\d+").any() else None
 
 
-def find_annotation(names: list[str], options: ReadOptions) -> list[str]:
+def find_annotation(table: RawTable, names: list[str], options: ReadOptions) -> list[str]:
     """Find the columns that are surely annotation: Qualtrics' own, and what cannot be a sample."""
     if options.transpose:
         return [name for name in names if _OF_GENES.fullmatch(name) or _IDENTIFIER.fullmatch(name)]
-    of_survey = [name for name in names if name in _OF_QUALTRICS]
-    return of_survey if len({*of_survey} - {"StartDate", "EndDate", "Status"}) > 2 else []
+    telling = _OF_QUALTRICS.intersection(table.names) - {"StartDate", "EndDate", "Status"}
+    return [name for name in names if name in _OF_QUALTRICS] if len(telling) > 2 else []
 
 
-def point_out(numbers: pd.DataFrame) -> list[str]:
+def point_out(table: RawTable, numbers: pd.DataFrame) -> list[str]:
     """Name the columns of numbers that may be identifiers or annotation."""
     names, notes = numbers.columns.tolist(), list[str]()
     suspects = [name for name in names if name == names[0] or _IDENTIFIER.fullmatch(name)]
@@ -65,8 +65,8 @@ def point_out(numbers: pd.DataFrame) -> list[str]:
         remedy = advise("labels", suspects[0]), " or ", advise("exclude", suspects), "."
         problem = f"What looks like an identifier is among the data, in {listing(suspects)}; see "
         notes.append(Message(problem, *remedy, code="check"))
-    of_genes = [name for name in names if _OF_GENES.fullmatch(name)]
-    if {"start", "end"} <= {name.lower() for name in of_genes}:
+    has_positions = {"start", "end"} <= {name.lower() for name in table.names}
+    if has_positions and (of_genes := [name for name in names if _OF_GENES.fullmatch(name)]):
         problem = (
             f"What looks like the annotation of genes is among the data, in {listing(of_genes)}"
         )

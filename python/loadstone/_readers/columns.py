@@ -17,6 +17,7 @@ from loadstone._readers.spelling import (
     find_units,
     infer_decimal_mark,
     is_number,
+    split_numbering,
     strip_marks,
     to_number,
 )
@@ -133,7 +134,10 @@ def refuse_words(table: RawTable, parsed: Parsed, options: ReadOptions) -> None:
             problem = f"{start} a number; correct it or, if this is a correlation table, pass "
             raise InputError(problem, advise("matrix", "correlation"))
         answers = find_answers(table, list(parsed.words), options, least=1)
-        if name in answers and words.nunique() > 1 and 3 * len(words) > len(table.cells):
+        # Some scales have words only at their ends, as in "1 - Never", 2, 3, "4 - Always".
+        is_numbered = all(split_numbering(text)[0] is not None for text in words.unique()[:100])
+        are_many = words.nunique() > 1 and 3 * len(words) > len(table.cells)
+        if name in answers and (are_many or (is_numbered and len(answers) > 1)):
             raise InputError(f"{start} a number. ", describe_answers(table, answers, options))
         if len(words) == table.cells[name].count():
             raise InputError(f"{start} a number, and nor is the rest; leave it out with ", exclude)

@@ -18,7 +18,11 @@ from loadstone._readers.table import RawTable, unique_names
 
 def read_matrix(table: RawTable, options: ReadOptions) -> tuple[pd.DataFrame, list[str]]:
     """Return the full matrix of the selected variables, and notes on what was left out."""
+    _keep_coefficients(table)
     labels, used = read_labels(table, options)
+    texts = {}
+    if "description" in table.names and labels and "description" not in labels.values():
+        texts, used = table.text("description").to_dict(), [*used, "description"]
     headings = [name for name in table.names if name not in used]
     layout = find_layout(table, labels, headings, options)
     columns = [name for name in layout.columns if name]
@@ -42,6 +46,7 @@ def read_matrix(table: RawTable, options: ReadOptions) -> tuple[pd.DataFrame, li
         )
 
     names, notes = unique_names(layout.names, table.notes), list[str]()
+    descriptions = {name: texts.get(row) for name, row in zip(names, layout.rows, strict=True)}
     chosen = [name for name in select_names([*names, *spare], options) if name not in spare]
     positions = pd.Index(names).get_indexer(pd.Index(chosen))
     for side in (cells, cells.T):
@@ -66,7 +71,19 @@ def read_matrix(table: RawTable, options: ReadOptions) -> tuple[pd.DataFrame, li
             "not selected": [name for name in names + spare if name in omitted],
         }
     )
-    return pd.DataFrame(cells, chosen, chosen), notes
+    frame = pd.DataFrame(cells, chosen, chosen)
+    frame.attrs["descriptions"] = {name: text for name in chosen if (text := descriptions[name])}
+    return frame, notes
+
+
+def _keep_coefficients(table: RawTable) -> None:
+    """Reduce SPSS's output, which has three rows for each variable, to its correlations."""
+    for j, name in enumerate(table.names[1:3], 1):
+        is_kept = table.text(name).isin(["Pearson Correlation", "Correlation Coefficient"])
+        if is_kept.sum() > 1:
+            table.cells = table.cells.loc[is_kept, [table.names[j - 1], *table.names[j + 1 :]]]
+            table.notes.append("Only the rows of correlation coefficients were read.")
+            return
 
 
 def _matching(table: RawTable, layout: Layout, pattern: str) -> NDArray[np.bool_]:

@@ -88,6 +88,12 @@ def _match(sheet: RawTable, index: Labels, options: ReadOptions, notes: list[str
     """Put the sheet's rows in the data's order, by the column that has the most of its labels."""
     labels = index.astype(str)
     keys = {name: pd.Index(sheet.text(name)) for name in sheet.names}
+    # featureCounts names each sample by its file, such as bam/S1.sorted.bam.
+    stems = labels.str.replace(
+        r"^(?:.*[/\\])?(.+?)(?:_?Aligned)?(?:\.\w+)*\.[bs]am$", r"\1", regex=True
+    )
+    if stems.is_unique and not any(labels.isin(names).all() for names in keys.values()):
+        labels = stems if any(stems.isin(names).all() for names in keys.values()) else labels
     key = max(keys, key=lambda name: (labels.isin(keys[name]).sum(), keys[name].nunique()))
     names, is_used = keys[key], keys[key].isin(labels)
     if isinstance(index, pd.RangeIndex):

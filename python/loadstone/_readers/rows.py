@@ -42,7 +42,7 @@ def read_rows(table: RawTable, options: ReadOptions, keep_text: bool) -> Data:
     reserved = {label, *(() if options.transpose else passive.names)}
     candidates = [n for n in named or names if n not in excluded and n not in reserved]
     unselected = set(names).difference(candidates, reserved)
-    annotating = [] if named else annotation.find_annotation(candidates, options)
+    annotating = [] if named else annotation.find_annotation(table, candidates, options)
     candidates = [name for name in candidates if name not in annotating]
     numbers, layout = _read_numbers(table, candidates, label, options, bool(named)), table.notes
     text = [name for name in candidates if name not in numbers.columns]
@@ -63,7 +63,7 @@ def read_rows(table: RawTable, options: ReadOptions, keep_text: bool) -> Data:
     numbers = numbers if has_values.all() else numbers.loc[:, has_values]
     notes += _check_text(table, numbers, text, options, notes, keep_text)
     _refuse_triangle(numbers)
-    notes += [] if named else annotation.point_out(numbers)
+    notes += [] if named else annotation.point_out(table, numbers)
 
     index: Labels = pd.RangeIndex(1, len(numbers) + 1)
     source, descriptions = table, table.descriptions
@@ -192,9 +192,11 @@ def _refuse_matrix_with_margins(numbers: pd.DataFrame) -> None:
 
 def _refuse_triangle(numbers: pd.DataFrame) -> None:
     """Refuse a triangle, which would pass for incomplete data. The fit refuses a full matrix."""
-    if len(numbers) == numbers.shape[1] > 2:
-        missing = numbers.isna().to_numpy()
-        if any(side[np.triu_indices(len(missing), 1)].all() for side in (missing, missing.T)):
-            raise InputError(
-                "the table is one triangle of a matrix; say so with ", Option("matrix")
-            )
+    n, p = numbers.shape
+    if not 2 < p <= n <= p + MOST_ROWS:
+        return
+    square = numbers.iloc[:p].to_numpy(np.float64, na_value=np.nan)
+    is_blank = (np.isnan(side[np.triu_indices(p, 1)]).all() for side in (square, square.T))
+    if (n == p or (square.diagonal() == 1).all()) and any(is_blank):
+        problem = "the table is one triangle of a matrix; say so with "
+        raise InputError(problem, *either("matrix", *MATRICES))

@@ -17,7 +17,7 @@ Mask: TypeAlias = NDArray[np.bool_]
 MOST_ROWS = 16
 _MOST_COLUMNS = 40
 _LEAST_BODY = 3
-_N_MISSING, _COUNT = 0, 1  # These are the first two statistics.
+_N_MISSING, _COUNT, _SUM = 0, 1, 2  # These are the first three statistics.
 _QUANTILES = np.array([0, 0.25, 0.5, 0.75, 1])
 # These are powers of ten of a chance: for a whole block, for one row of it, and for one row
 # among others that match nothing. A label such as "SD" counts as the fourth.
@@ -62,7 +62,7 @@ def _log_chances(values: Floats, depth: int) -> Floats:
     misses, columns = np.zeros((depth, depth, 1), int), []
     last = values[: -depth - 1 : -1]
     is_blank = np.isnan(last).all(axis=1, keepdims=True)
-    varies = np.fmax.reduce(values[-1000:]) > np.fmin.reduce(values[-1000:])
+    varies = np.fmax.reduce(values) > np.fmin.reduce(values)
     for j in np.flatnonzero(varies & np.isfinite(last).any(axis=0))[:_MOST_COLUMNS]:
         columns.append(column := _Column(values[:, j], depth))
         misses = misses + (column.is_filled[:, np.newaxis] & ~column.matches)
@@ -73,26 +73,26 @@ def _log_chances(values: Floats, depth: int) -> Floats:
     filled = sum(column.is_filled for column in columns) + np.zeros(depth, int)
     is_match = in_block & (misses <= (filled > 3)[:, np.newaxis]) & (filled > 1)[:, np.newaxis]
     for k, i, statistic in np.argwhere(is_match):
-        # Columns in which a row has the same ordinary value count once, for people do give one
-        # answer to every question.
+        # Columns in which a row has the same value count once, for people do give one answer to
+        # every question, and an instrument can read zero. But counts and sums are often equal.
         shares: dict[object, float] = {}
         matching = [column for column in columns if column.matches[k, i, statistic]]
         for column in matching:
             share, is_ordinary = column.chance(k, i, statistic)
-            key = column.last[i] if is_ordinary else column
+            key = column.last[i] if is_ordinary or statistic > _SUM else column
             shares[key] = min(share, shares.get(key, 1))
         chance = np.log10(list(shares.values())).sum()
         chance += misses[k, i, statistic] * (2 + np.log10(filled[i]))
         # A zero for "no missing values" is no evidence, and nor is a copy of another row.
-        if statistic == _N_MISSING or (chance < -1 and _is_repeat(matching, k, i)):
+        if statistic == _N_MISSING or (chance < -1 and _is_repeat(matching, i)):
             chance = max(chance, 0)
         if chance < _ROW or not misses[k, i, statistic]:
             chances[k, i] = min(chances[k, i], chance)
     return chances
 
 
-def _is_repeat(columns: "list[_Column]", k: int, i: int) -> bool:
-    is_same = [column.values[: -k - 1] == column.last[i] for column in columns]
+def _is_repeat(columns: "list[_Column]", i: int) -> bool:
+    is_same = [column.values[: -i - 1] == column.last[i] for column in columns]
     return bool(np.all(is_same, axis=0).any())
 
 

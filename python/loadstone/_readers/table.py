@@ -57,7 +57,11 @@ class RawTable:
         if padded[0] in _PLACEHOLDER_HEADINGS:
             padded[0] = ""
         kept = [j for j, heading in enumerate(padded) if heading or used[j]]
-        names = unique_names((padded[j] or f"V{j + 1}" for j in kept), notes)
+        taken = set(padded)  # R writes V1, V2, … beside row labels that have no heading.
+        stand_ins = [
+            f"V{j}{' (no heading)' * (f'V{j}' in taken)}" for j in range(1, len(padded) + 1)
+        ]
+        names = unique_names((padded[j] or stand_ins[j] for j in kept), notes)
         unnamed = [name for name, j in zip(names, kept, strict=True) if headings and not padded[j]]
         cells = cells.iloc[rows if empty else slice(rows[0], rows[-1] + 1)]
         if len(kept) < len(padded):
