@@ -24,7 +24,7 @@ def test_last_rows_of_zeros_are_data(save, count):
 
 
 def test_the_end_of_a_sorted_table_is_data(save):
-    rows = product([1, 0], range(1990, 2020), range(1, 17), range(4))
+    rows = product([1, 0], range(1970, 2020), range(1, 33), range(4))
     data = pd.DataFrame(rows, columns=["won", "year", "seed", "copy"]).drop(columns="copy")
     assert len(ls.read(save(data.to_csv(index=False)))) == len(data)
 
@@ -123,3 +123,10 @@ def test_a_fit_says_how_to_drop_a_files_text(save):
     data = ls.read(save(normal(30, 4).assign(town=["a", "b"] * 15).to_csv(index=False)))
     with pytest.raises(ls.InputError, match=r"\.drop\(columns=\['town'\]\).*ls\.read"):
         ls.fa(data, 1)
+
+
+def test_equal_deviations_of_binary_columns_are_left_out(save):
+    data = pd.DataFrame(np.random.default_rng(0).integers(0, 2, (400, 3))).add_prefix("q")
+    table = pd.concat([data, data.agg(["mean", "std"]).round(2)])
+    with pytest.warns(ls.FitWarning, match="lines 402 and 403"):
+        assert len(ls.read(save(table.to_csv(index=False)))) == 400

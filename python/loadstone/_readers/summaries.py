@@ -17,7 +17,7 @@ Mask: TypeAlias = NDArray[np.bool_]
 MOST_ROWS = 16
 _MOST_COLUMNS = 40
 _LEAST_BODY = 3
-_N_MISSING, _COUNT, _SUM = 0, 1, 2  # These are the first three statistics.
+_N_MISSING, _COUNT = 0, 1  # These are the first two statistics.
 _QUANTILES = np.array([0, 0.25, 0.5, 0.75, 1])
 # These are powers of ten of a chance: for a whole block, for one row of it, and for one row
 # among others that match nothing. A label such as "SD" counts as the fourth.
@@ -73,13 +73,13 @@ def _log_chances(values: Floats, depth: int) -> Floats:
     filled = sum(column.is_filled for column in columns) + np.zeros(depth, int)
     is_match = in_block & (misses <= (filled > 3)[:, np.newaxis]) & (filled > 1)[:, np.newaxis]
     for k, i, statistic in np.argwhere(is_match):
-        # Columns in which a row has the same value count once, for people do give one answer to
-        # every question, and an instrument can read zero. But counts and sums are often equal.
+        # Columns in which a row has the same ordinary value count once, for people do give one
+        # answer to every question. So do zeros, which any small statistic rounds to.
         shares: dict[object, float] = {}
         matching = [column for column in columns if column.matches[k, i, statistic]]
         for column in matching:
             share, is_ordinary = column.chance(k, i, statistic)
-            key = column.last[i] if is_ordinary or statistic > _SUM else column
+            key = column.last[i] if is_ordinary or not column.last[i] else column
             shares[key] = min(share, shares.get(key, 1))
         chance = np.log10(list(shares.values())).sum()
         chance += misses[k, i, statistic] * (2 + np.log10(filled[i]))
