@@ -26,6 +26,7 @@ def test_last_rows_of_zeros_are_data(save, count):
 def test_the_end_of_a_sorted_table_is_data(save):
     rows = product([1, 0], range(1970, 2020), range(1, 33), range(4))
     data = pd.DataFrame(rows, columns=["won", "year", "seed", "copy"]).drop(columns="copy")
+    data = data.query("won == 0 or seed < 32")
     assert len(ls.read(save(data.to_csv(index=False)))) == len(data)
 
 
