@@ -36,7 +36,7 @@ def array_cells(data: object) -> NDArray[Any]:
     """Convert anything array-like to real numbers, of any dimensions, copying only if need be."""
     if type(data) is np.ndarray and data.dtype in _FLOATS and data.flags.aligned:
         return data
-    _require_array_like(data)
+    require_array_like(data)
     try:
         if isinstance(data, (list, tuple)) and np.ma.MaskedArray in set(map(type, data)):
             data = np.ma.array(data)  # `asanyarray` would drop the rows' masks.
@@ -71,7 +71,7 @@ def is_extension_number(dtype: np.dtype[Any]) -> bool:
     return bool(dtype.isbuiltin == 2 and np.can_cast(dtype, np.float32))
 
 
-def _require_array_like(data: Any) -> None:
+def require_array_like(data: Any) -> None:
     """Refuse an unknown type, which NumPy would take apart item by item, perhaps for ever."""
     item, holder = data, ""
     for _ in range(2):

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from loadstone._base import Floats, InputError, Labels, listing, require_memory
 from loadstone._data.cells import array_cells
+from loadstone._data.containers.adapter import is_instance_of
 
 
 class AbsentLabelsError(InputError):
@@ -48,10 +49,18 @@ def _refuse_duplicates(labels: Labels, owner: str, noun: str) -> None:
         raise InputError(f"{noun}s cannot be matched by name: {owner} has the duplicate {repeated}")
 
 
+def as_vector(values: Any) -> Any:
+    """Turn a vector of xarray or torch into a Series if it has labels, and else into an array."""
+    if getattr(values, "ndim", 0) != 1:
+        return values
+    if is_instance_of(values, "xarray", "DataArray"):
+        return values.to_series() if values.dims[0] in values.indexes else values.to_numpy()
+    return np.array(values.tolist()) if is_instance_of(values, "torch", "Tensor") else values
+
+
 def per_label(name: str, values: Any, labels: Labels | None, noun: str = "column") -> Floats:
     """Read one number for each column, or row: by name from a Series or mapping, or in order."""
-    if isinstance(values, Mapping):
-        values = pd.Series(values)
+    values = pd.Series(values) if isinstance(values, Mapping) else as_vector(values)
     if isinstance(values, pd.Series) and labels is not None:
         values = values.iloc[positions_of(labels, values.index, name, noun)]
     try:

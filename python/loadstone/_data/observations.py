@@ -1,6 +1,6 @@
 """How the caller describes rows of data: their missing values, their labels, and which to use."""
 
-from collections.abc import Sized
+from collections.abc import Iterator, Sized
 from operator import length_hint
 from typing import Any, Protocol, TypeAlias
 
@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from loadstone._base import InputError, Labels, MissingCodes, require_memory
 from loadstone._base.options import real_number
+from loadstone._data.labels import as_vector
 from loadstone._data.selection import Selection
 
 _MOST_CODES = 100  # Every cell is compared with each code.
@@ -51,7 +52,8 @@ class Observations:
     ) -> None:
         self.data, self.missing_codes = data, _checked_codes(missing_value)
         self.index, self.columns = _as_labels("index", index), _as_labels("columns", columns)
-        self.select = select
+        # An iterator could be read only once, and the data is read by every call.
+        self.select = list(select) if isinstance(select, Iterator) else select
 
     def __repr__(self) -> str:
         container = f"{type(self.data).__name__}{getattr(self.data, 'shape', '')}"
@@ -86,5 +88,5 @@ def _as_labels(name: str, given: Any) -> Labels | None:
     if not pd.api.types.is_list_like(given, allow_sets=False) or getattr(given, "ndim", 1) != 1:
         raise InputError(f"{name} needs a list of labels, not {given!r:.60}")
     require_memory(64.0 * length_hint(given), f"the labels of {name}", "give fewer")
-    labels: Labels = pd.Index(given if hasattr(given, "dtype") else list(given))
+    labels: Labels = pd.Index(as_vector(given) if hasattr(given, "dtype") else list(given))
     return labels

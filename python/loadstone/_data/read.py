@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from loadstone._base import MissingCodes
+from loadstone._base import InputError, MissingCodes
 from loadstone._data.containers.adapter import Adapter, Positions
 from loadstone._data.containers.anndata_objects import AnnDataAdapter
 from loadstone._data.containers.arrays import ARRAYS
@@ -50,9 +50,21 @@ def unwrap(data: Any) -> tuple[Any, MissingCodes]:
     if not isinstance(data, Observations):
         return data, ()
     container, inner_codes = unwrap(data.data)
+    if data.missing_codes:
+        _require_exact_codes(container, data.missing_codes)
     if not (data.index is None and data.columns is None and data.select is None):
         container = _LABELLED.describe(container, data.index, data.columns, data.select)
     return container, data.missing_codes + inner_codes
+
+
+def _require_exact_codes(container: Any, codes: MissingCodes) -> None:
+    """Refuse a code that no cell can equal, as 999 is 1000 in bfloat16."""
+    for code, stored in zip(codes, adapter_for(container).as_stored(container, codes), strict=True):
+        if code != stored:
+            raise InputError(
+                f"{container.dtype} stores the missing_value {code:g} as {stored}; "
+                "pass that number, if no real value rounds to it"
+            )
 
 
 def read_rows(data: Any, positions: Positions = None) -> Rows:

@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from loadstone._base import InputError, Labels, listing, require_memory
-from loadstone._data.labels import positions_of
+from loadstone._data.labels import as_vector, positions_of
 
 Selection: TypeAlias = Hashable | Iterable[Hashable]
 """Labels, which for an array are positions, or a mask of True and False."""
@@ -21,7 +21,7 @@ def selected_positions(
     """Find the positions that the option `name` selects among `count`, in the order it has them."""
     require_memory(64.0 * count, f"selecting among {count:,} {noun}s", "pass fewer")
     known = pd.RangeIndex(count) if labels is None else labels
-    requested = _requested(name, selection, known)
+    requested = _requested(name, selection := as_vector(selection), known)
     if requested.dtype.kind == "b" and known.dtype.kind != "b":
         if requested.hasnans:
             raise InputError(f"{name} is a mask with missing entries")
@@ -35,11 +35,19 @@ def selected_positions(
         if len(mask) != count:
             raise InputError(f"{name} as a mask needs an entry for each of {count} {noun}s")
         return np.flatnonzero(mask)
+    if (
+        len(requested) == count > 2
+        and requested.dtype.kind in "iuf"
+        and requested.isin([0, 1]).all()
+    ):
+        raise InputError(f"{name} has a 0 or 1 for each {noun}; a mask needs True and False")
     requested = requested.unique()
     ranks = requested.get_indexer(known.to_flat_index())
     if unknown := requested.delete(ranks[ranks >= 0]).tolist():
         raise InputError(f"{name} names {listing(unknown, noun)}, which the data lacks")
     positions = np.flatnonzero(ranks >= 0)
+    if isinstance(selection, (set, frozenset)):  # A set's order differs from run to run.
+        return positions
     return positions[np.argsort(ranks[positions], kind="stable")]
 
 

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from loadstone._base import InputError, Labels, Series, listing, warn_caller
+from loadstone._data.labels import as_vector
 from loadstone._data.row_table import comparable
 
 
@@ -51,9 +52,7 @@ def _labelled(color: Any) -> Series | None:
         return pd.Series(color)
     if isinstance(color, pd.DataFrame) and color.shape[1] == 1:
         return color.iloc[:, 0]
-    if hasattr(type(color), "coords") and color.ndim == 1:  # This is xarray's.
-        color = color.to_series() if color.indexes else color
-    return color if isinstance(color, pd.Series) else None
+    return vector if isinstance(vector := as_vector(color), pd.Series) else None
 
 
 def _by_name(values: Series, labels: Labels, noun: str) -> Series:

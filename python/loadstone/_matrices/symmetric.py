@@ -8,6 +8,7 @@ import pandas as pd
 
 from loadstone._base import Floats, InputError, Labels, listing, name_columns
 from loadstone._data.cells import table_cells
+from loadstone._data.containers.adapter import is_instance_of
 from loadstone._data.labels import positions_of
 from loadstone._data.matrix_cells import describe_mismatch, mirrored_pairs
 from loadstone._data.read import as_pandas
@@ -44,6 +45,8 @@ def read_symmetric(matrix: Any, diagonal: float | None) -> tuple[Floats, Labels 
 
 def _square_cells(matrix: Any) -> tuple[Floats, Labels | None]:
     labels, matrix = None, as_pandas(matrix)
+    if is_instance_of(matrix, "xarray", "DataArray") and matrix.ndim == 2 and matrix.indexes:
+        matrix = matrix.to_pandas()
     if isinstance(matrix, pd.DataFrame):
         labels = matrix.columns.copy(deep=True)
         if not matrix.index.equals(labels) and set(matrix.index) == set(labels):

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from loadstone._base import Floats, InputError, Labels, Option, listing, require_memory
 from loadstone._data import Observations, Rows
 from loadstone._data.cells import holds_numbers
-from loadstone._data.labels import per_label
+from loadstone._data.labels import as_vector, per_label
 from loadstone._data.read import adapter_for, as_pandas, load, read_rows, unwrap
 from loadstone._data.row_table import aligned_to_rows
 from loadstone._data.selection import Selection, selected_positions
@@ -36,14 +36,14 @@ class Roles(NamedTuple):
 
     def select_active(self, values: Any) -> Any:
         """Select the active columns' values, if values are given in order for all the columns."""
-        if np.ndim(values) != 1 or isinstance(values, pd.Series):
+        if np.ndim(values := as_vector(values)) != 1 or isinstance(values, pd.Series):
             return values
         return np.asarray(values)[self.is_active] if len(values) == len(self.columns) else values
 
     def for_supplementary(self, name: str, values: Any, default: float) -> Floats:
         """Select each supplementary variable's value of an option, or else the default."""
         assert self.variables is not None
-        if not isinstance(values, (pd.Series, Mapping)):
+        if not isinstance(values := as_vector(values), (pd.Series, Mapping)):
             covers_all = np.ndim(values) == 1 and len(values) == len(self.columns)
             values = dict(zip(self.columns, values, strict=True)) if covers_all else {}
         labels = self.variables.columns
@@ -65,6 +65,7 @@ def assign_roles(
     adapter = adapter_for(table)
     own_labels, p = adapter.columns(table), adapter.width(table)
     labels = pd.RangeIndex(p) if own_labels is None else own_labels
+    columns = as_vector(columns)
     separate = columns if _is_table(columns, labels) else None
     chosen = columns if separate is None else None
     is_active = ~_selection_mask("supplementary_columns", chosen, own_labels, p, "column")
@@ -80,7 +81,7 @@ def assign_roles(
     is_supplementary = _selection_mask("supplementary_rows", rows, active.row_labels, n, "row")
     index = pd.RangeIndex(n) if active.row_labels is None else active.row_labels
     weights = _check_row_weights(
-        row_weights, index, active.row_labels is not None, is_supplementary
+        as_vector(row_weights), index, active.row_labels is not None, is_supplementary
     )
     active = active._replace(lazy=None)
     return Roles(active, weights, is_supplementary, variables, groups, labels, is_active)
@@ -90,10 +91,15 @@ def _is_table(option: Any, labels: Labels) -> bool:
     """Tell a table of its own, or one column of it, from labels or a mask of the data's columns."""
     if not isinstance(option, pd.Series):
         return isinstance(as_pandas(option), pd.DataFrame)
+    # A table's row numbers, or its codes of groups, can equal numbered columns by chance.
+    are_numbers = labels.dtype.kind in "iu"
     if option.dtype.kind == "b":
-        return len(option) != len(labels) and not labels.isin(option.index).all()
-    # Labels of columns name each once, and a series of them with a typing error is still labels.
-    return not (option.is_unique and option.isin(labels).any())
+        return len(option) != len(labels) and (are_numbers or not labels.isin(option.index).all())
+    if len(option) > len(labels) or (are_numbers and not option.is_unique):
+        return True
+    # A series of labels with a typing error is still labels.
+    is_label = option.isin(labels)
+    return not (is_label.all() or (option.is_unique and is_label.any()))
 
 
 def _divide_by_type(

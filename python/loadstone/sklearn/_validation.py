@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from loadstone._base import InputError
 from loadstone._base.options import choice, real_number, whole_number
-from loadstone._data.cells import frame_panels
+from loadstone._data.cells import frame_panels, require_array_like
 from loadstone._data.rounding import constant_columns
 from loadstone._data.sparse_cells import is_sparse, sparse_panel
 
@@ -118,6 +118,8 @@ def _convert(estimator: Any, data: Any, reset: bool) -> tuple[Any, np.dtype[Any]
     if formats and is_sparse(data):
         # SciPy's `min` and `max` would sum the duplicates of the caller's matrix in place.
         data = sparse_panel(data)
+    elif not is_sparse(data):
+        require_array_like(data)
     with as_input_error():
         checks = {"accept_sparse": formats, "dtype": [DOUBLE, SINGLE], "ensure_all_finite": False}
         cells = validate_data(estimator, data, reset=reset, **checks)

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from loadstone._base import Floats, Labels, MissingCodes, require_memory
+from loadstone._data.cells import is_extension_number
 from loadstone._data.rows import CategoryTypes, LazyRows, Rows
 
 Positions = NDArray[np.intp] | None
@@ -42,6 +43,13 @@ class Adapter:
     ) -> tuple[Rows, bool]:
         """Check new rows for a fit of these columns. The flag marks a one-dimensional input."""
         return self.read(data, missing_codes), False
+
+    def as_stored(self, data: Any, codes: MissingCodes) -> MissingCodes:
+        """Round codes as the cells were, if their type is one that is widened before it is read."""
+        dtype = getattr(data, "dtype", None)
+        if not (isinstance(dtype, np.dtype) and is_extension_number(dtype)):
+            return codes
+        return tuple(np.array(codes).astype(dtype).astype(float).tolist())
 
     def wrap(self, data: Any, values: Floats, labels: Labels) -> Any:
         """Put the values for new rows in the kind of container that `data` is."""

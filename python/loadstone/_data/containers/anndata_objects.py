@@ -1,10 +1,12 @@
 """AnnData: its matrix X, in memory, in a file or on Dask, with `obs_names` and `var_names`."""
 
+from importlib import import_module
 from typing import Any
 
 from loadstone._base import InputError
 from loadstone._data.containers.adapter import is_instance_of
 from loadstone._data.containers.labelled import Labelled, LabelledAdapter
+from loadstone._data.sparse_cells import is_sparse
 
 
 class AnnDataAdapter(LabelledAdapter):
@@ -19,4 +21,8 @@ class AnnDataAdapter(LabelledAdapter):
                 "the AnnData has no X; pass a layer as ls.Observations(adata.layers[name], "
                 "index=adata.obs_names, columns=adata.var_names)"
             )
+        if is_sparse(values) and type(values).__module__.startswith("anndata"):
+            # A view's own class of matrix cannot be copied once it is sliced.
+            kind = getattr(import_module("scipy.sparse"), f"{values.format}_array")
+            values = kind((values.data, values.indices, values.indptr), values.shape)
         return Labelled(values, data.obs_names, data.var_names)

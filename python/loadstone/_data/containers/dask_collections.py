@@ -8,7 +8,12 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from loadstone._base import InputError, Labels, MissingCodes, needing
-from loadstone._data.containers.adapter import Adapter, Positions, require_room_to_load
+from loadstone._data.containers.adapter import (
+    Adapter,
+    Positions,
+    is_instance_of,
+    require_room_to_load,
+)
 from loadstone._data.containers.pandas_frames import category_types
 from loadstone._data.rows import LazyRows, Rows
 
@@ -19,7 +24,8 @@ class DaskAdapter(Adapter):
     is_lazy = is_out_of_core = True
 
     def accepts(self, data: Any) -> bool:
-        return type(data).__module__.startswith("dask")
+        is_array = is_instance_of(data, "dask.array", "Array")  # AnnData's views are a subclass.
+        return is_array or type(data).__module__.startswith("dask")
 
     def columns(self, data: Any) -> Labels | None:
         return self.lazy_rows(data, ()).columns

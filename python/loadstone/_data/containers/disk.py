@@ -71,7 +71,7 @@ class DiskAdapter(Adapter):
         chunks = (n, max(thickness * kept // p, 1)) if stored.axis else (thickness, kept)
         size = size_in_bytes(stored.table) * kept / p
         return Sliced(
-            partial(_read_columns, stored, positions), (n, kept), data.dtype, chunks, size
+            partial(_read_columns, stored, positions), (n, kept), stored.table.dtype, chunks, size
         )
 
     def load(self, data: Any, purpose: str, n_rows: int | None = None) -> Any:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from loadstone._base import Floats, InputError, Labels, MissingCodes
 from loadstone._data.containers.adapter import Adapter, Positions
-from loadstone._data.containers.pandas_frames import FRAMES
+from loadstone._data.containers.pandas_frames import FRAMES, descriptions_of
 from loadstone._data.labels import positions_of
 from loadstone._data.rows import CategoryTypes, Rows
 from loadstone._data.selection import selected_positions
@@ -46,21 +46,26 @@ class LabelledAdapter(Adapter):
         else:
             table = Labelled(values := adapter.as_pandas(data), None, adapter.columns(values))
         values, inner = table.values, self._adapter_for(table.values)
-        p, is_frame = inner.width(values), inner.columns(values) is not None
+        is_frame = inner.columns(values) is not None
         if columns is not None:
-            _require_length("columns", columns, p, "columns")
+            if table.positions is not None:
+                raise InputError("give columns and select to the same Observations")
+            _require_length("columns", columns, inner.width(values), "columns")
             if is_frame:  # A frame finds its categories, and a lazy one its scores, by name.
-                values = values.copy(deep=False)
-                values.columns = columns
+                values = _renamed(values, columns)
             table = replace(table, values=values, columns=columns)
         if select is not None:
-            positions = selected_positions("select", select, table.columns, p, "column")
+            positions = selected_positions(
+                "select", select, self.columns(table), self.width(table), "column"
+            )
             if not len(positions):
                 raise InputError("select leaves no columns to analyse")
+            if table.positions is not None:  # This selects among an earlier selection.
+                positions = table.positions[positions]
             table = replace(table, positions=positions)
         if index is not None:
             return replace(table, index=index)
-        if is_frame and inner.is_lazy:  # Only the frame itself knows its rows' labels.
+        if is_frame and inner.is_lazy and table.index is None:  # Only it knows its rows' labels.
             return values if table.positions is None else values.iloc[:, table.positions.tolist()]
         return table
 
@@ -102,12 +107,13 @@ class LabelledAdapter(Adapter):
             return FRAMES.read_new(frame, missing_codes, columns, types)
         if table.index is None and table.columns is None and table.positions is None:
             return adapter.read_new(table.values, missing_codes, columns, types)
+        plain = LabelledAdapter(self._adapter_for)
         order: Any = slice(None)
-        if columns is not None and table.columns is not None:
-            own = table.columns if table.positions is None else table.columns[table.positions]
-            order = positions_of(columns, own, "the new data")
-        positions = None if isinstance(order, slice) else order
-        return LabelledAdapter(self._adapter_for).read(table, missing_codes, positions), False
+        if columns is not None and (own := plain.columns(table)) is not None:
+            # Positions are labels only to a fit whose columns were selected by position too.
+            by_name = table.columns is not None or _are_positions(columns)
+            order = positions_of(columns, own, "the new data") if by_name else order
+        return plain.read(table, missing_codes, None if isinstance(order, slice) else order), False
 
     def wrap(self, data: Any, values: Floats, labels: Labels) -> Any:
         table = self.unpack(data)
@@ -135,6 +141,20 @@ class LabelledAdapter(Adapter):
             columns = None if table.columns is None else table.columns[table.positions]
             table = replace(table, columns=columns, positions=None)
         return replace(table, values=self._adapter_for(values).load(values, purpose, n_rows))
+
+
+def _are_positions(columns: Labels) -> bool:
+    return columns.dtype.kind == "i" and not isinstance(columns, pd.RangeIndex)
+
+
+def _renamed(frame: Any, columns: Labels) -> Any:
+    """Give a frame other labels, and move its columns' descriptions to those."""
+    renamed = frame.copy(deep=False)
+    renamed.columns = columns
+    if isinstance(frame, pd.DataFrame) and (texts := descriptions_of(frame, frame.columns)):
+        pairs = zip(frame.columns, columns, strict=True)
+        renamed.attrs = {"descriptions": {new: texts[old] for old, new in pairs if old in texts}}
+    return renamed
 
 
 def _require_length(name: str, labels: Labels, count: int, noun: str) -> None:

@@ -4,7 +4,7 @@ import sys
 from importlib import import_module
 from typing import Any
 
-from loadstone._base import Floats, InputError, Labels
+from loadstone._base import Floats, InputError, Labels, MissingCodes
 from loadstone._data.containers.adapter import is_instance_of
 from loadstone._data.containers.labelled import Labelled, LabelledAdapter
 from loadstone._data.containers.sliced import Sliced
@@ -27,6 +27,11 @@ class TorchAdapter(LabelledAdapter):
         dtype, by_row = _as_array(data[:0]).dtype, data.stride(0) >= data.stride(1)
         copies = Sliced.dense(lambda *where: _as_array(data[where]), data.shape, dtype, by_row)
         return Labelled(copies.whole_if_small())
+
+    def as_stored(self, data: Any, codes: MissingCodes) -> MissingCodes:
+        if not _needs_widening(data):
+            return codes
+        return tuple(sys.modules["torch"].tensor(codes).to(data.dtype).float().tolist())
 
     def wrap(self, data: Any, values: Floats, labels: Labels) -> Any:
         return sys.modules["torch"].from_numpy(values)

@@ -3,6 +3,8 @@
 import sys
 from typing import Any
 
+import pandas as pd
+
 from loadstone._base import Floats, InputError, Labels, MissingCodes
 from loadstone._data.containers.adapter import is_instance_of
 from loadstone._data.containers.labelled import Labelled, LabelledAdapter
@@ -52,7 +54,10 @@ class XarrayAdapter(LabelledAdapter):
         return super().read_new(data, missing_codes, columns, types)
 
     def wrap(self, data: Any, values: Floats, labels: Labels) -> Any:
-        rows, columns = data.dims[:-1], labels.name or "component"
+        xarray, rows = sys.modules["xarray"], data.dims[:-1]
+        columns = labels.name or ("variable" if "component" in data.dims else "component")
         of_rows = {name: c for name, c in data.coords.items() if set(c.dims) <= set(rows)}
-        coordinates = of_rows | {columns: labels.to_flat_index().to_numpy()}
-        return sys.modules["xarray"].DataArray(values, coordinates, (*rows, columns))
+        answer = xarray.DataArray(values, of_rows, (*rows, columns))
+        if isinstance(labels, pd.MultiIndex):  # Stacked dimensions can then be unstacked.
+            return answer.assign_coords(xarray.Coordinates.from_pandas_multiindex(labels, columns))
+        return answer.assign_coords({columns: labels.to_numpy()})
