@@ -5,6 +5,7 @@ for each row, from one pass, would meet other rows in the next.
 """
 
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,8 +14,6 @@ import pandas as pd
 from loadstone._base import Floats, InputError
 from loadstone._data.slab_passes import Piece
 from loadstone._data.sparse_cells import is_sparse
-
-_SAMPLED_COLUMNS = 16
 
 
 class Fingerprint(NamedTuple):
@@ -28,21 +27,11 @@ class Fingerprint(NamedTuple):
     def of(cls, slab: Any) -> "Fingerprint":
         """Take the fingerprint of a slab in memory."""
         weights = _weights(n := slab.shape[0])
-        sums, tolerances = [np.empty(0)], [np.empty(0)]
-        for values in _samples(slab) if n else ():
-            values[~np.isfinite(values)] = 0
-            with np.errstate(all="ignore"):
-                values = values[:, np.ptp(values, axis=0) > 0]
-                # The tolerance allows for values that are themselves rounded sums.
-                rounding = np.where((values == values.astype(np.float32)).all(axis=0), 1e-7, 1e-14)
-                sizes = np.abs(values).max(axis=0)
-                values /= sizes
-                values -= values.mean(axis=0)
-            sums.append(np.einsum("i,ij->j", weights, values))
-            tolerances.append(1e-7 * np.linalg.norm(values, axis=0) + rounding * np.sqrt(n))
-            if sum(map(len, sums)) >= _SAMPLED_COLUMNS // 2:
-                break
-        return cls(n, np.concatenate(sums), np.concatenate(tolerances))
+        count = 16 if n < 10_000 else 6  # Long columns cost more, and each tells more.
+        varying = filter(np.ptp, _finite_columns(slab, count) if n else ())
+        with np.errstate(all="ignore"):
+            pairs = [_sum_and_tolerance(column, weights) for column in islice(varying, count)]
+        return cls(n, *np.reshape(pairs, (-1, 2)).T)
 
     def verified(self, slab: Any) -> Any:
         """Return the slab, if it has this fingerprint."""
@@ -58,17 +47,26 @@ class Fingerprint(NamedTuple):
 
 def _weights(count: int) -> Floats:
     """Return the fractional parts of multiples of the golden ratio, which never repeat, less ½."""
-    multiples = np.arange(count) * 0.6180339887498949
+    multiples: Floats = np.arange(count) * 0.6180339887498949
     return multiples - np.floor(multiples) - 0.5
 
 
-def _samples(slab: Any) -> Iterator[Floats]:
-    """Yield copies of a few columns at a time, each few spread across the slab."""
+def _finite_columns(slab: Any, count: int) -> Iterator[Floats]:
+    """Yield copies of the columns, with 0 for gaps. About `count` at a time span the slab."""
     n, p = slab.shape
     if is_sparse(slab):  # Plain sums would not do: normalised counts have the same in every row.
-        yield np.asarray(slab @ _weights(p), float).reshape(n, 1)
-        return
-    step, whole = 1 + p // _SAMPLED_COLUMNS, slice(None)
+        slab, p = np.reshape(slab @ _weights(p), (n, 1)), 1
+    step, whole = -(-p // count), slice(None)
     cells = slab.iloc if isinstance(slab, pd.DataFrame) else slab
-    for first in range(min(step, p)):
-        yield Piece(whole, whole, None, ()).to_array(cells[:, first::step])
+    for first in range(step):
+        for column in Piece(whole, whole, None, ()).to_array(cells[:, first::step]).T:
+            yield np.where(np.isfinite(column), column, 0)
+
+
+def _sum_and_tolerance(column: Floats, weights: Floats) -> tuple[float, float]:
+    """Allow for values that are themselves rounded sums, perhaps in float32."""
+    rounding = 1e-7 if np.array_equal(column, column.astype(np.float32)) else 1e-14
+    column /= max(column.max(), -column.min())
+    column -= column.mean()
+    norm = np.sqrt(np.einsum("i,i", column, column))
+    return np.einsum("i,i", weights, column), 1e-7 * norm + rounding * np.sqrt(len(column))
