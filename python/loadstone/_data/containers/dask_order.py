@@ -47,8 +47,8 @@ class Fingerprint(NamedTuple):
 
 def _weights(count: int) -> Floats:
     """Return the fractional parts of multiples of the golden ratio, which never repeat, less ½."""
-    multiples: Floats = np.arange(count) * 0.6180339887498949
-    return multiples - np.floor(multiples) - 0.5
+    multiples = np.arange(count) * 0.6180339887498949
+    return np.asarray(multiples - np.floor(multiples) - 0.5, np.float64)
 
 
 def _finite_columns(slab: Any, count: int) -> Iterator[Floats]:
