@@ -131,3 +131,8 @@ def test_equal_deviations_of_binary_columns_are_left_out(save):
     table = pd.concat([data, data.agg(["mean", "std"]).round(2)])
     with pytest.warns(ls.FitWarning, match="lines 402 and 403"):
         assert len(ls.read(save(table.to_csv(index=False)))) == 400
+
+
+def test_a_numeric_code_is_not_read_with_the_files_decimal_mark(tmp_path):
+    (tmp_path / "x.csv").write_text("a;b\n1,5;99,999\n2,5;99999\n3,5;4,25\n")
+    assert ls.read(tmp_path / "x.csv", na=99.999)["b"].isna().tolist() == [True, False, False]

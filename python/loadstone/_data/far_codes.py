@@ -22,11 +22,12 @@ def find_far_codes(rows: Rows, threads: int, *, read_all: bool = False) -> FarCo
         return _NONE
     if read_all or not (slabs := rows.slabs):
         return call_core(_core.find_far_codes, rows, read_all, threads) or _NONE
-    if rows.lazy is not None:
+    if slabs.is_computed:
         return _NONE
     n, p = slabs.shape
-    height = min(n, max(512, 2**17 // p))
-    block = slabs.fetch(0, height, 0, min(p, 2**17 // height))
+    cells = min(max(n * p // 64, 2**11), 2**17)  # The block adds little to a fit's reading.
+    height = min(n, max(512, cells // p))
+    block = slabs.fetch(0, height, 0, min(p, cells // height))
     found = call_core(_core.find_far_codes, Cells((block,), ()), True, threads)
     return found._replace(complete=block.shape == slabs.shape) if found else _NONE
 

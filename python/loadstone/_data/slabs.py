@@ -43,6 +43,8 @@ class Slabs:
     """Whether the values are float32."""
     columns_are_costly: bool
     missing_codes: MissingCodes
+    is_computed = False
+    """Whether reading a block may run any amount of the caller's work."""
     progress = True
     preparation: Preparation | None = None
     """A PCA sets this, so that the pass that summarises columns can form the Gram matrix too."""

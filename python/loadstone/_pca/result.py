@@ -165,7 +165,7 @@ class PCAResult(Result, Transformer):
     @cached_property
     def supplementary(self) -> Supplementary:
         """The `rows`, `variables` and `categories` that were projected, with no part in the fit."""
-        return Supplementary(self._model.supplement)
+        return Supplementary(self._model.supplement, self._model.descriptions)
 
     def describe_dimension(
         self, component: str | int = "PC1", alpha: float = 0.05, *, n_obs: float | None = None

@@ -8,6 +8,7 @@ import pandas as pd
 
 from loadstone._base import Floats, NotAvailableError, Series
 from loadstone._base.tables import frame, numbered, series, table
+from loadstone._data.rows import Descriptions
 from loadstone._pca.supplement import Categories, Projection, Supplement
 from loadstone._report import Report, Result, Table
 
@@ -41,6 +42,14 @@ class SupplementaryVariables(_ProjectionTables):
     """Numeric columns that had no part in the fit."""
 
     _title, _table_names = "Supplementary variables", ("coordinates", "correlations", "cos2")
+
+    def __init__(self, projection: Projection, descriptions: Descriptions) -> None:
+        super().__init__(projection)
+        self._descriptions = descriptions
+
+    def _report(self) -> Report:
+        tables = [each.by_variable() for each in super()._report().tables]
+        return Report(self._title, tables, descriptions=self._descriptions)
 
     @table
     def correlations(self) -> pd.DataFrame:
@@ -90,8 +99,8 @@ class SupplementaryCategories(SupplementaryRows):
 class Supplementary(Result):
     """What was projected onto the components: `rows`, `variables` and `categories`."""
 
-    def __init__(self, supplement: Supplement) -> None:
-        self._supplement = supplement
+    def __init__(self, supplement: Supplement, descriptions: Descriptions) -> None:
+        self._supplement, self._descriptions = supplement, descriptions
 
     @cached_property
     def rows(self) -> SupplementaryRows:
@@ -105,7 +114,7 @@ class Supplementary(Result):
         """Their `coordinates`, `correlations` and `cos2`."""
         if self._supplement.variables is None:
             raise NotAvailableError("the fit was given no numeric supplementary_columns")
-        return SupplementaryVariables(self._supplement.variables)
+        return SupplementaryVariables(self._supplement.variables, self._descriptions)
 
     @cached_property
     def categories(self) -> SupplementaryCategories:

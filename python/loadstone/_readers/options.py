@@ -93,7 +93,9 @@ def _check(name: str, value: Any) -> Any:
             return whole_number(name, value, 1)
         case "skip_rows":
             return [whole_number(name, row, 1) for row in _as_list(value)]
-        case "columns" | "exclude" | "supplementary" | "na":
+        case "na":
+            return [_spell_code(entry) for entry in _as_list(value)]
+        case "columns" | "exclude" | "supplementary":
             entries = [str(entry).strip() for entry in _as_list(value)]
             if name == "columns" and not entries:
                 raise InputError(Option(name), " names no column")
@@ -113,6 +115,12 @@ def _check(name: str, value: Any) -> Any:
         case "samples":
             return value
     return check_bool(name, value)
+
+
+def _spell_code(code: object) -> str:
+    """Write a missing code as text. Beside decimal commas 99.999 has thousands, and 99.9990 not."""
+    text = str(code).strip()
+    return text + "0" * (not isinstance(code, str) and text[-4:-3] == ".")
 
 
 def _as_list(value: Any) -> list[Any]:

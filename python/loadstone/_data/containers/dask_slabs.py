@@ -30,7 +30,7 @@ _FAN_IN = 8  # Partial results are merged in a tree, this many at a time.
 class DaskSlabs(Slabs):
     """A slab is a partition, or the chunks of an array that share their rows or their columns."""
 
-    columns_are_costly = True
+    columns_are_costly = is_computed = True
 
     def __init__(self, table: Any, missing_codes: MissingCodes) -> None:
         self.table, self.missing_codes = table, missing_codes
