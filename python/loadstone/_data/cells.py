@@ -36,7 +36,7 @@ def array_cells(data: object) -> NDArray[Any]:
     """Convert anything array-like to real numbers, of any dimensions, copying only if need be."""
     if type(data) is np.ndarray and data.dtype in _FLOATS and data.flags.aligned:
         return data
-    _require_array_like(data)
+    require_array_like(data)
     try:
         if isinstance(data, (list, tuple)) and np.ma.MaskedArray in set(map(type, data)):
             data = np.ma.array(data)  # `asanyarray` would drop the rows' masks.
@@ -71,7 +71,7 @@ def is_extension_number(dtype: np.dtype[Any]) -> bool:
     return bool(dtype.isbuiltin == 2 and np.can_cast(dtype, np.float32))
 
 
-def _require_array_like(data: Any) -> None:
+def require_array_like(data: Any) -> None:
     """Refuse an unknown type, which NumPy would take apart item by item, perhaps for ever."""
     item, holder = data, ""
     for _ in range(2):
@@ -188,9 +188,12 @@ def _refuse_text(frame: pd.DataFrame, positions: NDArray[np.intp]) -> None:
                 "read an SPSS, Stata or SAS file with ls.read, which keeps the answers' numbers; "
                 "or give the order with .cat.set_categories([...], ordered=True); or drop them"
             )
+        names = frame.columns[bad].tolist() if len(bad) <= 10 else "[...]"
         raise InputError(
             f"the data has text, dates or other values that are not real numbers in "
-            f"{name_columns(bad, frame.columns)}; drop or convert them, or move labels to the index"
+            f"{name_columns(bad, frame.columns)}; leave them out with .drop(columns={names}), "
+            "convert them, or move labels to the index. For a file, see columns, exclude and "
+            "levels of ls.read"
         )
 
 
