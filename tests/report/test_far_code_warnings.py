@@ -11,7 +11,7 @@ from loadstone._cli.main import main
 
 RNG = np.random.default_rng(0)
 ANSWERS = (3.5 + RNG.normal(size=(300, 1)) + RNG.normal(size=(300, 6))).round().clip(1, 6)
-CODED = pd.DataFrame(ANSWERS, columns=list("abcdef"))
+CODED = pd.DataFrame(ANSWERS, columns=list("abcdef"), copy=True)
 CODED.iloc[:3, 0], CODED.iloc[3:6, 1] = 99, -999
 FITS = {"pca": lambda data: ls.pca(data, 2), "fa": lambda data: ls.fa(data, 1)}
 RULES = {
