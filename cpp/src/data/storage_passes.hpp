@@ -40,8 +40,8 @@ class StoragePasses {
   virtual double gram_cost(const Cloud& cloud, double dense) const = 0;
   virtual double gram_error_bound(const Cloud&, double dense) const { return dense; }
 
-  /// Whether a product with two vectors costs about a quarter of one with eight.
-  virtual bool costs_by_the_vector() const { return false; }
+  /// As for `SymmetricOperator`.
+  virtual Index vectors_per_product() const { return 8; }
 
   /// Whether fetching a few columns costs as much as a whole pass.
   virtual bool columns_are_costly() const { return false; }

@@ -2,7 +2,7 @@
 //
 // With v_ij the count of the second allele, taken as 0 for a missing call, and m_ij marking those,
 //   Z_ij = r_i·(slope_j·v_ij + base_j + jump_j·m_ij).
-// The products with v run in integers, and those with m run over a list of the missing calls.
+// The products with v run on its two bits, and those with m run over a list of the missing calls.
 #pragma once
 
 #include "data/cloud.hpp"

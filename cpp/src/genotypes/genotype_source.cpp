@@ -101,7 +101,7 @@ class GenotypeSource final : public Source, public StoragePasses {
   double gram_cost(const Cloud& cloud, double dense) const override {
     return dense + 100 * cloud.cells();
   }
-  bool costs_by_the_vector() const override { return true; }
+  Index vectors_per_product() const override { return kernels::genotypes().width; }
 
  private:
   PackedCalls calls_;

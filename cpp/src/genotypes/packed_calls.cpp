@@ -9,8 +9,8 @@
 namespace loadstone {
 namespace {
 
-/// A `MissingCall` has 24 bits for its sample.
-constexpr Index most_samples = Index{1} << 24;
+/// A `MissingCall` has this many values for its sample.
+constexpr Index most_samples = Index{1} << (32 - kernels::variant_bits);
 
 /// Fills an empty list with every position, and checks any other.
 void complete(std::vector<Index>& positions, Index lowest, Index count, const char* noun) {
@@ -60,7 +60,7 @@ kernels::CallCounts PackedCalls::count(Index col) const {
 
 kernels::CallBlock PackedCalls::Reader::read(Index block, kernels::Plane plane) {
   const Range cols = calls_.columns_of(block);
-  const Index bytes = std::ssize(calls_.mask_), count = (cols.size() + 3) / 4 * 4;
+  const Index bytes = std::ssize(calls_.mask_), count = (cols.size() + 31) / 32 * 32;
   const auto to = recoded_.aligned_matrix<std::uint8_t>(bytes, count, Order::column_major);
   for (Index j = 0; j < count; ++j) {
     if (j >= cols.size() || calls_.is_absent(cols.begin + j))

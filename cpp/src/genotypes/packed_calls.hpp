@@ -36,10 +36,10 @@ class PackedCalls {
 
   kernels::CallCounts count(Index col) const;
 
-  Index blocks() const { return (cols() - 1) / kernels::variants_per_block + 1; }
+  Index blocks() const { return (cols() - 1) / kernels::genotypes().variants_per_block + 1; }
   Range columns_of(Index block) const {
-    const Index first = block * kernels::variants_per_block;
-    return {first, std::min(first + kernels::variants_per_block, cols())};
+    const Index size = kernels::genotypes().variants_per_block;
+    return {block * size, std::min((block + 1) * size, cols())};
   }
 
   /// Each worker reads blocks through a reader of its own. A result lasts until the next like it.

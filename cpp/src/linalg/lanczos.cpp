@@ -13,7 +13,7 @@ Index block_size(Index count) { return count <= 64 ? 8 : 16; }
 
 /// Otherwise a narrow block takes the fewest vectors in all. Two are the least that show a tie.
 Index block_size(const SymmetricOperator& op, Index count) {
-  return op.costs_by_the_vector() ? block_size(count) / 4 : block_size(count);
+  return block_size(count) / 8 * op.vectors_per_product();
 }
 
 Index min_capacity(Index count) { return count + 4 * block_size(count); }

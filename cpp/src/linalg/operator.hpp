@@ -14,8 +14,9 @@ class SymmetricOperator {
   /// The cost of `apply` for this many vectors, in the units of `workers_for`.
   virtual double cost(Index vectors) const = 0;
 
-  /// Whether that cost is in proportion to the number of vectors, even for two.
-  virtual bool costs_by_the_vector() const { return false; }
+  /// A product with this many vectors costs little more than one with a single vector. It is 2
+  /// to 8.
+  virtual Index vectors_per_product() const { return 8; }
 
   /// y = M·x. Both are column-major.
   virtual void apply(View<const double> x, View<double> y) = 0;

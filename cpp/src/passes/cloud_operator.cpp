@@ -41,9 +41,9 @@ double CloudOperator<T>::cost(Index vectors) const {
 }
 
 template <class T>
-bool CloudOperator<T>::costs_by_the_vector() const {
+Index CloudOperator<T>::vectors_per_product() const {
   const StoragePasses* passes = cloud_.source().storage_passes();
-  return passes && passes->costs_by_the_vector();
+  return passes ? passes->vectors_per_product() : SymmetricOperator::vectors_per_product();
 }
 
 template <class T>

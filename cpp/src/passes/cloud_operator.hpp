@@ -18,7 +18,7 @@ class CloudOperator final : public SymmetricOperator {
 
   Index size() const override { return cloud_.dimension(); }
   double cost(Index vectors) const override;
-  bool costs_by_the_vector() const override;
+  Index vectors_per_product() const override;
   void apply(View<const double> x, View<double> y) override;
 
  private:
