@@ -163,17 +163,19 @@ void decode(const double* sums, Index samples, double* y) {
 }  // namespace
 
 extern const GenotypeKernels genotypes_vnni;
-const GenotypeKernels genotypes_vnni = {width,
-                                        variants_per_block,
-                                        1.2,
-                                        count,
-                                        recode,
-                                        list_missing,
-                                        encode,
-                                        sum_over_samples,
-                                        sum_over_variants,
-                                        decode,
-                                        gather_missing<width>,
-                                        scatter_missing<width>};
+const GenotypeKernels genotypes_vnni = {
+    .width = width,
+    .variants_per_block = variants_per_block,
+    .cost_per_call = 2.3,
+    .count = count,
+    .recode = recode,
+    .list_missing = list_missing,
+    .encode = encode,
+    .sum_over_samples = sum_over_samples,
+    .sum_over_variants = sum_over_variants,
+    .decode = decode,
+    .gather_missing = gather_missing<width>,
+    .scatter_missing = scatter_missing<width>,
+};
 
 }  // namespace loadstone::kernels

@@ -142,17 +142,19 @@ void sum_over_variants(const CallBlock& block, const double* u, double* y) {
 }  // namespace
 
 extern const GenotypeKernels LOADSTONE_VARIANT;
-const GenotypeKernels LOADSTONE_VARIANT = {width,
-                                           max_variants_per_block,
-                                           1.0,
-                                           count,
-                                           recode,
-                                           list_missing,
-                                           encode,
-                                           sum_over_samples,
-                                           sum_over_variants,
-                                           decode,
-                                           gather_missing<width>,
-                                           scatter_missing<width>};
+const GenotypeKernels LOADSTONE_VARIANT = {
+    .width = width,
+    .variants_per_block = max_variants_per_block,
+    .cost_per_call = 1.4,
+    .count = count,
+    .recode = recode,
+    .list_missing = list_missing,
+    .encode = encode,
+    .sum_over_samples = sum_over_samples,
+    .sum_over_variants = sum_over_variants,
+    .decode = decode,
+    .gather_missing = gather_missing<width>,
+    .scatter_missing = scatter_missing<width>,
+};
 
 }  // namespace loadstone::kernels
