@@ -10,6 +10,7 @@ from loadstone._checks.describe import describe
 from loadstone._checks.screen import screen
 from loadstone._checks.sphericity import sphericity
 from loadstone._checks.suitability import kmo
+from loadstone._data.genotypes import Genotypes
 from loadstone._data.observations import Observations
 from loadstone._factor.fit import fa
 from loadstone._load import load
@@ -31,6 +32,7 @@ __all__ = [
     "Correlation",
     "Covariance",
     "FitWarning",
+    "Genotypes",
     "InputError",
     "Observations",
     "PCAResult",

@@ -10,12 +10,14 @@ from loadstone._data.containers.anndata_objects import AnnDataAdapter
 from loadstone._data.containers.arrays import ARRAYS
 from loadstone._data.containers.dask_collections import DaskAdapter
 from loadstone._data.containers.disk import DiskAdapter
+from loadstone._data.containers.genotype_sets import CallsAdapter, GenotypesAdapter
 from loadstone._data.containers.labelled import LabelledAdapter
 from loadstone._data.containers.other_frames import OtherFrameAdapter
 from loadstone._data.containers.pandas_frames import FRAMES, SERIES
 from loadstone._data.containers.sparse import SparseAdapter
 from loadstone._data.containers.torch_tensors import TorchAdapter
 from loadstone._data.containers.xarray_objects import XarrayAdapter
+from loadstone._data.genotypes import Genotypes
 from loadstone._data.matrix_lookalike import refuse_matrix
 from loadstone._data.observations import Observations
 from loadstone._data.rows import LazyRows, Rows
@@ -35,6 +37,8 @@ _ADAPTERS = (
     SERIES,
     SparseAdapter(),
     _LABELLED,
+    GenotypesAdapter(adapter_for),
+    CallsAdapter(),
     AnnDataAdapter(adapter_for),
     XarrayAdapter(adapter_for),
     TorchAdapter(adapter_for),
@@ -71,7 +75,7 @@ def read_rows(data: Any, positions: Positions = None) -> Rows:
     """Check the data of a fit, or some of its columns."""
     container, missing_codes = unwrap(data)
     rows = adapter_for(container).read(container, missing_codes, positions)
-    if container is data and positions is None:
+    if container is data and positions is None and not isinstance(data, Genotypes):
         refuse_matrix(rows)
     return rows
 

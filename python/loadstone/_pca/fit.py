@@ -19,11 +19,13 @@ from loadstone._base.options import (
     real_number,
     whole_number,
 )
+from loadstone._data import Rows
 from loadstone._data.labels import per_label
 from loadstone._data.selection import Selection
 from loadstone._matrices.compute import RowsOrMatrix, read_input
 from loadstone._matrices.covariance import Covariance
 from loadstone._pca.decomposition import fit_pca
+from loadstone._pca.genotypes import holds_genotypes, prepare_genotypes
 from loadstone._pca.projection import add_supplementary
 from loadstone._pca.result import PCAResult
 from loadstone._pca.roles import Roles, assign_roles
@@ -39,7 +41,7 @@ def pca(
     center: bool | PerColumn = True,
     ddof: float = 1,
     correlation: CorrelationMethod = "pearson",
-    missing: PcaMissingRule = "error",
+    missing: PcaMissingRule | None = None,
     scores: bool = True,
     row_weights: PerColumn | None = None,
     column_weights: PerColumn | None = None,
@@ -54,7 +56,7 @@ def pca(
 
     Parameters
     ----------
-    data : DataFrame, array of shape (n, p), Observations, Correlation or Covariance
+    data : DataFrame, array of shape (n, p), Observations, Genotypes, Correlation or Covariance
         Rows are observations. The array may be sparse, on disk, an AnnData, or of Dask, xarray
         or torch, and the DataFrame Dask's, polars' or Arrow's. The data is read in place, and
         never changed or kept.
@@ -63,7 +65,8 @@ def pca(
         of the variance. By default all min(n − 1, p).
     scale : bool, or one number per column, optional
         Divide each column by its standard deviation, or by the given number. By default
-        everything is standardised but a `Covariance`.
+        everything is standardised but a `Covariance`, and `Genotypes`, which are divided by
+        √(2f(1 − f)) for an allele frequency f.
     center : bool, or one number per column, default True
         Subtract each column's mean, or the given number.
     ddof : number, default 1
@@ -71,9 +74,10 @@ def pca(
         FactoMineR.
     correlation : {"pearson", "spearman", "polychoric", "mixed"}, default "pearson"
         The correlations to analyse, as for `loadstone.correlation`.
-    missing : {"error", "listwise", "pairwise", "mean", "iterative"}, default "error"
+    missing : {"error", "listwise", "pairwise", "mean", "iterative"}, optional
         Refuse missing cells, leave out their rows, correlate each pair of columns over the rows
         that have both, fill in the column's mean, or impute them from the `n_components`.
+        The default is "error", and for `Genotypes` "mean".
     scores : bool, default True
         False skips `scores` and `rows`, and with them a pass over the data.
     row_weights, column_weights : one number per row, or per column, optional
@@ -120,6 +124,8 @@ def pca(
         roles = assign_roles(data, row_weights, supplementary_rows, supplementary_columns)
     source = roles.active if roles else read_input(data)
     columns = source.columns
+    is_genotypes, has_default_scale = holds_genotypes(source), scale is None
+    missing = ("mean" if is_genotypes else "error") if missing is None else missing
     scale = not isinstance(data, Covariance) if scale is None else scale
     if column_weights is not None:
         column_weights = _per_column("column_weights", column_weights, columns, roles)
@@ -142,7 +148,13 @@ def pca(
         seed=check_seed(seed),
         correlation=choice("correlation", correlation, CORRELATION_METHODS),
     )
-    model, warnings = fit_pca(source, options, check_bool("progress", progress), screen=True)
+    genotypes = None
+    if is_genotypes and isinstance(source, Rows):
+        source, options, genotypes = prepare_genotypes(source, options, has_default_scale)
+        roles = roles and roles._replace(active=source)
+    model, warnings = fit_pca(source, options, check_bool("progress", progress), not is_genotypes)
+    if genotypes:
+        model = model._replace(genotypes=genotypes)
     if roles:
         model = model._replace(options=options._replace(scores=bool(scores)))
         model = add_supplementary(model, roles, center, scale)

@@ -9,6 +9,7 @@ from loadstone._base import Floats, Labels, Message, MissingCodes, require_memor
 from loadstone._base.core import SUGGEST_ANY_RULE
 from loadstone._data.preprocessor import Preprocessor, component_row_model
 from loadstone._data.rows import CategoryTypes, Descriptions, LazyRows, Rows
+from loadstone._pca.genotypes import GenotypeFit
 from loadstone._pca.supplement import Supplement
 from loadstone._solution.unrotated import Recipe
 
@@ -38,6 +39,7 @@ class Model(NamedTuple):
     descriptions: Descriptions = {}
     data_warnings: tuple[Message, ...] = ()
     """These concern the values of the rows, such as codes that were not declared as missing."""
+    genotypes: GenotypeFit | None = None
 
     def with_fit(self, **changes: Any) -> "Model":
         """Replace some fields of the core's result."""

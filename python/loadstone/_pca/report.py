@@ -48,12 +48,18 @@ def pca_report(result: Any, model: Model) -> Report:
 
 def pca_title(model: Model) -> str:
     """Say what was analysed, and how."""
-    variables, scaling = f"{len(model.fit.eigenvectors):,} variables", _SCALING[model.scaling][0]
+    variables, scaling = f"{len(model.fit.eigenvectors):,} variables", _scaling(model)[0]
     if not model.analysed:
         details = f"{_CENTERING[model.centering][0]}, {scaling}, ddof={model.ddof:g}"
         return f"PCA of {model.n_obs:,} rows and {variables} ({details})"
     observations = f" and {model.n_obs:,} observations" if model.n_obs else ""
     return f"PCA of {variables}{observations}, on {model.analysed} ({scaling})"
+
+
+def _scaling(model: Model) -> tuple[str, str]:
+    if model.genotypes and model.genotypes.scaled_by_frequency:
+        return "scaled by allele frequency", "by √(2f(1 − f)), for an allele frequency f"
+    return _SCALING[model.scaling]
 
 
 def pca_warnings(model: Model) -> list[Message]:
@@ -85,6 +91,8 @@ def pca_notes(model: Model) -> list[Message]:
 
 def _remarks(model: Model) -> Iterator[tuple[str, str]]:
     fit, weights, supplement = model.fit, model.row_weights, model.supplement
+    if model.genotypes:
+        yield from model.genotypes.remarks()
     if fit.kept_rows is not None:
         count = model.n_rows - len(fit.kept_rows)
         treatment = "without scores" if model.missing is Missing.pairwise else "left out"
@@ -126,7 +134,7 @@ def _settings(model: Model) -> Settings:
         "Variance explained": f"{fit.eigenvalues.sum() / fit.total_variance:.1%}",
         "Analysed": model.analysed or "rows of data",
         "Centring": _CENTERING[model.centering][1],
-        "Scaling": _SCALING[model.scaling][1],
+        "Scaling": _scaling(model)[1],
         "Divisor of variances": f"n − {model.ddof:g}" if model.ddof else "n",
         "Missing cells": describe_missing_rule(model.preprocessor),
         "Rotation": "none",
