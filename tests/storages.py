@@ -13,6 +13,9 @@ import scipy.sparse as sp
 import xarray as xr
 import zarr
 
+import loadstone as ls
+from plink_sets import write
+
 
 def counts(n, p, seed=0):
     """Mostly zeros, with four real components, one empty column and one full one."""
@@ -133,6 +136,27 @@ IN_SLABS = {
     "Dask DataFrame": lambda x, _: dd.from_pandas(named(x), npartitions=3),
 }
 STORAGES = IN_MEMORY | IN_SLABS
+
+
+def among_others(x, folder, others):
+    """The samples are shuffled among `others` times as many, and so are the variants."""
+    rng = np.random.default_rng(0)
+    whole = rng.integers(0, 3, (len(x) * (1 + others) + 1, 2 * x.shape[1])).astype(float)
+    rows, cols = (rng.permutation(size)[:n] for size, n in zip(whole.shape, x.shape, strict=True))
+    whole[np.ix_(rows, cols)] = x
+    samples, variants = [f"s{i}" for i in rows], [f"rs{j}" for j in cols]
+    return ls.Genotypes(write(folder / "x", whole), samples=samples, variants=variants)
+
+
+# These hold only 0, 1, 2 and NaN.
+GENOTYPES = {
+    "a whole file": lambda x, folder: ls.Genotypes(write(folder / "x", x)),
+    "half of a file": lambda x, folder: among_others(x, folder, 1),
+    "repacked": lambda x, folder: among_others(x, folder, 5),
+    "selected": lambda x, folder: ls.Observations(
+        ls.Genotypes(write(folder / "x", x.repeat(2, 1))), select=np.arange(2 * x.shape[1]) % 2 == 0
+    ),
+}
 
 
 def computed(table):

@@ -13,6 +13,7 @@ from loadstone._base.files import checked_path
 from loadstone._matrices.correlation import Correlation
 from loadstone._matrices.covariance import Covariance
 from loadstone._readers.files import naming_sheet, open_file
+from loadstone._readers.genotype_files import FOR_GENOTYPES, names_genotypes, read_genotypes
 from loadstone._readers.matrix import read_matrix
 from loadstone._readers.options import ReadOptions
 from loadstone._readers.passive import Data
@@ -50,7 +51,8 @@ def read(
     Parameters
     ----------
     path : str or Path
-        Delimited text, a workbook, Parquet, a file of SPSS, Stata or SAS, ``.npy`` or ``.h5ad``.
+        Delimited text, a workbook, Parquet, a file of SPSS, Stata or SAS, ``.npy``, ``.h5ad``,
+        or PLINK's ``.bed``.
     matrix : {"correlation", "covariance"}, optional
         The file holds this matrix: in full, as one triangle, or as a journal prints it.
     n_obs : int, optional
@@ -90,7 +92,7 @@ def read(
 
     Returns
     -------
-    DataFrame, Correlation, Covariance, memory-mapped array, or backed AnnData
+    DataFrame, Correlation, Covariance, memory-mapped array, backed AnnData, or Genotypes
         A table is a DataFrame of its numbers and its text, indexed by its row labels. Its `attrs`
         hold the columns' ``"descriptions"`` and ``"value_labels"``, and ``"notes"`` on what was
         left out. An AnnData with `columns`, `exclude` or `na` is wrapped in `Observations`.
@@ -117,6 +119,9 @@ def read(
 
 def read_file(path: Path, options: ReadOptions, keep_text: bool = False) -> Data:
     """Read the data, and the columns that go with its rows."""
+    if names_genotypes(path):
+        return read_genotypes(path, options)
+    options.refuse(FOR_GENOTYPES, " is for the genotypes of a .bed file")
     contents = open_file(path, options)
     if isinstance(contents, np.ndarray) and isinstance(
         contents := read_array(contents, options), Data

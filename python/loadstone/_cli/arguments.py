@@ -12,6 +12,7 @@ from loadstone._base.version import VERSION
 from loadstone._cli import commands
 from loadstone._cli.flags import as_flag
 from loadstone._cli.values import count, path, row_numbers
+from loadstone._readers.genotype_files import names_genotypes
 from loadstone._readers.options import MATRICES, ReadOptions
 
 
@@ -39,11 +40,12 @@ def parse(arguments: Sequence[str] | None) -> Namespace:
             allow_abbrev=False,
         )
         command.prog = f"loadstone {name}"
-        command.set_defaults(run=module.run, weights=None, supplementary=None)
+        command.set_defaults(run=module.run, weights=None, supplementary=None, project=None)
         _add_files(command)
         module.add_arguments(command.add_argument_group("analysis"))
         _add_columns(command)
         _add_expression(command)
+        _add_genotypes(command)
         _add_layout(command)
     options = parser.parse_args(arguments)
     _check_together(options)
@@ -53,9 +55,9 @@ def parse(arguments: Sequence[str] | None) -> Namespace:
 # fmt: off
 def _add_files(parser: ArgumentParser) -> None:
     parser.add_argument("file", type=path, metavar="FILE",
-                        help="CSV, TSV, Excel, Parquet, SPSS, Stata, SAS, .npy or .h5ad")
+                        help="CSV, TSV, Excel, Parquet, SPSS, Stata, SAS, .npy, .h5ad or .bed")
     parser.add_argument("-o", "--out", type=path, action="append", default=[], metavar="PATH",
-                        help="export to .html, .xlsx, .csv or .tsv; repeat it for several")
+                        help="export to .html, .xlsx, .csv, .tsv or .eigenvec; may be repeated")
     parser.add_argument("--individuals", action=BooleanOptionalAction,
                         help="export the rows' labels and scores (default: yes, but not in the "
                              "HTML report of factors or rotated components)")
@@ -78,6 +80,14 @@ def _add_expression(parser: ArgumentParser) -> None:
         help="a sample sheet, matched by name, whose columns --group and the like can name")
     add("--log", action="store_true", help="analyse log2(x + 1)")
     add("--most-variable", type=count, metavar="N", help="keep the N columns of largest variance")
+
+
+def _add_genotypes(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("genotypes", "The lists are as PLINK takes them.").add_argument
+    add("--keep", type=path, metavar="FILE", help="analyse only these samples")
+    add("--remove", type=path, metavar="FILE", help="leave these samples out")
+    add("--extract", type=path, metavar="FILE", help="analyse only these variants")
+    add("--all-chromosomes", action="store_true", help="a PCA keeps X, Y and MT")
 
 
 def _add_layout(parser: ArgumentParser) -> None:
@@ -108,6 +118,12 @@ def _check_together(options: Namespace) -> None:
         ReadOptions.checked(vars(options))
     except InputError as error:
         raise UsageError(spell(error.args[0], partial(as_flag, options=options))) from None
+    writes_eigenvec = any(out.suffix.lower() == ".eigenvec" for out in options.out)
+    if writes_eigenvec or options.project:
+        is_plain_pca = options.command == "pca" and options.rotation == "none"
+        if not (is_plain_pca and names_genotypes(options.file)):
+            name = "--project" if options.project else "an .eigenvec file"
+            raise UsageError(f"{name} is for the unrotated PCA of a .bed file")
     if options.command == "pca" and options.rotation == "none":
         for name in ("normalize", "convention", "sort", "cutoff"):
             if getattr(options, name):

@@ -47,7 +47,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 def _run(options: Namespace) -> None:
     flag = partial(as_flag, options=options)
-    inputs = [file for file in (options.file, options.samples) if file]
+    files = options.file, options.samples, options.keep, options.remove, options.extract
+    inputs = [file for file in files if file]
     for out in options.out:
         _check_out(out, inputs)
     with warnings.catch_warnings(record=True) as caught:
@@ -87,7 +88,7 @@ def _run(options: Namespace) -> None:
 
 def _check_out(out: Path, inputs: list[Path]) -> None:
     """Refuse now what the export would refuse after a long analysis."""
-    if out.suffix.lower() not in SUFFIXES:
+    if out.suffix.lower() not in (*SUFFIXES, ".eigenvec"):
         raise InputError(f"--out {out}: the suffix must be one of {', '.join(SUFFIXES)}")
     if not out.parent.is_dir():
         raise InputError(f"--out {out}: there is no folder {out.parent}")

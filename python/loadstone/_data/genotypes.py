@@ -10,10 +10,14 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from loadstone._base import InputError, Labels, require_memory
+from loadstone._base import Floats, InputError, Labels
 from loadstone._base.files import checked_path
+from loadstone._base.options import check_bool
+from loadstone._data.cells import dense
 from loadstone._data.packed_calls import PackedCalls
 from loadstone._data.plink_files import FileSet, read_fields
+from loadstone._data.repacking import choose_variants
+from loadstone._data.rows import Rows
 from loadstone._data.selection import Selection, selected_positions
 
 Chosen: TypeAlias = Selection | os.PathLike[str] | None
@@ -34,10 +38,11 @@ class FileCalls(PackedCalls):
         samples, variants, flipped = chosen
         return cls(files.calls, len(files.samples), samples, variants, flipped, files)
 
-    def choose_columns(self, positions: NDArray[np.intp]) -> "FileCalls":
-        """Keep some of the variants, without reading any."""
-        flipped = np.flatnonzero(np.isin(positions, self.flipped))
-        return replace(self, variants=self.variants[positions], flipped=flipped)
+
+def calls_of(source: object) -> FileCalls | None:
+    """Return the calls, if the checked input of an analysis is those of a file set."""
+    panels = source.panels if isinstance(source, Rows) else ()
+    return panels[0] if panels and isinstance(panels[0], FileCalls) else None
 
 
 class Genotypes:
@@ -53,14 +58,22 @@ class Genotypes:
     samples, variants : list of labels, mask, or path, optional
         Those to keep. A path names a file as PLINK's `--keep` or `--extract` takes it, and as
         there, its entries that the data lacks are ignored.
+    all_chromosomes : bool, default False
+        As plink2 does, `pca` leaves out the X, Y and mitochondrial variants, which are 23, 24 and
+        26 in a file that has no higher number. True keeps them.
     """
 
     __module__ = "loadstone"
 
     def __init__(
-        self, path: str | os.PathLike[str], *, samples: Chosen = None, variants: Chosen = None
+        self,
+        path: str | os.PathLike[str],
+        *,
+        samples: Chosen = None,
+        variants: Chosen = None,
+        all_chromosomes: bool = False,
     ) -> None:
-        files = FileSet.open(path)
+        files = FileSet.open(path, check_bool("all_chromosomes", all_chromosomes))
         everything = (np.arange(count) for count in (len(files.samples), len(files.variants), 0))
         self._calls = FileCalls.of(files, *everything)
         self._calls = self.subset(samples, variants)._calls
@@ -95,21 +108,32 @@ class Genotypes:
         calls = self._calls
         if samples is not None:
             if isinstance(samples, (str, os.PathLike)):
-                samples = _listed_samples(checked_path(samples), self.samples)
+                samples = self._listed(checked_path(samples))
             calls = replace(calls, samples=calls.samples[_chosen("sample", samples, self.index)])
         if variants is not None:
             if isinstance(variants, (str, os.PathLike)):
-                variants = self.columns.isin(checked_path(variants).read_text("utf-8-sig").split())
-            calls = calls.choose_columns(_chosen("variant", variants, self.columns))
+                variants = self.columns.isin(_read_words(checked_path(variants)))
+            calls = choose_variants(calls, _chosen("variant", variants, self.columns))
         other = copy(self)
         other._calls = calls
         return other
 
     def to_frame(self) -> pd.DataFrame:
         """Return the counts as floats, with NaN for missing calls: 32 times the file's size."""
-        n, p = self.shape
-        require_memory(10.0 * n * p, "the genotypes as floats", "keep fewer samples or variants")
-        return pd.DataFrame(self._calls.toarray(), self.index, self.columns, copy=False)
+        return pd.DataFrame(np.asarray(self), self.index, self.columns, copy=False)
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Floats:
+        if copy is False:
+            raise ValueError("packed genotypes cannot become an array without a copy")
+        return np.asarray(dense(self._calls), dtype)
+
+    def _listed(self, path: Path) -> NDArray[np.bool_]:
+        """Mark the samples of a file whose lines start with a family and an id, or are an id."""
+        listed, samples = read_fields(path, dtype=str), self.samples
+        if listed.shape[1] == 1 or listed.iloc[0, 0] in ("#IID", "IID"):
+            return (samples["id"].isin(listed[0]) | samples.index.isin(listed[0])).to_numpy()
+        pairs = pd.MultiIndex.from_frame(samples[["family", "id"]])
+        return pairs.isin(pd.MultiIndex.from_frame(listed[[0, 1]]))
 
     def __repr__(self) -> str:
         n, p = self.shape
@@ -123,10 +147,5 @@ def _chosen(noun: str, selection: Any, labels: Labels) -> NDArray[np.intp]:
     return positions
 
 
-def _listed_samples(path: Path, samples: pd.DataFrame) -> NDArray[np.bool_]:
-    """Mark the samples of a file whose lines start with a family and an id, or hold only an id."""
-    listed = read_fields(path, dtype=str)
-    if listed.shape[1] == 1 or listed.iloc[0, 0] == "#IID":
-        return (samples["id"].isin(listed[0]) | samples.index.isin(listed[0])).to_numpy()
-    pairs = pd.MultiIndex.from_frame(samples[["family", "id"]])
-    return pairs.isin(pd.MultiIndex.from_frame(listed[[0, 1]]))
+def _read_words(path: Path) -> list[str]:
+    return path.read_text("utf-8-sig", errors="replace").split()

@@ -21,7 +21,7 @@ _MAGIC, _VARIANT_MAJOR = b"\x6c\x1b", 1
 _BIM = {
     "chromosome": "category",
     "id": str,
-    "centimorgans": "category",
+    "centimorgans": np.float32,
     "position": np.int64,
     "allele_1": "category",
     "allele_2": "category",
@@ -39,18 +39,29 @@ class FileSet:
     """The columns of the .fam file, by the samples' labels."""
     variants: pd.DataFrame
     """The chromosome, position and alleles, by the variants' names."""
+    all_chromosomes: bool
 
     @classmethod
-    def open(cls, path: object) -> "FileSet":
+    def open(cls, path: object, all_chromosomes: bool) -> "FileSet":
         """Open the files, given their stem or any one of them."""
         stem = _find_stem(checked_path(path))
         bed, bim, fam = (_beside(stem, suffix) for suffix in SUFFIXES)
         _check_header(bed)
         samples, variants = _read_samples(fam), _read_variants(bim)
-        return cls(stem.absolute(), _map_calls(bed, len(samples), len(variants)), samples, variants)
+        calls = _map_calls(bed, len(samples), len(variants))
+        return cls(stem.absolute(), calls, samples, variants, all_chromosomes)
+
+    def is_haploid(self) -> NDArray[np.bool_]:
+        """Mark the variants of X, Y and the mitochondria, unless all chromosomes are to count."""
+        chromosomes: Any = self.variants["chromosome"].array
+        names = [str(name).upper().removeprefix("CHR") for name in chromosomes.categories]
+        is_human = not any(name.isdecimal() and int(name) > 26 for name in names)
+        haploid = ["X", "Y", "M", "MT"] + ["23", "24", "26"] * is_human
+        marks = np.array([name in haploid and not self.all_chromosomes for name in names])
+        return np.asarray(marks[chromosomes.codes])
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _reopen, (self.stem, self.samples, self.variants)
+        return _reopen, (self.stem, self.samples, self.variants, self.all_chromosomes)
 
 
 def read_fields(path: Path, **options: Any) -> pd.DataFrame:
@@ -66,9 +77,9 @@ def read_fields(path: Path, **options: Any) -> pd.DataFrame:
     return table
 
 
-def _reopen(stem: Path, samples: pd.DataFrame, variants: pd.DataFrame) -> FileSet:
+def _reopen(stem: Path, samples: pd.DataFrame, variants: pd.DataFrame, everything: bool) -> FileSet:
     calls = _map_calls(_beside(stem, ".bed"), len(samples), len(variants))
-    return FileSet(stem, calls, samples, variants)
+    return FileSet(stem, calls, samples, variants, everything)
 
 
 def _beside(stem: Path, suffix: str) -> Path:
@@ -129,7 +140,7 @@ def _map_calls(bed: Path, n: int, p: int) -> NDArray[np.uint8]:
 def _read_table(path: Path, types: dict[str, Any]) -> pd.DataFrame:
     if (width := read_fields(path, nrows=1, dtype=str).shape[1]) != len(types):
         raise InputError(f"{path} needs {len(types)} fields on a line, and has {width}")
-    table = read_fields(path, names=list(types), dtype=types)
+    table = read_fields(path, names=list(types), dtype=types, low_memory=False)
     if (is_short := (table.iloc[:, -1] == "").to_numpy()).any():
         raise InputError(f"line {is_short.argmax() + 1:,} of {path} has too few fields")
     return table

@@ -1,6 +1,11 @@
-"""Copies a few chosen samples' calls, since a pass costs as much for them as for all."""
+"""Takes parts of packed calls: some columns in place, or a copy of a few samples."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from loadstone._data.packed_calls import PackedCalls
 
@@ -8,8 +13,24 @@ _LARGEST_SHARE = 0.25  # Of the stored samples. The copy takes that share of the
 _CALLS_AT_ONCE = 2**18
 
 
+Calls = TypeVar("Calls", bound=PackedCalls)
+
+
+def choose_variants(calls: Calls, positions: NDArray[np.intp]) -> Calls:
+    """Keep some of the columns, without reading any."""
+    flipped = np.flatnonzero(np.isin(positions, calls.flipped))
+    return replace(calls, variants=calls.variants[positions], flipped=flipped)
+
+
+def bands_of(calls: PackedCalls, size: int) -> Iterator[PackedCalls]:
+    """Cut the columns into bands of about this many calls."""
+    n, p = calls.shape
+    for start in range(0, p, width := max(1, size // n)):
+        yield choose_variants(calls, np.arange(start, min(start + width, p)))
+
+
 def repacked_if_few(calls: PackedCalls) -> PackedCalls:
-    """Return the same rows and columns, stored without the other samples if those are most."""
+    """Drop the stored samples that are no rows, if those are most: a pass pays for them all."""
     n, p = calls.shape
     if n > _LARGEST_SHARE * calls.n_samples:
         return calls

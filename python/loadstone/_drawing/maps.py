@@ -106,6 +106,35 @@ class Map:
             self._labeller.add(values[i], layer.table.index[i], canvas.INK, size=7.5)
         self._add_legend(layer.colors, observed, with_markers=True)
 
+    def projected_rows(self, layer: Layer, fitted: Coloring) -> None:
+        """Draw new rows with an outline. A group that is among the `fitted` keeps its style."""
+        values, colors = layer.table.to_numpy(), layer.colors
+        chosen = select_longest(layer.table, None)
+        has_groups = len(colors.groups) > 1
+        if has_groups:
+            colors = colors.styled_like(fitted)
+        outline: dict[str, Any] = {"edgecolors": canvas.INK, "linewidths": 0.6, "zorder": 2.2}
+        for group, members in colors.members(chosen):
+            self.ax.scatter(
+                values[members, 0],
+                values[members, 1],
+                color=colors.colors(members),
+                marker=group.marker,
+                s=np.clip(400 / np.sqrt(len(chosen)), 8, 40),
+                rasterized=len(chosen) > _MOST_VECTOR_POINTS,
+                **outline,
+            )
+            if has_groups and group not in fitted.groups:
+                self._add_entry(
+                    group.name, color=group.color, marker=group.marker, ls="", mec=canvas.INK
+                )
+        face = "none" if has_groups or colors.scale else colors.groups[0].color
+        self._add_entry("Projected", marker="o", ls="", mfc=face, mec=canvas.INK)
+        if colors.scale:
+            self._colorings.append(colors)
+        self._labeller.avoid_points(values[chosen])
+        self._label_supplementary(layer.table, chosen[: _label_count(layer.labels, len(chosen))])
+
     def ellipses(self, layer: Layer, kind: EllipseKind | None, level: float) -> None:
         """Draw an ellipse for each group of rows."""
         level = probability("level", level)

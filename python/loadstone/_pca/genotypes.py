@@ -1,8 +1,7 @@
 """What a PCA does differently for genotypes: the variants that it uses, and their scales."""
 
 from collections.abc import Iterator
-from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -10,69 +9,72 @@ import pandas as pd
 from loadstone import _core
 from loadstone._base import Floats, InputError, Labels, call_core
 from loadstone._data import Rows
-from loadstone._data.genotypes import FileCalls
-from loadstone._data.repacking import repacked_if_few
+from loadstone._data.genotypes import calls_of
+from loadstone._data.repacking import choose_variants, repacked_if_few
+from loadstone._data.variant_matching import Alleles
 
 
 class GenotypeFit(NamedTuple):
     """What a fit of genotypes knows beyond its numbers."""
 
-    counted_alleles: Labels
-    other_alleles: Labels
-    """These two have an entry for each of the fit's columns."""
-    samples: Labels | None
-    families: Labels | None
-    ids: Labels | None
+    alleles: Alleles
+    samples: Labels | None = None
+    families: Labels | None = None
+    ids: Labels | None = None
     """These three have an entry for each sample that was read, whether or not it was fitted."""
-    monomorphic: int
-    uncalled: int
+    monomorphic: int = 0
+    uncalled: int = 0
+    non_autosomal: int = 0
     """These count the variants that were left out."""
-    scaled_by_frequency: bool
+    scaled_by_frequency: bool = False
 
     def remarks(self) -> Iterator[tuple[str, str]]:
         """Give the notes of a summary, with their codes."""
-        if self.monomorphic or self.uncalled:
-            counts = f"{self.monomorphic:,} monomorphic and {self.uncalled:,} uncalled"
+        if self.monomorphic or self.uncalled or self.non_autosomal:
+            counts = f"{self.monomorphic:,} monomorphic, {self.uncalled:,} uncalled"
+            if self.non_autosomal:
+                counts += f", {self.non_autosomal:,} on X, Y or MT"
             yield "variants_left_out", f"Variants left out: {counts}."
 
 
 def holds_genotypes(source: object) -> bool:
     """Say whether the checked input of an analysis is the calls of a file set."""
-    return isinstance(source, Rows) and any(isinstance(p, FileCalls) for p in source.panels[:1])
+    return calls_of(source) is not None
 
 
 def prepare_genotypes(
     rows: Rows, options: _core.PcaOptions, by_frequency: bool
 ) -> tuple[Rows, _core.PcaOptions, GenotypeFit]:
     """Leave out the variants that do not vary among the fitted samples, and scale the others."""
-    calls: Any = rows.panels[0]
+    calls = calls_of(rows)
+    assert calls is not None
     preparation = options.preparation
     rows = rows._replace(panels=(packed := repacked_if_few(calls),))
     columns = _summarize(rows, preparation.row_weights, options.threads)
     is_called = columns.observed > 0
     frequency = np.where(is_called, columns.mean / 2, 0)
-    if not len(kept := np.flatnonzero((frequency > 0) & (frequency < 1))):
+    varies, is_haploid = (frequency > 0) & (frequency < 1), calls.files.is_haploid()[calls.variants]
+    is_wanted = ~is_haploid | is_haploid.all()  # A choice of only such variants is deliberate.
+    if not len(kept := np.flatnonzero(varies & is_wanted)):
         raise InputError("every variant is monomorphic or uncalled in these samples")
     if len(kept) < rows.n_columns:
         assert rows.columns is not None
-        flipped = np.flatnonzero(np.isin(kept, packed.flipped))
-        packed = replace(packed, variants=packed.variants[kept], flipped=flipped)
-        rows = rows._replace(panels=(packed,), columns=rows.columns[kept])
+        rows = rows._replace(panels=(choose_variants(packed, kept),), columns=rows.columns[kept])
         for name in ("center", "scale", "column_weights"):
             if np.shape(values := getattr(preparation, name)) == frequency.shape:
                 preparation = preparation._replace(**{name: values[kept]})
+    by_frequency &= options.correlation is _core.CorrelationMethod.pearson
     if by_frequency:
         preparation = preparation._replace(scale=np.sqrt(2 * frequency * (1 - frequency))[kept])
-    variants = calls.files.variants.take(calls.variants[kept])
     samples = calls.files.samples.take(calls.samples)
     known = GenotypeFit(
-        pd.Index(variants["allele_1"]),
-        pd.Index(variants["allele_2"]),
+        Alleles.of_calls(choose_variants(calls, kept)),
         rows.row_labels,
         pd.Index(samples["family"]),
         pd.Index(samples["id"]),
-        monomorphic=int(is_called.sum()) - len(kept),
-        uncalled=int((~is_called).sum()),
+        monomorphic=int((is_wanted & is_called & ~varies).sum()),
+        uncalled=int((is_wanted & ~is_called).sum()),
+        non_autosomal=int((~is_wanted).sum()),
         scaled_by_frequency=by_frequency,
     )
     return rows, options._replace(preparation=preparation), known

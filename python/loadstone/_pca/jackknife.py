@@ -1,4 +1,4 @@
-"""Leave-one-out (jackknife) statistics, for the limits of outliers and the shrinkage of scores.
+"""Leave-one-out (jackknife) statistics for the limits of outliers, and the shrinkage of scores.
 
 A fitted row pulls the components towards itself, so its scores and T² are too large and its Q too
 small, the more so the more columns there are. A new row is like one that was left out. The fit
@@ -29,7 +29,7 @@ class Calibration(NamedTuple):
     t2: Floats
     q: Floats
     shrinkage: Floats
-    """Each component's standard deviation of left-out scores, over that of the fitted scores."""
+    """Each component's standard deviation of new rows' scores, over that of the fitted scores."""
 
     def limits(self, alpha: float) -> tuple[float, float]:
         """Return the T² and the Q that a share alpha of new rows exceed."""
@@ -48,7 +48,12 @@ def calibrate(model: Model) -> Calibration:
     fitted_t2, fitted_q = compute_t2_and_q(model, scores[rows], distances[rows])
     sample = np.random.default_rng(0).permutation(len(rows))[:_MOST_REFITS]
     sampled = rows[sample]
-    t2, q, shrinkage = _leave_one_out(model, scores[sampled], fitted_q[sample], weights[sampled])
+    retained = model.fit.eigenvalues[model.fit.eigenvalues > 0]
+    discarded = _estimate_discarded_eigenvalues(model, retained, fitted_q[sample])
+    sampled_rows = scores[sampled], fitted_q[sample], weights[sampled]
+    t2, q, shrinkage = _leave_one_out(model, discarded, *sampled_rows)
+    if not model.jackknifes_shrinkage:
+        shrinkage = _estimate_shrinkage(retained, discarded, model.n_obs)
 
     # The columns' standard deviations were estimated from the fitted rows, which inflates a new
     # row's Q. The dispersion of Q grows further, and so does T² where the components are noise. The
@@ -64,6 +69,25 @@ def calibrate(model: Model) -> Calibration:
     return Calibration(ranks + 1.0, t2[ranks], q[ranks], shrinkage)
 
 
+def _estimate_shrinkage(retained: Floats, discarded: Floats, n: int) -> Floats:
+    """Return 1/|1 + Σ λ_i/(λ − λ_i)/(n − 1)| for each retained λ, summed over the other λ_i.
+
+    New rows have λ times its square as their variance along the component (Ledoit and Péché,
+    2011). Scores on refitted components would not do: those of similar eigenvalues change places.
+    """
+    if len(discarded) > 1 and (sd := discarded.std()) > 0:
+        # Noise with a mean m and a standard deviation m·s reaches m·(1 + s)², and no further than
+        # the last retained eigenvalue. Rows of unequal variance make the estimate of s too large.
+        mean = discarded.mean()
+        discarded = mean + (discarded - mean) * min((np.sqrt(retained[-1] * mean) - mean) / sd, 1)
+    spectrum = np.append(retained, discarded)
+    # The sum is taken just off the real axis, which smooths it over neighbouring eigenvalues.
+    points = retained * (1 + 1j / np.sqrt(n))
+    sums = np.array([(spectrum / (z - spectrum)).sum() for z in points])
+    sums -= retained / (points - retained)
+    return np.asarray(np.minimum(1 / abs(1 + sums / (n - 1)), 1))
+
+
 def _map_quantiles(left_out: Floats, fitted: Floats, sample: NDArray[np.intp]) -> Floats:
     """Sort all the fitted values, and correct each as the sample was at the same quantile."""
     if len(sample) == len(fitted):
@@ -73,11 +97,11 @@ def _map_quantiles(left_out: Floats, fitted: Floats, sample: NDArray[np.intp]) -
 
 
 def _leave_one_out(
-    model: Model, scores: Floats, q: Floats, weights: Floats
+    model: Model, discarded: Floats, scores: Floats, q: Floats, weights: Floats
 ) -> tuple[Floats, Floats, Floats]:
-    """Return each row's T² and Q in the fit without it, and each component's shrinkage."""
+    """Return each row's T² and Q in the fit without it, and the jackknife's shrinkage."""
     retained = model.fit.eigenvalues[model.fit.eigenvalues > 0]
-    discarded, k = _estimate_discarded_eigenvalues(model, retained, q), len(retained)
+    k = len(retained)
     # To keep the eigenproblems small, components far from both the first and the k-th are pooled.
     starts = np.union1d(np.arange(min(k, 12)), k - _pool_starts(k)[1:])
     head_squares, head_eigenvalues = _pool(scores[:, :k] ** 2, retained, starts)

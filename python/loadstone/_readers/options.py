@@ -46,6 +46,10 @@ class ReadOptions:
     weights: str | None = None
     supplementary: Sequence[str] = ()
     samples: Path | None = None
+    keep: Path | None = None
+    remove: Path | None = None
+    extract: Path | None = None
+    all_chromosomes: bool = False
 
     @classmethod
     def checked(cls, given: dict[str, Any]) -> Self:
@@ -112,7 +116,7 @@ def _check(name: str, value: Any) -> Any:
             except (LookupError, TypeError):
                 raise InputError(Option(name), f": unknown encoding {value!r}") from None
             return codecs.lookup(value).name
-        case "samples":
+        case "samples" | "keep" | "remove" | "extract":
             return value
     return check_bool(name, value)
 

@@ -13,15 +13,15 @@ from loadstone._readers.passive import Data, Passive
 from loadstone._readers.spelling import to_number
 from loadstone._readers.table import RawTable
 
-_OF_LAYOUT = "delimiter", "decimal", "encoding", "header_row", "no_header", "fill", "levels"
-_OF_VALUES = "matrix", "log", "most_variable", "labels", "skip_rows"
+OF_LAYOUT = "delimiter", "decimal", "encoding", "header_row", "no_header", "fill", "levels"
+OF_VALUES = "matrix", "log", "most_variable", "labels", "skip_rows"
 _OF_COLUMNS = "columns", "exclude", "group", "weights", "supplementary", "samples", "na"
 
 
 def read_array(array: Any, options: ReadOptions) -> Data | RawTable:
     """Leave an array on the disk, unless an option needs it as a table. Its names are positions."""
-    options.refuse(_OF_LAYOUT, " does not apply to an array")
-    if not options.given((*_OF_VALUES, *_OF_COLUMNS)):
+    options.refuse(OF_LAYOUT, " does not apply to an array")
+    if not options.given((*OF_VALUES, *_OF_COLUMNS)):
         return Data(array.T if options.transpose else array, [], [])
     return RawTable.from_frame(
         pd.DataFrame(np.array(array, np.float64), np.arange(len(array))), options
@@ -30,7 +30,7 @@ def read_array(array: Any, options: ReadOptions) -> Data | RawTable:
 
 def read_annotated(data: Any, options: ReadOptions) -> Data:
     """Select the variables of an AnnData, and take the passive columns from its `obs`."""
-    options.refuse((*_OF_LAYOUT, *_OF_VALUES, "transpose"), " does not apply to an .h5ad file")
+    options.refuse((*OF_LAYOUT, *OF_VALUES, "transpose"), " does not apply to an .h5ad file")
     active, notes, names = data, [], data.var_names.tolist()
     codes = [code for word in options.na if (code := to_number(word, ".")) is not None]
     if len(codes) < len(options.na):

@@ -6,7 +6,14 @@ from loadstone._base import InputError, MissingCodes
 from loadstone._data.containers.adapter import Adapter, Positions
 from loadstone._data.containers.labelled import Labelled, LabelledAdapter
 from loadstone._data.genotypes import FileCalls, Genotypes
+from loadstone._data.repacking import choose_variants
 from loadstone._data.rows import Rows
+
+
+def is_genotypes(container: Any) -> bool:
+    """Recognise genotypes, also with other labels or a selection laid over them."""
+    values = container.values if isinstance(container, Labelled) else container
+    return isinstance(values, (Genotypes, FileCalls))
 
 
 class GenotypesAdapter(LabelledAdapter):
@@ -33,4 +40,5 @@ class CallsAdapter(Adapter):
     def read(self, data: Any, missing_codes: MissingCodes, positions: Positions = None) -> Rows:
         if {0, 1, 2} & set(missing_codes):
             raise InputError("genotypes mark their own missing calls, and take no missing_value")
-        return Rows((data if positions is None else data.choose_columns(positions),), data.shape[0])
+        calls = data if positions is None else choose_variants(data, positions)
+        return Rows((calls,), data.shape[0])

@@ -1,6 +1,7 @@
 """The maps of a PCA: its variables, its rows, and both."""
 
 from collections.abc import Callable, Hashable
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -8,6 +9,7 @@ from matplotlib.axes import Axes
 
 from loadstone._base import InputError, Series
 from loadstone._base.options import check_bool, real_number
+from loadstone._data import RowData
 from loadstone._drawing import canvas
 from loadstone._drawing.coloring import Color, Coloring, parse_color
 from loadstone._drawing.ellipses import EllipseKind
@@ -79,6 +81,8 @@ class PCAMaps:
         level: float = 0.95,
         labels: int | None = None,
         supplementary: bool = True,
+        projected: RowData | None = None,
+        projected_color: Color = None,
         ax: Axes | None = None,
     ) -> Axes:
         """Draw the rows' scores.
@@ -95,6 +99,11 @@ class PCAMaps:
             How many of the outermost rows to label. By default all of up to 60, and else 10.
         supplementary : bool, default True
             Add any supplementary rows, and the centres of supplementary categories.
+        projected : new rows, or a DataFrame of their scores, optional
+            Drawn with an outline among the fitted rows. New rows are corrected for shrinkage, and
+            scores, whose columns are the components' names, are drawn as they are.
+        projected_color : a colour, or a group for each new row, optional
+            A group that the fitted rows have too is drawn as theirs is.
         ax : Axes, optional
         """
         names = self._check_components(components, 2)
@@ -104,7 +113,11 @@ class PCAMaps:
         has_supplement = check_bool("supplementary", supplementary) and any(
             hasattr(self._fit.supplementary, kind) for kind in ("rows", "categories")
         )
-        plane.rows(rows, is_backdrop=has_supplement)
+        plane.rows(rows, is_backdrop=has_supplement or projected is not None)
+        if projected is not None:
+            plane.projected_rows(self._projected(projected, projected_color, names, labels), colors)
+        elif projected_color is not None:
+            raise InputError("projected_color needs the rows to project, as projected=")
         if has_supplement:
             self._add_supplementary_points(plane, names, labels)
         return plane.finish()
@@ -160,6 +173,16 @@ class PCAMaps:
         plane.biplot(rows, variables.described(self._descriptions, descriptions), chosen)
         return plane.finish()
 
+    def _projected(self, new: Any, color: Color, names: list[str], labels: int | None) -> Layer:
+        fit = self._fit
+        if not (isinstance(new, pd.DataFrame) and new.columns.equals(fit.eigenvalues.index)):
+            new = fit.transform(new, correct_shrinkage=True)
+        new = new.compute() if hasattr(type(new), "compute") else new
+        index = new.index if isinstance(new, pd.DataFrame) else None
+        scores = pd.DataFrame(np.atleast_2d(new), index, fit.eigenvalues.index)
+        items = Items(scores.index, "projected row", index is not None)
+        return Layer(scores[names], parse_color(color, canvas.RED, items, {}), labels)
+
     def _check_components(self, components: Components, count: int | None = None) -> list[str]:
         return check_components(components, self._fit.eigenvalues.index, count, self._noun)
 
@@ -196,6 +219,9 @@ class PCAMaps:
             plane.supplementary_points(centers, "Category centre", "s", None)
         if hasattr(supplement, "rows"):
             rows = supplement.rows.coordinates[names]
+            if self._fit._model.genotypes:  # There are always many more variants than samples.
+                rows = supplement.rows.coordinates.div(self._fit._shrinkage())[names]
+                plane.notes.append("Supplementary rows are corrected for shrinkage")
             plane.supplementary_points(rows, "Supplementary row", "o", labels)
 
     def _select(self, names: list[str], min_cos2: float | None, top: int | None) -> Positions:
