@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 import loadstone as ls
+from plink_sets import write_examples
 
 ROOT = Path(__file__).parent.parent
 PAGES = [
@@ -22,7 +23,10 @@ def assert_doctest_passes(text, name):
 
 
 @pytest.mark.parametrize("page", sorted(PAGES), ids=lambda page: page.name)
-def test_manual(page):
+def test_manual(page, tmp_path, monkeypatch):
+    if page.name == "genotypes.md":
+        monkeypatch.chdir(tmp_path)
+        write_examples()
     assert_doctest_passes(re.sub(r"(?m)^```.*", "", page.read_text("utf-8")), page.name)
 
 

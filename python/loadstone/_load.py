@@ -87,6 +87,7 @@ def _migrate(document: Any, kind: str, version: int) -> Any:
         document["model"]["supplement"] |= {"worth": None, "tested": None}
     if version < 3 and kind == "pca":
         document["model"] |= {"descriptions": [], "sparse_pairs": None, "data_warnings": []}
+        document["model"] |= {"genotypes": None, "jackknifes_shrinkage": True}
     if version < 3 and kind == "solution":
         _migrate_solution_to_3(document["unrotated"], document["rotated"])
     return document
@@ -94,6 +95,8 @@ def _migrate(document: Any, kind: str, version: int) -> Any:
 
 def _migrate_solution_to_3(unrotated: Any, rotated: Any) -> None:
     rotated["names"], unrotated["descriptions"] = [], []
+    if unrotated["intake"] is not None:
+        unrotated["intake"]["alleles"] = None
     if rotated["settings"] is not None:
         rotated["settings"]["unsorted_oblique"] = False
     if unrotated["basis"] is not None:  # Its score adequacy stays diag(SᵀR⁻¹S).

@@ -10,6 +10,8 @@ from loadstone._base import Floats, InputError, MissingCodes, name_columns, requ
 from loadstone._base.tables import ratio
 from loadstone._data import RowData, load_rows, read_rows
 from loadstone._data.cells import Panel, is_missing
+from loadstone._data.packed_calls import PackedCalls
+from loadstone._data.repacking import bands_of
 from loadstone._data.rounding import holds_float32, is_constant
 
 _Counts: TypeAlias = NDArray[np.intp]
@@ -43,6 +45,9 @@ def describe(data: RowData) -> pd.DataFrame:
     require_memory(24.0 * len(_NAMES) * p, f"describing {p:,} columns", "select fewer")
     parts = []
     for panel in load_rows(rows, "describe").panels:
+        if isinstance(panel, PackedCalls):
+            parts += [_describe_dense(band.toarray(), ()) for band in bands_of(panel, _BLOCK_SIZE)]
+            continue
         describe_panel = _describe_dense if isinstance(panel, np.ndarray) else _describe_sparse
         parts.append(describe_panel(panel, rows.missing_codes))
     table = dict(zip(_NAMES, np.vstack(parts).T, strict=True))

@@ -1,13 +1,17 @@
 """Rows that are given to a fitted model, and answered in the same kind of container."""
 
+import warnings
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from loadstone._base import Floats, InputError, Labels, MissingCodes, require_memory
+from loadstone._base.errors import FitWarning
 from loadstone._data.containers.adapter import Adapter
+from loadstone._data.containers.genotype_sets import is_genotypes
 from loadstone._data.read import adapter_for, unwrap
 from loadstone._data.rows import CategoryTypes, Rows
+from loadstone._data.variant_matching import Alleles, match_variants
 
 
 class NewRows(NamedTuple):
@@ -54,3 +58,17 @@ def read_new_rows(
         adapter = adapter_for(container)
     rows, is_one_row = adapter.read_new(container, code, columns, categories)
     return NewRows(rows, is_one_row, container, adapter)
+
+
+def read_new_genotypes(new: Any, columns: Labels | None, alleles: Alleles) -> NewRows | None:
+    """Match genotypes to a fit's variants, and warn of those that fail. Other data gives None."""
+    container, codes = unwrap(new)
+    if columns is None or not is_genotypes(container):
+        return None
+    adapter = adapter_for(container)
+    rows = adapter.read(container, codes)
+    matching = match_variants(columns, alleles, rows)
+    rows = matching.applied_to(rows)
+    for message in matching.warnings():
+        warnings.warn(message, FitWarning, stacklevel=6)  # This is the caller of `transform`.
+    return NewRows(rows, False, container, adapter)

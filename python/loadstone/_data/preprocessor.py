@@ -9,8 +9,11 @@ from loadstone._base import Floats, InputError, Labels, Message, MissingCodes, N
 from loadstone._base.core import SUGGEST_ANY_RULE, call_core
 from loadstone._core import Missing, RowModel, Scorer, Standardization
 from loadstone._data.absent_columns import with_absent_columns
-from loadstone._data.new_rows import NewRows, read_new_rows
+from loadstone._data.called_projection import project_called, suits_packed_route
+from loadstone._data.new_rows import NewRows, read_new_genotypes, read_new_rows
+from loadstone._data.packed_calls import PackedCalls
 from loadstone._data.rows import CategoryTypes, Rows
+from loadstone._data.variant_matching import Alleles
 
 
 def centering(means: Floats, remainders: Floats | None = None) -> Standardization:
@@ -38,11 +41,14 @@ class Preprocessor(NamedTuple):
     categories: CategoryTypes = {}
     row_model: RowModel | None = None
     """This imputes missing values under the rule `iterative`."""
+    alleles: Alleles | None = None
+    """A fit of genotypes has these."""
 
     @classmethod
     def of(cls, rows: Rows, standardization: Standardization, missing: Missing) -> "Preprocessor":
         """Make the preprocessor of a fit of these rows."""
-        return cls(standardization, rows.columns, missing, rows.missing_codes, rows.categories)
+        known = rows.columns, missing, rows.missing_codes, rows.categories
+        return cls(standardization, *known, alleles=Alleles.of(rows))
 
     @staticmethod
     def required(preprocessor: "Preprocessor | None") -> "Preprocessor":
@@ -62,6 +68,8 @@ class Preprocessor(NamedTuple):
 
     def read(self, new: Any) -> NewRows:
         """Check new rows, and put their columns in the fit's order."""
+        if self.alleles and (matched := read_new_genotypes(new, self.columns, self.alleles)):
+            return matched
         return read_new_rows(new, self.columns, self.missing_codes, self.categories)
 
     def read_partial(self, new: Any, is_present: NDArray[np.bool_]) -> NewRows:
@@ -76,6 +84,17 @@ class Preprocessor(NamedTuple):
         """Prepare the core to multiply standardised rows by these weights."""
         return call_core(Scorer, self.standardization, weights, self.row_model)
 
+    def projects_calls(self, rows: Rows, weights: Floats) -> bool:
+        """Say whether `scores` takes these rows by least squares on their packed calls."""
+        if self.missing is not Missing.iterative or self.row_model is None:
+            return False
+        is_packed = bool(rows.panels) and isinstance(rows.panels[0], PackedCalls)
+        return (
+            is_packed
+            and rows.n_columns == len(weights)
+            and suits_packed_route(self.row_model, weights)
+        )
+
     def scores(
         self,
         rows: Rows,
@@ -85,6 +104,15 @@ class Preprocessor(NamedTuple):
         if_missing: Message = SUGGEST_ANY_RULE,
     ) -> Floats:
         """Score rows that have been read, and write their squared lengths if those are wanted."""
+        if self.row_model and self.projects_calls(rows, weights):
+            calls: Any = rows.panels[0]
+            z = self.standardization
+            scores, imputed = project_called(calls, z, self.row_model, weights, threads)
+            if squared_distances is not None:
+                called = Preprocessor(z._replace(fill=0 * z.fill), missing=Missing.mean)
+                called.scores(rows, weights[:, :1], threads, squared_distances)
+                squared_distances[:, 0] += imputed
+            return scores
         scores = np.empty((rows.n_rows, weights.shape[1]))
         score, arguments = self.scorer(weights).score, (scores, threads, squared_distances)
         call_core(score, rows, self.missing, *arguments, labels=self.columns, if_missing=if_missing)

@@ -1,6 +1,7 @@
 """What `color=` means: one colour, a colour for each group, or a scale of numbers."""
 
 from collections.abc import Callable, Hashable, Iterator, Mapping
+from itertools import count
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -55,6 +56,18 @@ class Coloring(NamedTuple):
             if len(members := among[codes == code]):
                 yield group, members
 
+    def styled_like(self, other: "Coloring") -> "Coloring":
+        """Draw the groups that another colouring has as it does, and the rest in further styles."""
+        known = {group.name: group for group in other.groups if not group.is_remainder}
+        numbers = count(len(known))
+        groups = [
+            group
+            if group.is_remainder
+            else known.get(group.name) or _styled(group.name, next(numbers))
+            for group in self.groups
+        ]
+        return self._replace(groups=groups)
+
     def colors(self, items: Positions) -> Floats:
         """Return the RGBA colour of each of these items."""
         if self.scale is not None and self.values is not None:
@@ -89,6 +102,12 @@ def parse_color(color: Any, default: str, items: Items, measures: Measures) -> C
     return Coloring(*_style_groups(values), title)
 
 
+def _styled(name: str, number: int) -> Group:
+    cycle, hue = divmod(number, len(PALETTE))
+    marker, line = _MARKERS[number % len(_MARKERS)], _LINES[cycle % len(_LINES)]
+    return Group(name, PALETTE[hue], marker, line=line)
+
+
 def _style_groups(values: Series) -> tuple[list[Group], Positions]:
     """Style the largest groups. The rest, and items with no group, are grey."""
     try:
@@ -97,11 +116,7 @@ def _style_groups(values: Series) -> tuple[list[Group], Positions]:
         raise InputError(f"color's values cannot be groups: {error}") from None
     sizes = np.bincount(codes[codes >= 0], minlength=len(names))
     kept = np.sort(rank_largest(sizes.astype(float), _MOST_GROUPS))
-    groups = []
-    for i, name in enumerate(names[kept]):
-        cycle, hue = divmod(i, len(PALETTE))
-        marker = _MARKERS[i % len(_MARKERS)]
-        groups.append(Group(format_label(name), PALETTE[hue], marker, line=_LINES[cycle]))
+    groups = [_styled(format_label(name), i) for i, name in enumerate(names[kept])]
     rest = Group("(other)" if len(kept) < len(names) else "(missing)", GREY, ".", True)
     renumbered = np.zeros(len(names) + 1, np.intp)  # The last entry serves the missing code, −1.
     renumbered[kept] = np.arange(1, len(kept) + 1)

@@ -5,6 +5,7 @@ from loadstone._base import InputError, Message, Option, call_core
 from loadstone._data import Rows, load_rows
 from loadstone._matrices.compute import data_warnings, load_for_correlations, method_for
 from loadstone._matrices.data import MatrixData, describe_matrix
+from loadstone._pca.genotypes import GenotypeFit
 from loadstone._pca.model import Model
 from loadstone._pca.report import pca_warnings
 
@@ -94,4 +95,6 @@ def _fit_matrix(matrix: MatrixData, options: _core.PcaOptions) -> Model:
     scale = 1 / z.multiplier
     z = z._replace(multiplier=weights / scale, offset=z.offset * weights, fill=z.fill * weights)
     model = model._replace(missing_codes=known.missing_codes, categories=known.categories)
+    if known.alleles:
+        model = model._replace(genotypes=GenotypeFit(known.alleles))
     return model.with_fit(standardization=z, scale=scale)

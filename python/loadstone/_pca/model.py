@@ -40,6 +40,8 @@ class Model(NamedTuple):
     data_warnings: tuple[Message, ...] = ()
     """These concern the values of the rows, such as codes that were not declared as missing."""
     genotypes: GenotypeFit | None = None
+    jackknifes_shrinkage: bool = False
+    """A model saved in format 1 or 2 does, so that it scores new rows as its release did."""
 
     def with_fit(self, **changes: Any) -> "Model":
         """Replace some fields of the core's result."""
@@ -104,7 +106,13 @@ class Model(NamedTuple):
             self.missing_codes,
             self.categories,
             row_model,
+            self.genotypes.alleles if self.genotypes else None,
         )
+
+    @property
+    def row_model(self) -> _core.RowModel:
+        """The model under which a row's scores are the least-squares fit to its observed values."""
+        return component_row_model((self.fit.eigenvectors * self.sd)[:, self.fit.eigenvalues > 0])
 
     def project(
         self,
@@ -116,6 +124,10 @@ class Model(NamedTuple):
         size = 8.0 * rows.n_rows * (len(self.fit.eigenvalues) + 3)
         require_memory(size, f"the scores of {rows.n_rows:,} rows", "pass fewer at a time")
         squares, threads = np.empty((rows.n_rows, 1)), self.options.threads
+        if not preprocessor and self.genotypes and self.missing is _core.Missing.mean:
+            preprocessor = Preprocessor.required(self.preprocessor)._replace(
+                missing=_core.Missing.iterative, row_model=self.row_model
+            )
         preprocessor = Preprocessor.required(preprocessor or self.preprocessor)
         scores = preprocessor.scores(rows, self.fit.eigenvectors, threads, squares, if_missing)
         return scores, self.distances_from(squares)

@@ -10,6 +10,7 @@ import pandas as pd
 from loadstone._base import Message, listing, name_columns
 from loadstone._core import Missing
 from loadstone._matrices.pairs import pair_count_notes, pair_warnings
+from loadstone._pca.eigenvec import eigenvec_files
 from loadstone._pca.model import Model
 from loadstone._report.report import Report, Settings, Table
 from loadstone._solution.report import describe_missing_rule
@@ -43,6 +44,7 @@ def pca_report(result: Any, model: Model) -> Report:
         figures=lambda color: result.plot._figures(color),
         summary_tables=[variance, loadings],
         descriptions=model.descriptions,
+        formats={".eigenvec": partial(eigenvec_files, model)} if model.genotypes else {},
     )
 
 

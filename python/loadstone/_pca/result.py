@@ -15,10 +15,11 @@ from loadstone._base.errors import InputError, NotAvailableError, name_columns, 
 from loadstone._base.options import Convention, probability, real_number
 from loadstone._base.tables import axis_of, flip_signs, frame, numbered, ratio, series, table
 from loadstone._core import RowModel
-from loadstone._data import RowData
+from loadstone._data import RowData, read_rows
 from loadstone._data.cells import with_ones
 from loadstone._data.new_rows import read_new_rows
-from loadstone._data.preprocessor import Preprocessor, component_row_model
+from loadstone._data.preprocessor import Preprocessor
+from loadstone._data.variant_matching import match_variants
 from loadstone._pca.description import DimensionDescription, describe_dimension
 from loadstone._pca.geometry import RowTables, VariableTables, by_variable
 from loadstone._pca.jackknife import Calibration, calibrate
@@ -221,6 +222,18 @@ class PCAResult(Result, Transformer):
         t2, q = compute_t2_and_q(self._model, scores, distances[:, 0])
         return flag_outliers(t2, q, *limits, rows.row_labels)
 
+    def match_variants(self, new: RowData) -> Series:
+        """Say what `transform` does with each of the fit's variants, given other `Genotypes`.
+
+        It uses those that are "matched" or "swapped". Those that are "absent", "duplicate", "other
+        alleles", "strand flip" or "ambiguous" count as missing.
+        """
+        model = self._model
+        if model.genotypes is None or model.column_labels is None:
+            raise NotAvailableError("this needs a fit of Genotypes")
+        alleles = model.genotypes.alleles
+        return match_variants(model.column_labels, alleles, read_rows(new)).as_series()
+
     @overload
     def inverse_transform(self, scores: pd.DataFrame) -> pd.DataFrame: ...
     @overload
@@ -320,7 +333,7 @@ class PCAResult(Result, Transformer):
         return self._calibration.shrinkage
 
     def _row_model(self) -> RowModel:
-        return component_row_model(self.loadings.to_numpy()[:, self._model.fit.eigenvalues > 0])
+        return self._model.row_model
 
     @property
     def _components(self) -> Labels:

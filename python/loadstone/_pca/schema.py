@@ -25,11 +25,13 @@ from loadstone._archive.fields import (
 from loadstone._archive.labels import MEMBERSHIP, labels
 from loadstone._archive.saving import MATRIX, MISSING_RULE, VECTOR, SavedKind
 from loadstone._pca.effective_dof import EffectiveDof
+from loadstone._pca.genotypes import GenotypeFit
 from loadstone._pca.identities import check_pca
 from loadstone._pca.jackknife import Calibration
 from loadstone._pca.model import Model
 from loadstone._pca.supplement import Categories, Projection, Supplement
 from loadstone._solution.schema import (
+    ALLELES,
     CATEGORY_TYPES,
     CORRELATION_METHOD,
     DESCRIPTIONS,
@@ -99,6 +101,18 @@ def _build_calibration(**values: Any) -> Calibration:
 _POSITIONS = fields.positions("p", into=lambda values: values if len(values) else None)
 _IMPUTATION = record(_core.Imputation, rounds=WHOLE, converged=FLAG, noise=FINITE)
 _ADJUSTMENT = fields.one_of(["own", "given", "none"])
+_SAMPLES = if_rows_saved(labels("samples"))
+_GENOTYPES = record(
+    GenotypeFit,
+    alleles=ALLELES,
+    samples=_SAMPLES,
+    families=_SAMPLES,
+    ids=_SAMPLES,
+    monomorphic=WHOLE,
+    uncalled=WHOLE,
+    non_autosomal=WHOLE,
+    scaled_by_frequency=FLAG,
+)
 
 _MODEL = record(
     _build_model,
@@ -139,6 +153,8 @@ _MODEL = record(
     supplement=_SUPPLEMENT,
     descriptions=DESCRIPTIONS,
     data_warnings=fields.list_of(NOTE),
+    genotypes=optional(_GENOTYPES),
+    jackknifes_shrinkage=FLAG,
 )
 _RANKED = _gapped("ranks")
 _CALIBRATION = record(

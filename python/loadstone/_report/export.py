@@ -37,18 +37,21 @@ def export_report(
 ) -> list[Path]:
     """Do the work of `Result.export`."""
     path = checked_path(path)
-    if path.suffix.lower() not in SUFFIXES:
-        suffixes = ", ".join(SUFFIXES)
+    own = report.formats.get(path.suffix.lower())
+    if path.suffix.lower() not in SUFFIXES and not own:
+        suffixes = ", ".join([*SUFFIXES, *report.formats])
         raise InputError(f"cannot export to {path}: its suffix must be one of {suffixes}")
     if individuals is None:
         individuals = report.individuals_in_html or path.suffix.lower() != ".html"
     if not check_bool("individuals", individuals):
+        if path.suffix.lower() == ".eigenvec":
+            raise InputError(f"cannot export to {path} without the individuals, which it lists")
         report = report.without_individuals()
     settings = {**report.settings, "Software": f"loadstone {VERSION}"}
     user_notes = [Message(note, code="user") for note in _as_iterable(notes)]
     tables = report.described(report.tables, MOST_CHARACTERS, heading="description")
     report = replace(report, tables=tables, settings=settings, notes=[*user_notes, *report.notes])
-    files = _FORMATS[path.suffix.lower()](report, path, color)
+    files = own(path) if own else _FORMATS[path.suffix.lower()](report, path, color)
     for kept in map(checked_path, _as_iterable(keep)):
         for file in files:
             if _is_same_file(file, kept):

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence, Sized
 from dataclasses import dataclass, field, replace
 from functools import partial
 from operator import attrgetter
+from pathlib import Path
 from typing import Any, NamedTuple, Self, TypeAlias
 
 import pandas as pd
@@ -111,6 +112,10 @@ class Report:
     """Whether the HTML report shows the rows of the data, unless `export` is told."""
     descriptions: Descriptions = field(default_factory=dict)
     """These go beside the names, in the tables whose rows are variables."""
+    formats: Mapping[str, Callable[[Path], dict[Path, Callable[[Path], None]]]] = field(
+        default_factory=dict
+    )
+    """The result's own formats, by suffix. Each names its files for a path, with their writers."""
 
     def described(self, tables: Sequence[Table], width: int, heading: str | None) -> list[Table]:
         """Give these tables the variables' descriptions, of at most `width` characters."""

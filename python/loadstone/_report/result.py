@@ -36,7 +36,8 @@ class Result:
         path : str or Path
             Its suffix chooses the format. ``.xlsx`` is a workbook with a sheet for each table.
             ``.csv`` and ``.tsv`` hold the main table, and the others go beside it, as
-            ``<stem>-<table>.csv``. ``.html`` is a self-contained report with the plots.
+            ``<stem>-<table>.csv``. ``.html`` is a self-contained report with the plots. A PCA of
+            `Genotypes` also takes ``.eigenvec``, and writes an ``.eigenval`` file beside it.
         color : optional
             A group for each row, which colours the rows in the report's plots. A Series or a
             mapping is matched by name.

@@ -49,12 +49,15 @@ class Scoring:
         preprocessor = self.preprocessor
         new_rows = self._read(new, warns)
         scores = new_rows.output_array(len(self.labels), out)
-        call_core(
-            self._scorer.score,
-            *(new_rows.rows, preprocessor.missing, scores, threads, None),
-            labels=preprocessor.columns,
-            if_missing=SUGGEST_SCORING_RULE,
-        )
+        if preprocessor.projects_calls(new_rows.rows, self._weights):
+            scores[:] = preprocessor.scores(new_rows.rows, self._weights, threads)
+        else:
+            call_core(
+                self._scorer.score,
+                *(new_rows.rows, preprocessor.missing, scores, threads, None),
+                labels=preprocessor.columns,
+                if_missing=SUGGEST_SCORING_RULE,
+            )
         answer = new_rows.wrap(scores, self.labels)
         return out if out is not None and isinstance(answer, np.ndarray) else answer
 

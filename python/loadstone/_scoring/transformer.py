@@ -67,6 +67,8 @@ class Transformer:
         key = missing, check_bool("correct_shrinkage", corrected)
         if key not in self._scorings:
             preprocessor, weights, labels = self._score_weights()
+            if missing is None and preprocessor.alleles and preprocessor.missing is Missing.mean:
+                missing, rule = "available", Missing.iterative  # Means would pull it to the centre.
             if missing == "available":
                 preprocessor = preprocessor._replace(row_model=self._row_model())
             elif missing == "iterative" and preprocessor.missing is not rule:
@@ -118,7 +120,8 @@ class Transformer:
             ones ignored. An absent one counts as missing, under a rule that can still score a row.
         missing : {"error", "listwise", "pairwise", "mean", "available"}, optional
             By default the fit's rule. Under deletion an incomplete row's scores are missing;
-            "available" scores it from the cells that it has.
+            "available" scores it from the cells that it has. That is the default for a fit of
+            `Genotypes` that imputed means.
         correct_shrinkage : bool, default False
             With many more columns than rows, new rows fall nearer the centre than the fitted rows
             did. This stretches each component of a PCA to undo that.

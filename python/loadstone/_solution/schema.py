@@ -20,6 +20,7 @@ from loadstone._archive.saving import MATRIX, MISSING_RULE, ROW_MODEL, SQUARE, V
 from loadstone._base import Message
 from loadstone._base.options import CONVENTIONS
 from loadstone._data import Preprocessor
+from loadstone._data.variant_matching import Alleles
 from loadstone._rotation.rotated import Rotated
 from loadstone._solution.identities import check_solution
 from loadstone._solution.statistics import FitStatistics, StoredStatistics
@@ -28,6 +29,7 @@ from loadstone._solution.unrotated import Recipe, Unrotated
 CORRELATION_METHOD = fields.member(_core.CorrelationMethod)
 CATEGORY_TYPES = fields.mapping(LABEL, CATEGORIES)
 DESCRIPTIONS = fields.mapping(LABEL, TEXT)
+ALLELES = record(Alleles, counted=labels("p"), other=labels("p"))
 _ROW_WEIGHTS = fields.row_weights(floats("given rows"))
 # These numbers of bits hold the largest values that calls allow.
 _SEED, _THREADS, _STARTS = fields.whole(64), fields.whole(13), fields.whole(20)
@@ -117,6 +119,7 @@ _PREPROCESSOR = record(
     missing_value=MISSING_CODES.at("missing_codes"),
     categories=CATEGORY_TYPES,
     row_model=ROW_MODEL,
+    alleles=optional(ALLELES),
 )
 # The statistics themselves are stored, because their correction needs the rows.
 _STATISTICS = record(
