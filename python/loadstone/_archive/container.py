@@ -31,23 +31,32 @@ class Writer:
     def __init__(self, keeps_rows: bool) -> None:
         self.keeps_rows = keeps_rows
         self.sizes: dict[str, int] = {}
-        self._arrays: dict[int, tuple[NDArray[Any], dict[str, Any]]] = {}
+        self._arrays: list[tuple[NDArray[Any], dict[str, Any]]] = []
+        self._by_start: dict[tuple[Any, ...], list[int]] = {}
+        self._uses: Counter[int] = Counter()
 
     def array(self, values: NDArray[Any]) -> dict[str, Any]:
-        """Return the reference to an array, which is stored once however often it is named."""
-        reference = {
-            "member": f"arrays/{len(self._arrays)}",
-            "dtype": values.dtype.newbyteorder("<").str,
-            "shape": list(values.shape),
-        }
-        return self._arrays.setdefault(id(values), (values, reference))[1]
+        """Return the reference to an array. Equal arrays share a member, up to its limit."""
+        dtype, shape = values.dtype.newbyteorder("<").str, list(values.shape)
+        similar = self._by_start.setdefault((dtype, *shape, values.flat[:64].tobytes()), [])
+        for number in similar:
+            stored = self._arrays[number][0]
+            is_usable = self._uses[number] < _MOST_USES
+            if is_usable and (stored is values or stored.tobytes() == values.tobytes()):
+                break
+        else:
+            similar.append(number := len(self._arrays))
+            reference = {"member": f"arrays/{number}", "dtype": dtype, "shape": shape}
+            self._arrays.append((values, reference))
+        self._uses[number] += 1
+        return self._arrays[number][1]
 
     def write(self, file: IO[bytes], documents: dict[str, Any]) -> None:
         """Write the documents, in order, then the arrays and the checksums, all without dates."""
         with zipfile.ZipFile(file, "w") as archive:
             for name, document in documents.items():
                 archive.writestr(zipfile.ZipInfo(name), json.dumps(document, allow_nan=False))
-            for values, reference in self._arrays.values():
+            for values, reference in self._arrays:
                 cells = np.ascontiguousarray(values, reference["dtype"]).reshape(-1).view(np.uint8)
                 archive.writestr(zipfile.ZipInfo(reference["member"]), cells.data)
             checksums = {member.filename: member.CRC for member in archive.infolist()}

@@ -76,7 +76,7 @@ def _write_index(index: Any, writer: Writer) -> dict[str, Any]:
         return _write_index(pd.Index(values.to_numpy()) if is_range else values, writer)
 
     def array(values: Any) -> dict[str, Any]:
-        return writer.array(np.array(values))  # It is copied, as many indexes may share it.
+        return writer.array(np.asarray(values))
 
     stored: dict[str, Any]
     if isinstance(index, pd.MultiIndex):

@@ -1,6 +1,6 @@
 """The result of `pca`."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, overload
@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from loadstone._archive.saving import ScoreWeights
 from loadstone._base import Floats, Labels, Series, needing, require_memory
 from loadstone._base.errors import InputError, NotAvailableError, name_columns, warn_caller
-from loadstone._base.options import Convention, probability, real_number
+from loadstone._base.options import Convention, probability, real_number, whole_number
 from loadstone._base.tables import axis_of, flip_signs, frame, numbered, ratio, series, table
 from loadstone._core import RowModel
 from loadstone._data import RowData
@@ -29,12 +29,16 @@ from loadstone._pca.report import pca_report
 from loadstone._pca.rotation import unrotated_components
 from loadstone._pca.schema import SAVED_PCA
 from loadstone._pca.supplement_tables import Supplementary
+from loadstone._pca.truncation import truncated
+from loadstone._pca.without_matrices import lost_statistics, rotation_statistics, without_matrices
 from loadstone._report import Report, Result
 from loadstone._rotation.options import Method, plan_rotation
 from loadstone._rotation.rotated import rotate_loadings
+from loadstone._scoring.onnx_file import onnx_bytes
 from loadstone._scoring.scoring import SUGGEST_SCORING_RULE
 from loadstone._scoring.transformer import ScoringRule, Transformer
 from loadstone._solution.solution import Solution
+from loadstone._solution.statistics import StoredStatistics
 
 if TYPE_CHECKING:
     from loadstone._pca.plots.charts import PCAPlots
@@ -49,11 +53,18 @@ class PCAResult(Result, Transformer):
     __module__ = "loadstone"
     _saved_kind = SAVED_PCA
 
-    def __init__(self, model: Model, calibration: Calibration | None = None) -> None:
-        self._model, self._saved_calibration = model, calibration
+    def __init__(
+        self,
+        model: Model,
+        calibration: Calibration | None = None,
+        statistics: StoredStatistics | None = None,
+    ) -> None:
+        # A model that was saved without its rows has these in place of its scores and its matrix.
+        self._saved_calibration, self._saved_statistics = calibration, statistics
+        self._model = model
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return PCAResult, (self._model, self._saved_calibration)
+        return PCAResult, (self._model, self._saved_calibration, self._saved_statistics)
 
     @property
     def n_components(self) -> int:
@@ -149,8 +160,7 @@ class PCAResult(Result, Transformer):
     @property
     def standardized_scores(self) -> pd.DataFrame:
         """Scores with variance 1. They are 0 on a component that has no variance."""
-        sd = self._model.sd
-        return self.scores * ratio(np.ones_like(sd), sd, undefined=0)
+        return self.scores * self._whitening()
 
     @cached_property
     def variables(self) -> VariableTables:
@@ -277,6 +287,7 @@ class PCAResult(Result, Transformer):
         shape = model.fit.eigenvectors.shape
         plan = plan_rotation(method, options, shape, model.column_labels, convention, "components")
         unrotated = unrotated_components(model)
+        unrotated = unrotated._replace(statistics=self._saved_statistics or unrotated.statistics)
         rotated = rotate_loadings(unrotated.loadings, plan)
         warn_caller(rotated.warnings)
         return Solution(unrotated, rotated, convention)
@@ -287,7 +298,29 @@ class PCAResult(Result, Transformer):
         scores = None if model.fit.scores is None else model.fit.scores * signs
         flipped = model.with_fit(eigenvectors=model.fit.eigenvectors * signs, scores=scores)
         flipped = flipped._replace(supplement=model.supplement.flipped(signs))
-        return PCAResult(flipped, self._saved_calibration)
+        return PCAResult(flipped, self._saved_calibration, self._saved_statistics)
+
+    def truncate(self, n_components: int) -> "PCAResult":
+        """Return the fit of the leading components, as `loadstone.pca` would, without the data.
+
+        Raises
+        ------
+        InputError
+            If the fit has fewer components, or imputed its missing values iteratively.
+
+        Examples
+        --------
+        >>> import loadstone as ls
+        >>> ls.pca(ls.datasets.usarrests()).truncate(2).scores.shape
+        (50, 2)
+        """
+        k = whole_number("n_components", n_components, 1)
+        if k > self.n_components:
+            raise InputError(f"the fit has only {self.n_components} components, not {k}")
+        if k == self.n_components:
+            return self
+        model = truncated(self._model, k)
+        return PCAResult(model, None, self._saved_statistics and lost_statistics(model))
 
     @property
     def plot(self) -> "PCAPlots":
@@ -299,13 +332,23 @@ class PCAResult(Result, Transformer):
     def _report(self) -> Report:
         return pca_report(self, self._model)
 
+    def _onnx(self, notes: Sequence[str], **scoring: Any) -> bytes:
+        return onnx_bytes(self, notes, **scoring)
+
+    def _whitening(self) -> Floats:
+        sd = self._model.sd
+        return ratio(np.ones_like(sd), sd, undefined=0)
+
     def _saved_parts(self, rows: bool) -> tuple[Any, ...]:
         # Without its scores, a loaded fit could not compute outlier limits or shrinkage itself.
         calibration = None
         if not rows or self._computed.fit.scores is None:
             with suppress(InputError):
                 calibration = self._calibration
-        return self._computed if rows else self._model, calibration
+        if rows:
+            return self._computed, calibration, self._saved_statistics
+        statistics = self._saved_statistics or rotation_statistics(self._model)
+        return without_matrices(self._model), calibration, statistics
 
     @cached_property
     def _computed(self) -> Model:
@@ -314,7 +357,15 @@ class PCAResult(Result, Transformer):
 
     @cached_property
     def _calibration(self) -> Calibration:
-        return self._saved_calibration or calibrate(self._computed)
+        if self._saved_calibration:
+            return self._saved_calibration
+        model = self._computed
+        if model.fit.scores is None and model.options.scores and model.n_rows:
+            raise NotAvailableError(
+                "this needs the fitted rows' scores, and the model was saved with rows=False; "
+                "if it was truncated since, truncate it before saving"
+            )
+        return calibrate(model)
 
     def _shrinkage(self) -> Floats:
         return self._calibration.shrinkage

@@ -1,6 +1,6 @@
 """Exports a report: it chooses a writer by suffix, and puts all the files in place together."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
@@ -24,7 +24,8 @@ _FORMATS: dict[str, Callable[[Report, Path, Any], dict[Path, Callable[[Path], No
     ".csv": lambda report, path, _: delimited_files(report, path, ","),
     ".tsv": lambda report, path, _: delimited_files(report, path, "\t"),
 }
-SUFFIXES = tuple(_FORMATS)
+ONNX = ".onnx"
+SUFFIXES = (*_FORMATS, ONNX)
 
 
 def export_report(
@@ -35,7 +36,7 @@ def export_report(
     keep: Iterable[object],
     individuals: bool | None,
 ) -> list[Path]:
-    """Do the work of `Result.export`."""
+    """Do the work of `Result.export`, for any format but ONNX."""
     path = checked_path(path)
     if path.suffix.lower() not in SUFFIXES:
         suffixes = ", ".join(SUFFIXES)
@@ -48,7 +49,23 @@ def export_report(
     user_notes = [Message(note, code="user") for note in _as_iterable(notes)]
     tables = report.described(report.tables, MOST_CHARACTERS, heading="description")
     report = replace(report, tables=tables, settings=settings, notes=[*user_notes, *report.notes])
-    files = _FORMATS[path.suffix.lower()](report, path, color)
+    return _write_files(_FORMATS[path.suffix.lower()](report, path, color), keep)
+
+
+def export_graph(
+    serialise: Callable[[list[str]], bytes],
+    path: Path,
+    notes: Iterable[str],
+    keep: Iterable[object],
+) -> list[Path]:
+    """Write the ONNX file that `serialise` makes, given the user's notes."""
+    content = serialise(list(map(str, _as_iterable(notes))))
+    return _write_files({path: lambda temporary: temporary.write_bytes(content)}, keep)
+
+
+def _write_files(
+    files: Mapping[Path, Callable[[Path], object]], keep: Iterable[object]
+) -> list[Path]:
     for kept in map(checked_path, _as_iterable(keep)):
         for file in files:
             if _is_same_file(file, kept):

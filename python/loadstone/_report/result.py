@@ -1,13 +1,25 @@
 """The base class of every result."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from functools import partial
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict, Unpack
 
-from loadstone._report.export import export_report
+from loadstone._base import InputError
+from loadstone._base.files import checked_path
+from loadstone._report.export import ONNX, export_graph, export_report
 from loadstone._report.report import Report
 from loadstone._report.summary import Summary, as_notebook_html, as_text
+
+
+class ScoringOptions(TypedDict, total=False):
+    """The options of `transform` that an ONNX file can have built in."""
+
+    whiten: bool
+    dtype: Any
+    missing: Any
+    correct_shrinkage: bool
 
 
 class Result:
@@ -15,6 +27,10 @@ class Result:
 
     def _report(self) -> Report:
         raise NotImplementedError
+
+    def _onnx(self, notes: Sequence[str], **scoring: Unpack[ScoringOptions]) -> bytes:
+        kind = type(self).__name__
+        raise InputError(f"an ONNX file scores rows, so it needs a fitted model, not this {kind}")
 
     def summary(self) -> Summary:
         """Describe the result and its settings, for printing."""
@@ -28,6 +44,7 @@ class Result:
         notes: Iterable[str] = (),
         keep: Iterable[str | PathLike[str]] = (),
         individuals: bool | None = None,
+        **scoring: Unpack[ScoringOptions],
     ) -> list[Path]:
         """Write the result to a file. If that fails, existing files stay as they were.
 
@@ -37,6 +54,7 @@ class Result:
             Its suffix chooses the format. ``.xlsx`` is a workbook with a sheet for each table.
             ``.csv`` and ``.tsv`` hold the main table, and the others go beside it, as
             ``<stem>-<table>.csv``. ``.html`` is a self-contained report with the plots.
+            ``.onnx`` is a graph that does a fitted model's `transform`.
         color : optional
             A group for each row, which colours the rows in the report's plots. A Series or a
             mapping is matched by name.
@@ -47,6 +65,9 @@ class Result:
         individuals : bool, optional
             Whether to write a fit's rows: their labels, their scores, and the plots of them. By
             default a `Solution`'s HTML report leaves them out, and every other export has them.
+        **scoring
+            For ``.onnx`` only: `whiten`, `missing` and `correct_shrinkage`, as for `transform`,
+            and `dtype`, which is the type of the graph's input and output, by default float64.
 
         Returns
         -------
@@ -58,6 +79,12 @@ class Result:
         OSError
             If a file cannot be written.
         """
+        if unknown := sorted(scoring.keys() - ScoringOptions.__optional_keys__):
+            raise TypeError(f"export() got an unexpected keyword argument {unknown[0]!r}")
+        if (file := checked_path(path)).suffix.lower() == ONNX:
+            return export_graph(partial(self._onnx, **scoring), file, notes, keep)
+        if scoring:
+            raise InputError(f"{next(iter(scoring))} is only for an export to {ONNX}")
         return export_report(self._report(), path, color, notes, keep, individuals)
 
     def __repr__(self) -> str:

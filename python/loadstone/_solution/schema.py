@@ -122,6 +122,7 @@ _PREPROCESSOR = record(
 _STATISTICS = record(
     FitStatistics, values=fields.mapping(TEXT, NUMBER), notes=fields.list_of(NOTE, list)
 )
+STORED_STATISTICS = record(StoredStatistics, corrected=_STATISTICS, uncorrected=_STATISTICS)
 _VARIABLES = fields.positions("p", into=lambda values: tuple(values.tolist()))
 
 _UNROTATED = record(

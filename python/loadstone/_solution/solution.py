@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Sequence
 from functools import cache, cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import numpy as np
 import pandas as pd
@@ -22,8 +22,10 @@ from loadstone._report.summary import Summary
 from loadstone._rotation.options import Method, plan_rotation
 from loadstone._rotation.rotate import Rotation
 from loadstone._rotation.rotated import Rotated, rotate_loadings
+from loadstone._scoring.onnx_file import onnx_bytes
 from loadstone._scoring.scoring import Scoring
 from loadstone._scoring.transformer import Transformer
+from loadstone._solution.analysed_matrix import analysed_matrix
 from loadstone._solution.report import solution_report
 from loadstone._solution.schema import SAVED_SOLUTION
 from loadstone._solution.statistics import FitStatistics
@@ -187,19 +189,11 @@ class Solution(Rotation, Transformer):
         Parameters
         ----------
         data : DataFrame, array or Observations, optional
-            The rows of the fit. They are needed, and read, only if it never formed that matrix.
+            The rows of the fit. They are needed, and read, only if it never formed that matrix
+            or was saved with ``rows=False``.
         """
         self._require_matrices(3)
-        matrix, preprocessor = self._unrotated.matrix, self._unrotated.preprocessor
-        if matrix is None:
-            if data is None or preprocessor is None:
-                raise InputError("this fit never formed a p × p matrix, so call residuals(data)")
-            weights = self._unrotated.recipe.row_weights
-            matrix = preprocessor.cross_products(data, self.n_obs, weights)
-            matrix *= (
-                self._unrotated.variances.sum() / matrix.trace()
-            )  # This divides as the fit did.
-        return self.reproduced().rsub(matrix)
+        return self.reproduced().rsub(analysed_matrix(self._unrotated, data))
 
     def rotate(self, method: Method | None = "varimax", **options: Any) -> "Solution":
         """Rotate the unrotated loadings in another way, or with None not at all.
@@ -217,6 +211,15 @@ class Solution(Rotation, Transformer):
         """Return a new solution in which the named factors, such as "F1", point the other way."""
         signs = flip_signs(factors, self._factors, self._unrotated.noun)
         return Solution(self._unrotated, self._rotated.flipped(signs), self._convention)
+
+    def truncate(self, n_components: int) -> NoReturn:
+        """Raise InputError: only a PCA's leading components stay the same without the others."""
+        is_factors = self._unrotated.kind == "factors"
+        remedy = "fit fewer factors" if is_factors else "truncate the PCA, and then rotate it"
+        raise InputError(
+            f"a solution cannot be truncated, because each {self._unrotated.noun} depends on how "
+            f"many there are; {remedy}"
+        )
 
     @property
     def plot(self) -> "SolutionPlots":
@@ -240,10 +243,18 @@ class Solution(Rotation, Transformer):
     def _report(self, sort: bool = False, cutoff: float = 0.0) -> Report:
         return solution_report(self, check_bool("sort", sort), real_number("cutoff", cutoff))
 
+    def _onnx(self, notes: Sequence[str], **scoring: Any) -> bytes:
+        return onnx_bytes(self, notes, **scoring)
+
     def _saved_parts(self, rows: bool) -> tuple[Any, ...]:
         unrotated = self._with_scores if rows else self._unrotated
         notes = (note for note in unrotated.notes if rows or not names_individuals(note))
-        return unrotated._replace(notes=tuple(notes)), self._rotated, self._convention
+        matrix = unrotated.matrix if rows else None
+        return (
+            unrotated._replace(notes=tuple(notes), matrix=matrix),
+            self._rotated,
+            self._convention,
+        )
 
     @cached_property
     def _with_scores(self) -> Unrotated:

@@ -16,6 +16,7 @@ from loadstone._rotation.rotated import rotate_loadings
 from loadstone.sklearn._base import LatentModel
 from loadstone.sklearn._factors import extract_factors
 from loadstone.sklearn._gaussian import Gaussian
+from loadstone.sklearn._onnx import OnnxMixin
 from loadstone.sklearn._projection import ProjectionCache
 from loadstone.sklearn._validation import check_choice, check_tol, make_seed, training_rows
 
@@ -23,7 +24,7 @@ from loadstone.sklearn._validation import check_choice, check_tol, make_seed, tr
 _IN_DATA_UNITS = ("varimax", "quartimax")
 
 
-class FactorAnalysis(LatentModel):
+class FactorAnalysis(OnnxMixin, LatentModel):
     """Factor analysis that runs to convergence, in place of scikit-learn's.
 
     Parameters

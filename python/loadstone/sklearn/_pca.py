@@ -1,19 +1,24 @@
 """`PCA`: scikit-learn's parameters and attributes, for the core's exact fit."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any, Literal, Self
 
 import numpy as np
 from scipy import sparse
+from sklearn.exceptions import NotFittedError
 from sklearn.utils import check_array
-from sklearn.utils.validation import check_is_fitted
+from sklearn.utils.validation import check_is_fitted, validate_data
 
 from loadstone._base import Floats, InputError
-from loadstone._base.options import check_bool, probability, whole_number
+from loadstone._base.options import check_bool, check_threads, probability, whole_number
 from loadstone.sklearn._base import LatentModel
 from loadstone.sklearn._gaussian import Gaussian
 from loadstone.sklearn._minka import likeliest_rank
+from loadstone.sklearn._onnx import OnnxMixin
 from loadstone.sklearn._projection import ProjectionCache
-from loadstone.sklearn._spectrum import Spectrum, fit_spectrum
+from loadstone.sklearn._spectrum import Spectrum, fit_spectrum, spectrum_of_moments
+from loadstone.sklearn._stream import Deferred, FittedRows, Stream
 from loadstone.sklearn._validation import (
     DOUBLE,
     SINGLE,
@@ -28,7 +33,7 @@ _SOLVERS = ("auto", "full", "covariance_eigh", "arpack", "randomized")
 _NORMALIZERS = ("auto", "QR", "LU", "none")
 
 
-class PCA(LatentModel):
+class PCA(OnnxMixin, LatentModel):
     """Principal component analysis of centred, unscaled data, in place of scikit-learn's.
 
     Parameters
@@ -53,11 +58,21 @@ class PCA(LatentModel):
     noise_variance_ : float
         The mean of the min(n, p) − k eigenvalues that were left out.
     n_components_, n_samples_, n_features_in_ : int
+    n_samples_seen_ : int
+        Only after `partial_fit`.
     feature_names_in_ : array of shape (p,)
         Only if the columns were named by strings.
     """
 
     __module__ = "loadstone.sklearn"
+
+    components_: Any = Deferred()
+    mean_: Any = Deferred()
+    explained_variance_: Any = Deferred()
+    explained_variance_ratio_: Any = Deferred()
+    singular_values_: Any = Deferred()
+    noise_variance_: Any = Deferred()
+    n_components_: Any = Deferred()
 
     def __init__(
         self,
@@ -90,9 +105,40 @@ class PCA(LatentModel):
         tags.input_tags.sparse = True
         return tags
 
+    def __sklearn_is_fitted__(self) -> bool:
+        return "components_" in vars(self) or "_stream" in vars(self)
+
     def fit(self, X: Any, y: object = None) -> Self:
         """Fit rows of shape (n, p), dense or sparse. `y` is ignored."""
         self._fit(*training_rows(self, X), with_scores=False)
+        return self
+
+    def partial_fit(self, X: Any, y: object = None) -> Self:
+        """Add rows of shape (m, p), dense or sparse, to those so far. `y` is ignored.
+
+        The result is that of `fit` on all the rows, however they were divided. A call only updates
+        their means and covariances, and the components are computed when they are next needed.
+        """
+        self._check_options()
+        state = vars(self)
+        is_first = not self.__sklearn_is_fitted__()
+        cells, precision = training_rows(self if is_first else PCA(), X)
+        p = cells.shape[1]
+        is_plain = X is cells and type(X) is np.ndarray and "feature_names_in_" not in state
+        if not (is_first or (is_plain and p == state.get("n_features_in_"))):
+            with as_input_error():
+                validate_data(self, X, reset=False, skip_check_array=True)
+        if isinstance(self.n_components, (int, np.integer)) and self.n_components > p:
+            raise InputError(f"n_components={self.n_components} must be at most n_features={p}")
+        _resolve_count(self.n_components, (p, p), False)  # This checks it as if rows were plenty.
+        stream = Stream() if is_first else state.get("_stream") or self._stream_after_fit()
+        stream = stream.with_chunk(self, cells, precision)
+        for name in (*_DEFERRED, "_fitted_rows"):
+            state.pop(name, None)
+        self._stream, self._cache = stream, ProjectionCache()
+        # A later `set_params` must not change what this call has fitted.
+        self._stream_request = self.n_components, self._by_arpack(stream.is_sparse)
+        self.n_samples_ = self.n_samples_seen_ = stream.n_rows
         return self
 
     def fit_transform(self, X: Any, y: object = None) -> Any:
@@ -120,30 +166,58 @@ class PCA(LatentModel):
 
     def _fit(self, cells: Any, precision: np.dtype[Any], with_scores: bool) -> Floats | None:
         self._check_options()
-        n, max_rank = cells.shape[0], min(cells.shape)
-        wanted, seed = self._resolve_count(cells), make_seed(self.random_state)
-        spectrum = fit_spectrum(self, cells, wanted or 1, with_scores, seed)
-        k = len(spectrum.eigenvalues) if wanted else 0
-        if self.n_components == "mle":
-            k = likeliest_rank(spectrum.eigenvalues, n)
-        if self._needs_whole_spectrum(spectrum, cells.shape, precision):
-            spectrum = fit_spectrum(self, cells, max_rank, with_scores, seed)
-
-        eigenvalues, axes = spectrum.eigenvalues[:k], spectrum.axes[:k]
-        if len(spectrum.eigenvalues) == max_rank:
-            left_out = spectrum.eigenvalues[k:].sum()
-        else:
-            left_out = max(spectrum.total_variance - eigenvalues.sum(), 0)
-        signs = np.where(axes.max(axis=1) >= -axes.min(axis=1), 1.0, -1.0)
-        self.components_ = np.multiply(axes, signs[:, np.newaxis], dtype=precision, order="C")
-        self.mean_ = spectrum.mean.astype(precision)
-        self.explained_variance_ = eigenvalues.astype(precision)
-        shares = eigenvalues / (spectrum.total_variance or np.nan)
-        self.explained_variance_ratio_ = shares.astype(precision)
-        self.singular_values_ = (np.sqrt(eigenvalues) * (n - 1) ** 0.5).astype(precision)
-        self.noise_variance_ = precision.type(left_out / max(max_rank - k, 1))
-        self.n_components_, self.n_samples_, self._cache = k, n, ProjectionCache()
+        n, is_sparse = cells.shape[0], sparse.issparse(cells)
+        wanted = _resolve_count(self.n_components, cells.shape, self._by_arpack(is_sparse))
+        seed = make_seed(self.random_state)
+        find = partial(fit_spectrum, self, cells, scores=with_scores, seed=seed)
+        spectrum, k = self._decompose(find, wanted, self.n_components, cells.shape, precision)
+        attributes, signs = _fitted_attributes(spectrum, k, n, precision)
+        for name in ("_stream", "_stream_request", "n_samples_seen_"):
+            vars(self).pop(name, None)
+        vars(self).update(attributes)
+        self.n_samples_, self._cache = n, ProjectionCache()
+        self._fitted_rows = FittedRows(spectrum, is_sparse)
         return None if spectrum.scores is None else spectrum.scores[:, :k] * signs
+
+    def _stream_after_fit(self) -> Stream:
+        if "_fitted_rows" not in vars(self):
+            raise InputError(
+                "partial_fit cannot go on from attributes that were set by hand or by an earlier "
+                "release; pass all the rows to a new PCA"
+            )
+        return self._fitted_rows.as_stream(self)
+
+    def _decompose_stream(self) -> None:
+        """Compute the attributes that `partial_fit` deferred. One that was set since is kept."""
+        stream, (requested, by_arpack) = self._stream, self._stream_request
+        moments = stream.moments.total(check_threads(self.threads))
+        assert moments is not None
+        shape = stream.n_rows, len(moments.mean)
+        try:
+            wanted = _resolve_count(requested, shape, by_arpack)
+        except InputError as error:
+            raise NotFittedError(f"partial_fit needs more rows: {error}") from None
+        find = partial(spectrum_of_moments, self, moments)
+        spectrum, k = self._decompose(find, wanted, requested, shape, stream.precision)
+        for name, value in _fitted_attributes(spectrum, k, shape[0], stream.precision)[0].items():
+            vars(self).setdefault(name, value)
+
+    def _decompose(
+        self,
+        find: Callable[[int | float], Spectrum],
+        wanted: int | float,
+        requested: object,
+        shape: tuple[int, int],
+        precision: np.dtype[Any],
+    ) -> tuple[Spectrum, int]:
+        """Return enough of the spectrum, and the number of components to keep."""
+        spectrum = find(wanted or 1)
+        k = len(spectrum.eigenvalues) if wanted else 0
+        if requested == "mle":
+            k = likeliest_rank(spectrum.eigenvalues, shape[0])
+        if self._needs_whole_spectrum(spectrum, shape, precision):
+            spectrum = find(min(shape))
+        return spectrum, k
 
     def _check_options(self) -> None:
         check_bool("copy", self.copy)
@@ -155,26 +229,9 @@ class PCA(LatentModel):
         whole_number("n_oversamples", self.n_oversamples, 1)
         check_choice("power_iteration_normalizer", self.power_iteration_normalizer, _NORMALIZERS)
 
-    def _resolve_count(self, cells: Any) -> int | float:
-        """Return the number of components to compute, or a share of the variance."""
-        (n, p), requested = cells.shape, self.n_components
-        if requested is None:
-            solver = self.svd_solver
-            by_arpack = solver == "arpack" or (solver == "auto" and sparse.issparse(cells))
-            return int(min(n, p) - by_arpack)
-        if isinstance(requested, str):
-            check_choice("n_components", requested, ("mle",))
-            if n < p:
-                raise InputError("n_components='mle' is only supported if n_samples >= n_features")
-            return int(p)
-        if isinstance(requested, (float, np.floating)):
-            return probability("n_components, as a share of the variance,", requested)
-        if (count := whole_number("n_components", requested, 0)) > min(n, p):
-            raise InputError(
-                f"n_components={count} must be between 0 and min(n_samples, n_features)="
-                f"{min(n, p)}, as n_samples={n} and n_features={p}"
-            )
-        return count
+    def _by_arpack(self, is_sparse: bool) -> bool:
+        """Say if scikit-learn would run ARPACK, which finds one component fewer."""
+        return self.svd_solver == "arpack" or (self.svd_solver == "auto" and is_sparse)
 
     def _needs_whole_spectrum(
         self, spectrum: Spectrum, shape: tuple[int, int], precision: np.dtype[Any]
@@ -204,3 +261,50 @@ class PCA(LatentModel):
             signal *= variances
         mean, axes = np.asarray(self.mean_, float), np.asarray(self.components_.T, float)
         return Gaussian(mean, np.ones_like(mean), axes, signal + noise, noise)
+
+
+_DEFERRED = [name for name, value in vars(PCA).items() if isinstance(value, Deferred)]
+
+
+def _resolve_count(requested: object, shape: tuple[int, int], by_arpack: bool) -> int | float:
+    """Return the number of components to compute, or a share of the variance."""
+    n, p = shape
+    if requested is None:
+        return int(min(n, p) - by_arpack)
+    if isinstance(requested, str):
+        check_choice("n_components", requested, ("mle",))
+        if n < p:
+            raise InputError("n_components='mle' is only supported if n_samples >= n_features")
+        return int(p)
+    if isinstance(requested, (float, np.floating)):
+        return probability("n_components, as a share of the variance,", requested)
+    if (count := whole_number("n_components", requested, 0)) > min(n, p):
+        raise InputError(
+            f"n_components={count} must be between 0 and min(n_samples, n_features)="
+            f"{min(n, p)}, as n_samples={n} and n_features={p}"
+        )
+    return count
+
+
+def _fitted_attributes(
+    spectrum: Spectrum, k: int, n: int, precision: np.dtype[Any]
+) -> tuple[dict[str, Any], Floats]:
+    """Return the attributes of k components of n rows, and the signs that those were given."""
+    eigenvalues, axes = spectrum.eigenvalues[:k], spectrum.axes[:k]
+    max_rank = min(n, len(spectrum.mean))
+    if len(spectrum.eigenvalues) == max_rank:
+        left_out = spectrum.eigenvalues[k:].sum()
+    else:
+        left_out = max(spectrum.total_variance - eigenvalues.sum(), 0)
+    signs = np.where(axes.max(axis=1) >= -axes.min(axis=1), 1.0, -1.0)
+    shares = eigenvalues / (spectrum.total_variance or np.nan)
+    attributes = {
+        "components_": np.multiply(axes, signs[:, np.newaxis], dtype=precision, order="C"),
+        "mean_": spectrum.mean.astype(precision),
+        "explained_variance_": eigenvalues.astype(precision),
+        "explained_variance_ratio_": shares.astype(precision),
+        "singular_values_": (np.sqrt(eigenvalues) * (n - 1) ** 0.5).astype(precision),
+        "noise_variance_": precision.type(left_out / max(max_rank - k, 1)),
+        "n_components_": k,
+    }
+    return attributes, signs
