@@ -59,5 +59,5 @@ def test_residuals_say_what_they_need(tmp_path):
         loaded.residuals()
     with pytest.raises(ls.InputError, match="used 32 rows"):
         loaded.residuals(GAPPED[:25])
-    with pytest.raises(ls.InputError, match=r"matrix that the fit was given.*rows=False"):
-        reloaded(ls.fa(ls.Correlation(CARS.corr(), 32), 2), tmp_path).residuals()
+    with pytest.raises(ls.InputError, match=r"matrix that the PCA was given.*rows=False"):
+        reloaded(ls.pca(ls.Correlation(CARS.corr(), 32), 2), tmp_path).rotate().residuals()

@@ -8,11 +8,11 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy import sparse
 from sklearn.base import clone
+from sklearn.decomposition import PCA as TheirPCA  # noqa: N811
 from sklearn.exceptions import NotFittedError
 
 import loadstone as ls
 from loadstone.sklearn import PCA
-from sklearn import decomposition
 
 ROWS = np.random.default_rng(0).standard_normal((700, 12)) * 0.7 ** np.arange(12) + np.arange(12)
 ATTRIBUTES = (
@@ -28,7 +28,7 @@ def streamed(model, chunks):
 
 
 def assert_fits(model, rows, tolerance=1e-9):
-    expected = decomposition.PCA(model.n_components, whiten=model.whiten, svd_solver="full")
+    expected = TheirPCA(model.n_components, whiten=model.whiten, svd_solver="full")
     expected.fit(rows)
     for name in ATTRIBUTES:
         ours, theirs = getattr(model, name), getattr(expected, name)

@@ -70,7 +70,7 @@ def onnx_bytes(
 
 def _type_name(dtype: Any) -> str:
     try:
-        name = np.dtype(dtype).name
+        name = str(np.dtype(dtype).name)
     except (TypeError, ValueError):
         name = ""
     if name not in ELEMENT_TYPES:

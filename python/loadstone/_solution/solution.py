@@ -25,7 +25,7 @@ from loadstone._rotation.rotated import Rotated, rotate_loadings
 from loadstone._scoring.onnx_file import onnx_bytes
 from loadstone._scoring.scoring import Scoring
 from loadstone._scoring.transformer import Transformer
-from loadstone._solution.analysed_matrix import analysed_matrix
+from loadstone._solution.analysed_matrix import analysed_matrix, can_be_formed_again
 from loadstone._solution.report import solution_report
 from loadstone._solution.schema import SAVED_SOLUTION
 from loadstone._solution.statistics import FitStatistics
@@ -249,12 +249,9 @@ class Solution(Rotation, Transformer):
     def _saved_parts(self, rows: bool) -> tuple[Any, ...]:
         unrotated = self._with_scores if rows else self._unrotated
         notes = (note for note in unrotated.notes if rows or not names_individuals(note))
-        matrix = unrotated.matrix if rows else None
-        return (
-            unrotated._replace(notes=tuple(notes), matrix=matrix),
-            self._rotated,
-            self._convention,
-        )
+        matrix = unrotated.matrix if rows or not can_be_formed_again(unrotated) else None
+        unrotated = unrotated._replace(notes=tuple(notes), matrix=matrix)
+        return unrotated, self._rotated, self._convention
 
     @cached_property
     def _with_scores(self) -> Unrotated:

@@ -120,7 +120,7 @@ class PCA(OnnxMixin, LatentModel):
         their means and covariances, and the components are computed when they are next needed.
         """
         self._check_options()
-        state = vars(self)
+        state: dict[str, Any] = self.__dict__
         is_first = not self.__sklearn_is_fitted__()
         cells, precision = training_rows(self if is_first else PCA(), X)
         p = cells.shape[1]
@@ -173,8 +173,8 @@ class PCA(OnnxMixin, LatentModel):
         spectrum, k = self._decompose(find, wanted, self.n_components, cells.shape, precision)
         attributes, signs = _fitted_attributes(spectrum, k, n, precision)
         for name in ("_stream", "_stream_request", "n_samples_seen_"):
-            vars(self).pop(name, None)
-        vars(self).update(attributes)
+            self.__dict__.pop(name, None)
+        self.__dict__.update(attributes)
         self.n_samples_, self._cache = n, ProjectionCache()
         self._fitted_rows = FittedRows(spectrum, is_sparse)
         return None if spectrum.scores is None else spectrum.scores[:, :k] * signs
@@ -200,7 +200,7 @@ class PCA(OnnxMixin, LatentModel):
         find = partial(spectrum_of_moments, self, moments)
         spectrum, k = self._decompose(find, wanted, requested, shape, stream.precision)
         for name, value in _fitted_attributes(spectrum, k, shape[0], stream.precision)[0].items():
-            vars(self).setdefault(name, value)
+            self.__dict__.setdefault(name, value)
 
     def _decompose(
         self,
@@ -249,7 +249,8 @@ class PCA(OnnxMixin, LatentModel):
         return np.sqrt(np.where(variances > rounding, variances, 1))
 
     def _weights(self) -> Floats:
-        return self.components_.T / self._sd() if self.whiten else self.components_.T
+        axes: Floats = self.components_.T
+        return axes / self._sd() if self.whiten else axes
 
     def _sources_of_weights(self) -> tuple[Floats, ...]:
         return (self.components_, self.explained_variance_) if self.whiten else (self.components_,)
