@@ -2,8 +2,12 @@
 
 from typing import TypeVar
 
-from loadstone._base import Floats, InputError
+import numpy as np
+
+from loadstone import _core
+from loadstone._base import Floats, InputError, call_core
 from loadstone._core import Missing
+from loadstone._data import Rows
 from loadstone._pca.model import Model
 from loadstone._pca.supplement import Projection, Supplement
 
@@ -18,6 +22,8 @@ def truncated(model: Model, k: int) -> Model:
             f"depend on the number of components; fit {k} again"
         )
     fit, inflations = model.fit, _leading(model.fit.residual_inflations, k)
+    if inflations is not None and np.isnan(inflations[-1]):
+        inflations = _deferred_inflations(model, k)
     options = model.options._replace(components=k, variance_share=0.0)
     model = model._replace(options=options, supplement=_truncated_supplement(model.supplement, k))
     return model.with_fit(
@@ -27,6 +33,22 @@ def truncated(model: Model, k: int) -> Model:
         residual_inflation=fit.residual_inflation if inflations is None else float(inflations[-1]),
         residual_inflations=inflations,
     )
+
+
+def _deferred_inflations(model: Model, k: int) -> Floats | None:
+    """Find the inflations of residuals, which a fit of all p components does not spend time on.
+
+    Its scores give back the standardised rows. Inflations matter only if n² ≤ 1000·p, so those are
+    at most 1,000 × 1,000.
+    """
+    if (scores := model.fit.scores) is None:
+        return None
+    rows = Rows((_core.product(scores, model.fit.eigenvectors.T),), len(scores))
+    preparation = model.options.preparation._replace(
+        center=model.centering == "own", row_weights=model.row_weights
+    )
+    options = _core.PcaOptions(preparation, components=k, threads=model.options.threads)
+    return call_core(_core.pca, rows, options).residual_inflations
 
 
 def _leading(values: _MaybeArray, k: int) -> _MaybeArray:
