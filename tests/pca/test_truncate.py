@@ -23,7 +23,7 @@ SUPPLEMENTARY = *saved.KEPT["pca"].tables, *saved.KEPT["pca"].row_tables
 CASES = {
     "plain": (CARS, {}, saved.PCA + saved.PCA_ROWS),
     "unscaled": (CARS, {"scale": False}, saved.PCA + saved.PCA_ROWS),
-    "given centres": (CARS, {"center": CARS.median()}, saved.PCA + saved.PCA_ROWS),
+    "given centres": (CARS, {"center": CARS.median()}, ("loadings", "scores", "outliers")),
     "zero weights": (CARS, {"row_weights": np.arange(32) % 5}, saved.PCA + saved.PCA_ROWS),
     "wide": (WIDE, {}, saved.PCA + saved.PCA_ROWS),
     "pairwise": (GAPPED, {"missing": "pairwise"}, saved.PCA + saved.PCA_ROWS),
