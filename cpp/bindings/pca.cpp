@@ -11,7 +11,7 @@ RECORD(Pca, Pca, FIELD(eigenvalues), FIELD(eigenvectors), FIELD(total_variance),
        FIELD(rows_used), OPTIONAL_FIELD(kept_rows), OPTIONAL_FIELD(scores),
        OPTIONAL_FIELD(distances), FIELD(residual_inflation), FIELD(solver), FIELD(imputation),
        FIELD(from_correlations), FIELD(has_missing), OPTIONAL_FIELD(pair_counts),
-       OPTIONAL_FIELD(sparse_pairs));
+       OPTIONAL_FIELD(sparse_pairs), OPTIONAL_FIELD(residual_inflations));
 
 void bind_pca(py::module_& module) {
   using enum Solver;
@@ -20,7 +20,8 @@ void bind_pca(py::module_& module) {
       {{"auto", automatic}, MEMBER(covariance), MEMBER(gram), MEMBER(lanczos), MEMBER(qr)});
   bind_options<PcaOptions>(module);
   bind_record<Pca::Imputation>(module);
-  bind_record<Pca>(module, py::make_tuple(py::none()));  // A saved file may lack the last field.
+  // A saved file may lack the last fields.
+  bind_record<Pca>(module, py::make_tuple(py::none(), py::none()));
   module.def("pca", &pca, "rows"_a, "options"_a, without_gil());
   module.def("pca_of_matrix", &pca_of_matrix, "matrix"_a, "n_obs"_a, "options"_a, without_gil());
   module.attr("LEAST_FLOAT32_EIGENVALUE_RATIO") = least_float32_eigenvalue_ratio;

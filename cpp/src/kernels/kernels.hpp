@@ -105,6 +105,17 @@ struct VariableRows {
   const double *z, *squares, *observed;
 };
 
+/// Some standardised variables and their fit. The arrays are dense, and padded with zeros to a
+/// `width` of whole vectors.
+struct Residuals {
+  Index width, rows, components;
+  const double* z;           ///< rows × width, row-major
+  const double* axes;        ///< components × width, row-major
+  const double* scores;      ///< rows × components, row-major
+  const double* inverse_sd;  ///< of each variable
+  const double* leverages;   ///< a row's share of a sum of squares is this times (z/sd)²
+};
+
 struct Table {
   const char* name;
   int vector_bytes;
@@ -129,6 +140,9 @@ struct Table {
   /// Writes scale·(z_a·z_b − ρ·(z_a² + z_b²)/2) for each row, to both outputs.
   void (*pearson_influence)(const VariableRows& a, const VariableRows& b, double half_rho,
                             double scale, Index rows, double* lower, double* upper);
+  /// For each count of components from 0, adds to two vectors of `sums`: the squared residuals, and
+  /// the same under leave-one-out standard deviations.
+  void (*add_residual_squares)(const Residuals&, double* sums);
 };
 
 /// The environment variable LOADSTONE_KERNELS (avx512, avx2, baseline) caps the choice.

@@ -8,6 +8,7 @@
 #include "kernels/kernels.hpp"
 #include "kernels/product_by_columns.hpp"
 #include "kernels/product_by_dots.hpp"
+#include "kernels/residuals.hpp"
 #include "kernels/sparse.hpp"
 #include "kernels/transpose.hpp"
 #include "kernels/tridiagonal.hpp"
@@ -36,6 +37,7 @@ const Table LOADSTONE_VARIANT = {
     bisect,
     eigenvectors,
     pearson_influence,
+    add_residual_squares,
 };
 
 }  // namespace loadstone::kernels

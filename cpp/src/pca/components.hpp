@@ -31,6 +31,7 @@ Pca iterative_pca(const Source& source, const PcaOptions& options);
 
 /// Returns the relative growth of the squared residuals when each row is scaled by leave-one-out
 /// standard deviations. It is about (kurtosis − 1)/n, so a sample of the columns estimates it well.
-double residual_inflation(const PreparedData& data, const Pca& fit);
+/// There is one value for each number of components up to the fit's, so that it can be truncated.
+Vector residual_inflations(const PreparedData& data, const Pca& fit);
 
 }  // namespace loadstone

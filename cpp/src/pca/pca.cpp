@@ -181,8 +181,10 @@ Pca pca(const Source& source, const PcaOptions& options) {
   const auto finish = decomposition.points == Points::rows ? finish_from_rows : finish_from_columns;
   finish(data, options, decomposition, rank, fit);
   if (options.scores) finish_distances(data, fit);
-  if (options.scores && options.preparation.scale.is_estimated())
-    fit.residual_inflation = residual_inflation(data, fit);
+  if (options.scores && options.preparation.scale.is_estimated()) {
+    fit.residual_inflations = residual_inflations(data, fit);
+    fit.residual_inflation = fit.residual_inflations.back();
+  }
 
   scale_columns(decomposition.gram.view(), Vector(decomposition.gram.cols(), 1 / per_variance));
   fit.sum_of_squares = inner_product(decomposition.gram.view(), decomposition.gram.view());

@@ -10,6 +10,7 @@ _EXTRAS = {
     "dask": ("Dask collections", '"dask[array,dataframe,distributed]"'),
     "files": ("Excel, Parquet, SPSS, Stata and SAS files", "python-calamine pyarrow pyreadstat"),
     "anndata": ("AnnData files", "anndata"),
+    "onnx": ("ONNX files", "onnx"),
     "sklearn": ("The scikit-learn estimators", "scikit-learn"),
 }
 

@@ -14,12 +14,8 @@ from loadstone._data.moments import Moments
 from loadstone._data.new_rows import read_new_rows
 from loadstone._data.observations import Observations
 from loadstone._data.read import adapter_for, as_pandas, load, read_rows, unwrap
-from loadstone._data.rounding import LEAST_EXACT_NORM, Flags, holds_float32
 from loadstone._data.rows import Rows
-from loadstone._data.sparse_cells import is_sparse
-
-# Smaller chunks are joined first, because each merge costs as much as a few dozen rows.
-_LEAST_ROWS, _LEAST_CELLS = 512, 2**18
+from loadstone._data.running_moments import RunningMoments, least_rows_to_merge
 
 
 def stream_moments(chunks: Iterable[Any], listwise: bool, threads: int) -> tuple[Moments, Rows]:
@@ -28,37 +24,15 @@ def stream_moments(chunks: Iterable[Any], listwise: bool, threads: int) -> tuple
     is_table = has_labels or isinstance(chunks, (str, Observations))
     if is_table or not (isinstance(chunks, Iterable) or hasattr(chunks, "__getitem__")):
         raise InputError("expected an iterable of chunks; for one table, use ls.covariance(data)")
-    total = rows = None
-    single: bool | Flags = True
+    moments, rows = RunningMoments(), None
     for rows in _join_small_chunks(_read_chunks(chunks)):
         if listwise and not (complete := rows.complete_rows(threads)).all():
             rows = rows.take(complete)
         if rows.n_rows:
-            part = Moments.of(rows, rows.columns, threads)
-            total = total.merged(part) if total else part
-            single = _holds_float32(rows, total, single)
-    if total is None or rows is None:
+            moments = moments.with_rows(rows, threads)
+    if (total := moments.total(threads)) is None or rows is None:
         raise InputError(f"the stream is empty: it has no {'complete ' * listwise}rows")
-    return total.without_rounding(single), rows
-
-
-def _holds_float32(rows: Rows, total: Moments, so_far: bool | Flags) -> Flags:
-    """Say which columns still hold only float32 numbers, of those that may yet prove constant."""
-    # No later rows can make a sum of squares smaller.
-    single = so_far & (total.scatter.diagonal() < LEAST_EXACT_NORM**2)
-    start = 0
-    for panel in rows.panels:
-        part = single[start : (start := start + panel.shape[1])]
-        if panel.dtype == np.float32 or not part.any():
-            continue
-        values = panel[:, np.flatnonzero(part)]
-        if is_sparse(values):
-            stored, exact = values.tocoo(), np.ones(values.shape[1], bool)
-            exact[stored.col[~holds_float32(stored.data[np.newaxis])]] = False
-        else:
-            exact = holds_float32(values)
-        part[part.copy()] = exact
-    return single
+    return total, rows
 
 
 def _read_chunks(chunks: Iterable[Any]) -> Iterator[Rows]:
@@ -105,7 +79,7 @@ def _join_small_chunks(chunks: Iterator[Rows]) -> Iterator[Rows]:
     pending: list[Floats] = []
     count = 0
     for rows in chunks:
-        enough = max(_LEAST_ROWS, _LEAST_CELLS // rows.n_columns)
+        enough = least_rows_to_merge(rows.n_columns)
         if rows.n_rows >= enough:
             yield rows
             continue

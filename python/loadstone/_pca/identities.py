@@ -8,7 +8,7 @@ from loadstone._pca.jackknife import Calibration
 from loadstone._pca.model import Model
 
 
-def check_pca(model: Model, calibration: Calibration | None) -> None:
+def check_pca(model: Model, calibration: Calibration | None, _: object) -> None:
     """Raise ValueError if the parts cannot be those of one fit."""
     fit = model.fit
     values, vectors, sd = fit.eigenvalues, fit.eigenvectors, fit.column_sd

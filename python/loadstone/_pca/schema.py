@@ -37,6 +37,7 @@ from loadstone._solution.schema import (
     DESCRIPTIONS,
     NOTE,
     PCA_OPTIONS,
+    STORED_STATISTICS,
 )
 
 # These arrays have NaN for what is undefined, such as the scores of an incomplete row.
@@ -137,6 +138,7 @@ _MODEL = record(
     sparse_pairs=optional(_POSITIONS).at("fit.sparse_pairs"),
     sum_of_squares=NUMBER.at("fit.sum_of_squares"),
     residual_inflation=NUMBER.at("fit.residual_inflation"),
+    residual_inflations=optional(_gapped("k")).at("fit.residual_inflations"),
     imputation=_IMPUTATION.at("fit.imputation"),
     row_labels=if_rows_saved(labels("n")),
     column_labels=optional(labels("p")),
@@ -160,6 +162,8 @@ _RANKED = _gapped("ranks")
 _CALIBRATION = record(
     _build_calibration, ranks=_RANKED, t2=_RANKED, q=_RANKED, shrinkage=_gapped("k")
 )
-_PARTS = fields.parts(model=_MODEL, calibration=optional(_CALIBRATION))
+_PARTS = fields.parts(
+    model=_MODEL, calibration=optional(_CALIBRATION), statistics=optional(STORED_STATISTICS)
+)
 
 SAVED_PCA = SavedKind("pca", _PARTS, check_pca)

@@ -50,6 +50,10 @@ class Transformer:
         """Return the model that predicts a row's missing values from its other values."""
         raise NotImplementedError
 
+    def _whitening(self) -> Floats:
+        """Return what each score is multiplied by, to have a variance of 1."""
+        raise InputError("whiten is for the components of a PCA, before rotation")
+
     def _shrinkage(self) -> Floats:
         """Return the standard deviation of new rows' scores, as a share of the fitted rows'."""
         raise InputError("correct_shrinkage is for the components of a PCA, before rotation")
@@ -86,8 +90,8 @@ class Transformer:
         path : str or Path
             A file that is there is replaced only once the new one is whole.
         rows : bool, default True
-            False leaves out the fitted rows' scores, labels and weights. New rows are scored, and
-            judged as outliers, as before.
+            False leaves out the fitted rows' scores, labels and weights, and the p × p matrix that
+            was analysed. New rows are scored, and judged as outliers, as before.
         """
         parts = self._saved_parts(rows := check_bool("rows", rows))
         try:
