@@ -68,7 +68,7 @@ def loadings_chart(
     loadings: pd.DataFrame,
     components: Components | None,
     top: int,
-    sort: bool,
+    sort: bool | None,
     noun: str,
 ) -> Axes:
     """Draw loadings as a heat map, or those of one component as bars."""
@@ -76,7 +76,9 @@ def loadings_chart(
     names = columns[:_MOST_COLUMNS].tolist()
     if components is not None:
         names = check_components(components, columns, noun=noun)
-    table = select_variables(loadings[names], top, check_bool("sort", sort))
+    table = select_variables(
+        loadings[names], top, None if sort is None else check_bool("sort", sort)
+    )
     if len(names) == 1:
         ax = bars(ax, table.to_numpy()[:, 0], table.index, f"Loading on {names[0]}")
     else:

@@ -11,9 +11,10 @@ from matplotlib.colors import ListedColormap, Normalize, is_color_like, to_rgba,
 from numpy.typing import ArrayLike
 
 from loadstone._base import Floats, InputError, Series
+from loadstone._base.leading import rank_largest
 from loadstone._drawing.canvas import GREY, PALETTE, format_label
 from loadstone._drawing.matching import Items, one_per_item
-from loadstone._drawing.selection import Positions, rank_largest
+from loadstone._drawing.selection import Positions
 
 Color: TypeAlias = str | int | ArrayLike | Series | None
 Measures: TypeAlias = Mapping[Hashable, Callable[[], Series]]

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from pandas.api.types import is_list_like
 
 from loadstone._base import Floats, InputError, Labels, listing
+from loadstone._base.leading import leading_variables
 from loadstone._base.options import whole_number
 from loadstone._base.tables import axis_of
 
@@ -36,25 +37,28 @@ def check_components(
     return chosen
 
 
-def rank_largest(importance: Floats, count: int) -> Positions:
-    """Return the positions of the `count` largest values, largest first, but none that is NaN."""
-    kept = np.flatnonzero(~np.isnan(importance))
-    if 0 < count < len(kept):
-        kept = np.sort(kept[np.argpartition(-importance[kept], count - 1)[:count]])
-    return kept[np.argsort(-importance[kept], kind="stable")][:count]
+def select_variables(loadings: pd.DataFrame, top: int, sort: bool | None) -> pd.DataFrame:
+    """Keep each component's leading variables, in their own order or grouped by component.
 
-
-def select_variables(loadings: pd.DataFrame, top: int, sort: bool) -> pd.DataFrame:
-    """Keep the variables with the largest loadings: in their order, or by their main factor.
-
-    The factors take turns to pick a variable. Otherwise the first would often supply them all.
+    By default they are grouped if some are left out, because their order then says little.
     """
-    magnitudes = np.abs(loadings.to_numpy())
-    main, largest = magnitudes.argmax(axis=1), magnitudes.max(axis=1)
-    turn = pd.Series(largest).groupby(main).rank(method="first", ascending=False)
-    kept = np.lexsort((-largest, turn))[: whole_number("top", top, 1)]
-    order = np.argsort(main[kept] if sort else kept, kind="stable")
-    return loadings.iloc[kept[order]]
+    values, top = loadings.to_numpy(), whole_number("top", top, 1)
+    if top < len(loadings):
+        kept = leading_variables(values, top)
+        return loadings.iloc[np.sort(kept) if sort is False else kept]
+    sizes = np.abs(values)
+    return (
+        loadings.iloc[np.lexsort((-sizes.max(axis=1), sizes.argmax(axis=1)))] if sort else loadings
+    )
+
+
+def leading_first(loadings: Floats, chosen: Positions, count: int) -> Positions:
+    """Reorder variables that come longest first, if the first `count` neglect one of two axes."""
+    nearest = np.abs(loadings[chosen[:count]]).argmax(axis=1)
+    if np.bincount(nearest, minlength=2).min() >= count / 4:
+        return chosen
+    leading = np.sort(leading_variables(loadings[chosen], count))
+    return np.concatenate([chosen[leading], np.delete(chosen, leading)])
 
 
 def thin_points(points: Floats) -> Positions:

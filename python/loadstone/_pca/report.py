@@ -11,6 +11,7 @@ from loadstone._base import Message, listing, name_columns
 from loadstone._core import Missing
 from loadstone._matrices.pairs import pair_count_notes, pair_warnings
 from loadstone._pca.model import Model
+from loadstone._report.excerpts import leading_names
 from loadstone._report.report import Report, Settings, Table
 from loadstone._solution.report import describe_missing_rule
 
@@ -35,13 +36,14 @@ def pca_report(result: Any, model: Model) -> Report:
     """Describe a `PCAResult`."""
     tables = [*_tables(result, model), *result.supplementary._tables()]
     loadings, variance = tables[:2]
+    names = leading_names(lambda: result.loadings, len(model.fit.eigenvectors))
     return Report(
         pca_title(model),
         tables,
         _settings(model),
         pca_notes(model),
         figures=lambda color: result.plot._figures(color),
-        summary_tables=[variance, loadings],
+        summary_tables=[variance, *names, loadings],
         descriptions=model.descriptions,
     )
 
@@ -136,25 +138,24 @@ def _settings(model: Model) -> Settings:
 
 
 def _tables(result: Any, model: Model) -> Iterator[Table]:
-    table = partial(Table.of, result)
+    table, loadings = partial(Table.of, result), partial(getattr, result, "loadings")
 
-    yield table("Loadings", "loadings", "Eigenvectors × √eigenvalue.").by_variable()
+    yield table("Loadings", "loadings", "Eigenvectors × √eigenvalue.").by_variable(loadings)
     yield table("Variance", "variance", "Proportions are of the total variance.")
     caption = "The components' directions, of unit length."
-    yield table("Eigenvectors", "eigenvectors", caption).by_variable()
+    yield table("Eigenvectors", "eigenvectors", caption).by_variable(loadings)
     for name, caption in {
         "correlations": "Of each variable with each component.",
         "cos2": "The share of each variable's variance that a component explains.",
         "contributions": "Each variable's share in a component, in percent.",
     }.items():
-        yield table(f"Variable {name}", f"variables.{name}", caption).by_variable()
+        yield table(f"Variable {name}", f"variables.{name}", caption).by_variable(loadings)
     if model.knows_means:
         yield Table(
             "Means and scales",
             lambda: pd.DataFrame({"mean": result.mean, "scale": result.scale}),
             "What was subtracted from each variable, and what it was then divided by.",
-            of_variables=True,
-        )
+        ).by_variable(loadings)
     if model.fit.scores is None and not model.lazy:
         return
     for of_rows in _row_tables(result, model):

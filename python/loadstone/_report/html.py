@@ -7,12 +7,14 @@ from pathlib import Path
 from typing import Any
 
 from loadstone._base import needing
+from loadstone._report.excerpts import excerpt
 from loadstone._report.grid import headings, rows
-from loadstone._report.numbers import describe_cut, format_table
+from loadstone._report.numbers import format_table
 from loadstone._report.report import Figure, Report, Table
 
 # A table with more rows or columns than the first pair is truncated to the second pair.
 _MAX_SHAPE, _TRUNCATED_SHAPE = (100, 20), (20, 12)
+_LEADING_ROWS = 60  # A table of loadings keeps five variables for each of its 12 components.
 _DOTS_PER_INCH = 180
 
 
@@ -53,11 +55,14 @@ def _format_for_template(table: Table) -> dict[str, Any]:
     frame = table.build()
     limits = zip(frame.shape, _MAX_SHAPE, _TRUNCATED_SHAPE, strict=True)
     height, width = (size if size <= limit else truncated for size, limit, truncated in limits)
-    shown = format_table(frame.iloc[:height, :width])
+    if table.ranked_by and height < len(frame):
+        height = _LEADING_ROWS
+    shown, cut = excerpt(table, frame, (height, width))
+    shown = format_table(shown)
     return {
         "name": table.name,
         "caption": table.caption,
-        "cut": describe_cut(frame, (height, width)),
+        "cut": cut,
         "n_labels": frame.index.nlevels,
         "is_described": table.of_variables and frame.index.names[-1] == "description",
         "headings": headings(shown),

@@ -51,7 +51,7 @@ def lists_statistics(table: pd.DataFrame) -> bool:
 
 
 def format_table(table: pd.DataFrame) -> pd.DataFrame:
-    """Turn a table of numbers into text. A missing value is blank."""
+    """Turn a table of numbers into text. A missing value is blank, and strings are kept."""
     if lists_statistics(table):
         return _format_columns(table.T.infer_objects()).T
     return _format_columns(table)
@@ -60,14 +60,10 @@ def format_table(table: pd.DataFrame) -> pd.DataFrame:
 def _format_columns(table: pd.DataFrame) -> pd.DataFrame:
     cells = np.empty(table.shape, dtype=object)
     for j, (name, column) in enumerate(table.items()):
+        if isinstance(column.dtype, pd.StringDtype):
+            cells[:, j] = column.fillna("")
+            continue
         style = choose_format(column, name).python
         values = column.to_numpy(np.float64, na_value=np.nan)
         cells[:, j] = ["" if np.isnan(value) else format(value, style) for value in values]
     return pd.DataFrame(cells, table.index, table.columns)
-
-
-def describe_cut(table: pd.DataFrame, size: tuple[int, int]) -> str:
-    """Say how a table is cut to this many rows and columns, or nothing if it fits."""
-    limits = zip(table.shape, size, ("rows", "columns"), strict=True)
-    cuts = [f"{limit} of {length:,} {noun}" for length, limit, noun in limits if length > limit]
-    return f"(first {' and '.join(cuts)})" if cuts else ""

@@ -35,15 +35,17 @@ class Table(NamedTuple):
     """Whether it has a line for each row of the data."""
     of_variables: bool = False
     """Whether its rows are variables, so that writers add their descriptions."""
+    ranked_by: Callable[[], pd.DataFrame] | None = None
+    """The loadings of its rows. If it must be cut, it keeps each component's leading variables."""
 
     @classmethod
     def of(cls, result: object, name: str, attribute: str, caption: str = "") -> Self:
         """Make the table that is an attribute of a result, such as "variables.cos2"."""
         return cls(name, partial(attrgetter(attribute), result), caption)
 
-    def by_variable(self) -> Self:
+    def by_variable(self, ranked_by: Callable[[], pd.DataFrame] | None = None) -> Self:
         """Mark a table whose rows' labels are variables, or are tuples that end in one."""
-        return self._replace(of_variables=True)
+        return self._replace(of_variables=True, ranked_by=ranked_by)
 
     def build(self) -> pd.DataFrame:
         """Make the table, with one line of headings."""

@@ -7,7 +7,8 @@ from typing import Any, Self
 import pandas as pd
 
 from loadstone._base.messages import Option, spell
-from loadstone._report.numbers import describe_cut, format_table
+from loadstone._report.excerpts import excerpt
+from loadstone._report.numbers import format_table
 from loadstone._report.report import Report
 
 # A description is cut to this many characters. A notebook wraps it, and so has room for more.
@@ -15,7 +16,7 @@ _TEXT_WIDTH, _NOTEBOOK_WIDTH = 44, 200
 
 
 class Summary(str):
-    """Text that a notebook shows as tables. Long tables are cut to their first rows and columns."""
+    """Text that a notebook shows as tables. Long tables are cut, loadings to their leading rows."""
 
     _report: Report
 
@@ -53,9 +54,7 @@ def as_notebook_html(report: Report) -> str:
 
 
 def _printed_tables(report: Report, text_width: int) -> Iterator[tuple[str, pd.DataFrame]]:
-    height, width = report.summary_size
     tables = report.tables if report.summary_tables is None else report.summary_tables
     for table in report.described(tables, text_width, heading=None):
-        frame = pd.DataFrame(table.source())
-        heading = f"{table.name} {describe_cut(frame, report.summary_size)}".rstrip()
-        yield heading, format_table(frame.iloc[:height, :width])
+        shown, cut = excerpt(table, pd.DataFrame(table.source()), report.summary_size)
+        yield f"{table.name} {cut}".rstrip(), format_table(shown)

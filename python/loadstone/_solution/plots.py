@@ -14,7 +14,7 @@ from loadstone._drawing.ellipses import EllipseKind, default_ellipse
 from loadstone._drawing.maps import Layer, Map, select_longest
 from loadstone._drawing.matching import Items, match_values
 from loadstone._drawing.selection import Components, check_components, note_subset, select_variables
-from loadstone._report.report import MOST_LISTED, Figure, list_figure_size
+from loadstone._report.report import Figure, list_figure_size
 from loadstone._rotation.plots import LoadingPlots
 from loadstone._solution.solution import Solution
 
@@ -87,7 +87,7 @@ class SolutionPlots(LoadingPlots):
     def diagram(
         self,
         *,
-        cutoff: float = 0.3,
+        cutoff: float | None = None,
         min_correlation: float = 0.2,
         top: int = 40,
         descriptions: bool = True,
@@ -96,11 +96,16 @@ class SolutionPlots(LoadingPlots):
         """Draw the path diagram of the `top` variables with the largest loadings.
 
         A loading gets an arrow if its magnitude reaches `cutoff`, and a correlation between factors
-        gets an arc if it reaches `min_correlation`. Negative ones are red and dashed.
+        gets an arc if it reaches `min_correlation`. Negative ones are red and dashed. The
+        default `cutoff` is 0.3, or less if `top` cuts the list and a factor would get no arrow.
         """
-        cutoff = real_number("cutoff", cutoff)
         min_correlation = real_number("min_correlation", min_correlation)
         loadings = select_variables(self._loadings, top, sort=True)
+        if cutoff is None:
+            # Among thousands of variables, a clear factor can have only small loadings.
+            weakest = loadings.abs().max().min() if len(loadings) < len(self._loadings) else 1
+            cutoff = float(f"{weakest / 2:.1g}") if 0 < weakest < 0.3 else 0.3
+        cutoff = real_number("cutoff", cutoff)
         phi = self._solution.factor_correlations
         paths = loadings.where(loadings.abs() >= cutoff, 0)
         paths.index = canvas.describe(paths.index, self._descriptions, descriptions)
@@ -115,11 +120,9 @@ class SolutionPlots(LoadingPlots):
     def _figures(self, color: Any) -> list[Figure]:
         """List the figures of the report."""
         loadings, plane = self._loadings, " and ".join(self._loadings.columns[:2])
-        # If only some variables are shown their order says little, so they are grouped by factor.
-        heat_map = partial(self.loadings, sort=len(loadings) > MOST_LISTED)
         caption = "Path diagram. Negative loadings are dashed."
         figures = [
-            Figure("The loadings.", heat_map, list_figure_size(loadings)),
+            Figure("The loadings.", self.loadings, list_figure_size(loadings)),
             Figure(caption, self.diagram, list_figure_size(loadings, line_height=0.22)),
         ]
         if loadings.shape[1] > 1:

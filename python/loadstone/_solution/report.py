@@ -1,6 +1,7 @@
 """The report of a solution."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,11 +10,13 @@ import pandas as pd
 from loadstone import _core
 from loadstone._base import Message, Option, Series
 from loadstone._data import Preprocessor
+from loadstone._report.excerpts import leading_names
 from loadstone._report.numbers import format_chi_square
 from loadstone._report.report import Report, Settings, Table
 from loadstone._rotation.rotated import Rotated
 from loadstone._solution.unrotated import Unrotated
 
+_SUMMARY_SIZE = 100, 20
 _SCORE_METHODS = {
     _core.ScoreMethod.regression: "regression",
     _core.ScoreMethod.bartlett: "Bartlett",
@@ -39,8 +42,10 @@ def solution_report(solution: Any, sort: bool, cutoff: float) -> Report:
     unrotated: Unrotated = solution._unrotated
     rotated: Rotated = solution._rotated
     tables = {table.name: table for table in _tables(solution, unrotated, rotated)}
-    loadings = Table("Loadings", lambda: _printed_loadings(solution, sort, cutoff)).by_variable()
-    printed = [loadings, tables["Variance"]]
+    p, pattern = len(rotated.loadings), partial(getattr, solution, "loadings")
+    sort = sort and p <= _SUMMARY_SIZE[0]  # The leading variables of a longer table come grouped.
+    loadings = Table("Loadings", lambda: _printed_loadings(solution, sort, cutoff))
+    printed = [*leading_names(pattern, p), loadings.by_variable(pattern), tables["Variance"]]
     if not rotated.orthogonal:
         printed.append(Table.of(solution, "Correlations", "factor_correlations"))
     if unrotated.kind == "factors":
@@ -62,7 +67,7 @@ def solution_report(solution: Any, sort: bool, cutoff: float) -> Report:
         figures=lambda color: solution.plot._figures(color),
         subtitle=[f"{name}: {value}" for name, value in methods.items()],
         summary_tables=printed,
-        summary_size=(100, 20),
+        summary_size=_SUMMARY_SIZE,
         individuals_in_html=False,
         descriptions=unrotated.descriptions,
     )
@@ -121,16 +126,17 @@ def _notes(solution: Any, unrotated: Unrotated) -> Iterator[Message]:
 
 
 def _tables(solution: Any, unrotated: Unrotated, rotated: Rotated) -> Iterator[Table]:
-    yield Table.of(solution, "Loadings", "loadings", "The pattern matrix.").by_variable()
+    pattern = partial(getattr, solution, "loadings")
+    yield Table.of(solution, "Loadings", "loadings", "The pattern matrix.").by_variable(pattern)
     caption = "The variance explained and left, by variable."
-    yield Table(
-        "Communalities", lambda: pd.DataFrame(_by_variable(solution)), caption
-    ).by_variable()
+    yield Table("Communalities", lambda: pd.DataFrame(_by_variable(solution)), caption).by_variable(
+        pattern
+    )
     yield Table.of(solution, "Variance", "variance", "Sums of squared loadings, and their shares.")
     if not rotated.orthogonal:
         yield Table.of(solution, "Factor correlations", "factor_correlations")
         caption = "The loadings times the factor correlations."
-        yield Table.of(solution, "Structure", "structure", caption).by_variable()
+        yield Table.of(solution, "Structure", "structure", caption).by_variable(pattern)
     yield Table("Fit", lambda: _statistics(solution))
     if rotated.description:
         caption = "The unrotated loadings times this are the loadings."
@@ -142,7 +148,7 @@ def _tables(solution: Any, unrotated: Unrotated, rotated: Rotated) -> Iterator[T
         yield Table.of(solution, "Score adequacy", "score_adequacy", caption)
     if unrotated.basis:
         caption = "The rows as analysed, times these, are scores."
-        yield Table.of(solution, "Weights", "weights", caption).by_variable()
+        yield Table.of(solution, "Weights", "weights", caption).by_variable(pattern)
         if unrotated.basis.scores is not None or unrotated.lazy:
             yield Table.of(solution, "Scores", "_computed_scores")._replace(of_individuals=True)
 

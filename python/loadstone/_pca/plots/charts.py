@@ -6,14 +6,15 @@ from typing import Any, Literal
 from matplotlib.axes import Axes
 
 from loadstone._base import Series
+from loadstone._base.leading import rank_largest
 from loadstone._base.options import choice, whole_number
 from loadstone._drawing import canvas, charts
 from loadstone._drawing.ellipses import default_ellipse
 from loadstone._drawing.matching import match_values
-from loadstone._drawing.selection import Components, note_subset, rank_largest
+from loadstone._drawing.selection import Components, note_subset
 from loadstone._pca.geometry import RowTables, VariableTables
 from loadstone._pca.plots.maps import PCAMaps, join_names, pool_contributions, sum_cos2
-from loadstone._report.report import MOST_LISTED, Figure, list_figure_size
+from loadstone._report.report import Figure, list_figure_size
 from loadstone._rotation.plots import LoadingPlots
 
 
@@ -126,9 +127,7 @@ class PCAPlots(PCAMaps, LoadingPlots):
                     of_individuals=True,
                 ),
             ]
-        # If only some variables are shown their order says little, so they are grouped.
-        heat_map = partial(self.loadings, sort=len(loadings) > MOST_LISTED)
-        figures.append(Figure("The loadings.", heat_map, list_figure_size(loadings)))
+        figures.append(Figure("The loadings.", self.loadings, list_figure_size(loadings)))
         size = list_figure_size(loadings.iloc[:20])
         for name in names:
             caption = f"The variables' contributions to {name}."
