@@ -149,6 +149,11 @@ def pca(rows: Cells, options: PcaOptions) -> Pca: ...
 def pca_of_matrix(matrix: Floats, n_obs: int, options: PcaOptions) -> Pca: ...
 LEAST_FLOAT32_EIGENVALUE_RATIO: float
 NEGLIGIBLE_SQUARED_DISTANCE: float
+class ResidualSpectrum(NamedTuple):
+    variances: Floats
+    sum: float
+    norm: float
+def residual_spectrum(rows: Cells, preparation: Preparation, eigenvectors: Floats, threads: int) -> ResidualSpectrum: ...
 class CloudSettings(NamedTuple):
     standardization: Standardization
     row_factors: Floats

@@ -58,7 +58,7 @@ def test_a_file_of_loadings_stays_whole_and_in_order(fit, genes, tmp_path):
 
 
 def test_plots_show_each_component(fit):
-    ax = fit.plot.loadings(ax=Figure().add_subplot())
+    ax = fit.plot.loadings(ax=Figure((6, 12)).add_subplot())
     letters = [label.get_text()[0] for label in ax.get_yticklabels()]
     assert letters == ["A"] * 14 + ["B"] * 13 + ["C"] * 13
     for draw in fit.plot.variables, fit.plot.biplot:

@@ -36,14 +36,26 @@ def pca_report(result: Any, model: Model) -> Report:
     """Describe a `PCAResult`."""
     tables = [*_tables(result, model), *result.supplementary._tables()]
     loadings, variance = tables[:2]
+    removed = []
+    if model.removal and model.removal.counts and model.removal.rows:
+        caption = "Each row's first component beyond the threshold, and its score there in SDs."
+        removed = [
+            Table(
+                "Removed outliers",
+                model.removal.table,
+                caption,
+                of_individuals=True,
+                summary_rows=100,
+            )
+        ]
     names = leading_names(lambda: result.loadings, len(model.fit.eigenvectors))
     return Report(
         pca_title(model),
-        tables,
+        [*tables, *removed],
         _settings(model),
         pca_notes(model),
         figures=lambda color: result.plot._figures(color),
-        summary_tables=[variance, *names, loadings],
+        summary_tables=[variance, *names, loadings, *removed],
         descriptions=model.descriptions,
     )
 
@@ -95,6 +107,8 @@ def _remarks(model: Model) -> Iterator[tuple[str, str]]:
     fit, weights, supplement = model.fit, model.row_weights, model.supplement
     if model.genotypes:
         yield from model.genotypes.remarks()
+    if model.removal:
+        yield from model.removal.remarks()
     if fit.kept_rows is not None:
         count = model.n_rows - len(fit.kept_rows)
         treatment = "without scores" if model.missing is Missing.pairwise else "left out"

@@ -37,6 +37,8 @@ class Table(NamedTuple):
     """Whether its rows are variables, so that writers add their descriptions."""
     ranked_by: Callable[[], pd.DataFrame] | None = None
     """The loadings of its rows. If it must be cut, it keeps each component's leading variables."""
+    summary_rows: int | None = None
+    """A summary prints up to this many of its rows, in place of the report's own limit."""
 
     @classmethod
     def of(cls, result: object, name: str, attribute: str, caption: str = "") -> Self:

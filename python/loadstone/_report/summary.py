@@ -54,7 +54,10 @@ def as_notebook_html(report: Report) -> str:
 
 
 def _printed_tables(report: Report, text_width: int) -> Iterator[tuple[str, pd.DataFrame]]:
+    height, width = report.summary_size
     tables = report.tables if report.summary_tables is None else report.summary_tables
     for table in report.described(tables, text_width, heading=None):
-        shown, cut = excerpt(table, pd.DataFrame(table.source()), report.summary_size)
+        shown, cut = excerpt(
+            table, pd.DataFrame(table.source()), (table.summary_rows or height, width)
+        )
         yield f"{table.name} {cut}".rstrip(), format_table(shown)

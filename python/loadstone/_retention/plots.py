@@ -5,12 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import MaxNLocator, ScalarFormatter
 
 from loadstone._base import Series
 from loadstone._base.options import whole_number
 from loadstone._drawing import canvas, charts
 from loadstone._drawing.selection import note_subset
+from loadstone._retention.tracy_widom_law import critical_value
 
 
 @dataclass(repr=False, eq=False)
@@ -95,3 +96,35 @@ class RetentionPlots:
         return ax
 
     __call__ = suggestions
+
+
+@dataclass(repr=False, eq=False)
+class TracyWidomPlots:
+    """The plot of Tracy–Widom tests. A call of this is `statistics`."""
+
+    _statistics: Series
+    _n_significant: int
+    _alpha: float
+
+    def statistics(self, *, top: int | None = None, ax: Axes | None = None) -> Axes:
+        """Draw the first `top` statistics against the critical value, on a symmetric log scale.
+
+        By default that is 20, or five more than are significant.
+        """
+        kept = self._n_significant
+        count = max(20, kept + 5) if top is None else whole_number("top", top, 1)
+        values = self._statistics.to_numpy()[:count]
+        ranks = np.arange(1, len(values) + 1)
+        ax = charts.numbered_axes(ax, len(values), "Component", "Tracy–Widom statistic")
+        ax.set_yscale("symlog", linthresh=1, linscale=0.5)
+        ax.yaxis.set_major_formatter(ScalarFormatter())
+        ax.plot(ranks, values, "o-", color=canvas.BLUE, mfc="white", ms=5, zorder=3)
+        label = f"Significant: {'at least ' * (kept == int(self._statistics.count()))}{kept}"
+        ax.plot(ranks[:kept], values[:kept], "o", color=canvas.BLUE, ms=5, label=label, zorder=4)
+        label = f"Critical value at level {self._alpha:g}"
+        ax.axhline(critical_value(self._alpha), color=canvas.RED, linestyle="--", label=label)
+        ax.legend(loc="best", frameon=False, fontsize=9)
+        canvas.caption(ax, note_subset(len(values), len(self._statistics), "components"))
+        return ax
+
+    __call__ = statistics
