@@ -26,7 +26,7 @@ def check_assumptions(model: Model, count: int, effective: Floats) -> Iterator[M
     fit, (order, length) = model.fit, count_eigenvalues(model)
     tested = effective[: count + 1][~np.isnan(effective[: count + 1])]
     # Under independence n′ is about the longer dimension, with a relative error near 2/order.
-    if len(tested) and tested[-1] < (0.9 - 4 / order) * length:
+    if len(tested) and tested[-1] < (0.95 - 4 / order) * length:
         cause, remedy = "correlated or unequally variable noise", "Check with ls.parallel_analysis"
         if model.genotypes:
             cause = "linkage disequilibrium or uneven call rates"
