@@ -35,7 +35,7 @@ class GenotypeReference(NamedTuple):
                 "or pass the fitted genotypes as ",
                 Option("data"),
             )
-        calls = FileCalls.of(FileSet.open(f"{self.stem}.bed"), *self.chosen)
+        calls = FileCalls.of(FileSet.open(f"{self.stem}.bed", all_chromosomes=True), *self.chosen)
         return Rows((repacked_if_few(calls),), calls.shape[0])
 
 

@@ -38,5 +38,6 @@ def run(data: Data, options: Namespace) -> Outcome:
     if k is None and not is_small:
         k = _TESTED
     fit = outlier_rounds.fit(options, data.active, k, **pick(options, "scale missing threads"))
-    result = ls.tracy_widom(fit, data.active, **pick(options, "alpha threads"))
+    rows = None if isinstance(data.active, ls.Genotypes) else data.active
+    result = ls.tracy_widom(fit, rows, **pick(options, "alpha threads"))
     return Outcome(result, [result._report()], [])
