@@ -28,7 +28,7 @@ CPP_LAYERS = [
 # A public header belongs to the folder of its name, or to the one given here.
 PUBLIC_HEADERS = {
     **dict.fromkeys(["cells", "errors", "matrix", "source", "standardization", "views"], "types"),
-    **dict.fromkeys(["covariance", "scorer"], "pca"),
+    **dict.fromkeys(["covariance", "residual_spectrum", "scorer"], "pca"),
     **dict.fromkeys(["fit_test", "solution"], "factor"),
     **dict.fromkeys(["nest", "parallel_analysis"], "resampling"),
 }

@@ -15,6 +15,7 @@ void bind_topics(pybind11::module_& module) {
   BIND(scoring);
   BIND(correlation);
   BIND(pca);
+  BIND(residual_spectrum);
   BIND(slabs);
   BIND(rotation);
   BIND(factor);

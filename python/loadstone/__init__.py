@@ -18,10 +18,12 @@ from loadstone._matrices.compute import correlation, covariance
 from loadstone._matrices.correlation import Correlation
 from loadstone._matrices.covariance import Covariance
 from loadstone._pca.fit import pca
+from loadstone._pca.outlier_rounds import pca_without_outliers
 from loadstone._pca.result import PCAResult
 from loadstone._read import read
 from loadstone._retention.parallel import parallel_analysis
 from loadstone._retention.retention import retention
+from loadstone._retention.tracy_widom import tracy_widom
 from loadstone._retention.vss import vss
 from loadstone._rotation.rotate import Rotation, rotate
 from loadstone._solution.solution import Solution
@@ -49,11 +51,13 @@ __all__ = [
     "load",
     "parallel_analysis",
     "pca",
+    "pca_without_outliers",
     "read",
     "retention",
     "rotate",
     "screen",
     "sphericity",
+    "tracy_widom",
     "vss",
 ]
 

@@ -89,6 +89,7 @@ def _migrate(document: Any, kind: str, version: int) -> Any:
         document["model"] |= {"descriptions": [], "sparse_pairs": None, "data_warnings": []}
         document["model"] |= {"genotypes": None, "jackknifes_shrinkage": True}
         document["model"]["residual_inflations"] = document["statistics"] = None
+        document["model"]["removal"] = None
     if version < 3 and kind == "solution":
         _migrate_solution_to_3(document["unrotated"], document["rotated"])
     return document

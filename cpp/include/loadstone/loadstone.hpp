@@ -22,6 +22,7 @@
 #include "loadstone/parallel_analysis.hpp"
 #include "loadstone/pca.hpp"
 #include "loadstone/resampling.hpp"
+#include "loadstone/residual_spectrum.hpp"
 #include "loadstone/rotation.hpp"
 #include "loadstone/scorer.hpp"
 #include "loadstone/solution.hpp"

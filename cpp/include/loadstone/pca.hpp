@@ -54,7 +54,8 @@ struct Pca {
   /// A new row's squared residual exceeds a fitted row's by this proportion, because only the
   /// fitted row contributed to the standard deviations. It is computed with the scores.
   double residual_inflation = 0;
-  Vector residual_inflations;  ///< the same for 1, 2, …, k components, if it was computed
+  /// The same for 1, 2, …, k components, if it was computed. With all p, the others are NaN.
+  Vector residual_inflations;
 
   Solver solver = Solver::automatic;  ///< the route that gave the answer
 

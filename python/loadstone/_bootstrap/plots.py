@@ -3,10 +3,11 @@
 import numpy as np
 from matplotlib.axes import Axes
 
+from loadstone._base.leading import rank_largest
 from loadstone._base.options import whole_number
 from loadstone._bootstrap.result import Bootstrap
 from loadstone._drawing import canvas, charts
-from loadstone._drawing.selection import Component, check_components, note_subset, rank_largest
+from loadstone._drawing.selection import Component, check_components, note_subset
 
 
 class BootstrapPlots:

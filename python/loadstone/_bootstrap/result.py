@@ -73,7 +73,9 @@ class Bootstrap(Result):
             printed["Correlations, lower limits"] = "factor_correlations.low"
             printed["Correlations, upper limits"] = "factor_correlations.high"
         summaries = (
-            Table.of(self, name, path)._replace(of_variables=path.startswith("loadings"))
+            Table.of(self, name, path).by_variable(lambda: self.loadings.estimate)
+            if path.startswith("loadings")
+            else Table.of(self, name, path)
             for name, path in printed.items()
         )
         return Report(

@@ -4,10 +4,11 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from loadstone._base import InputError
+from loadstone._base.leading import rank_largest
 from loadstone._base.options import whole_number
 from loadstone._checks.screen_result import Screening
 from loadstone._drawing import canvas, charts
-from loadstone._drawing.selection import note_subset, rank_largest
+from loadstone._drawing.selection import note_subset
 
 
 class ScreeningPlots:

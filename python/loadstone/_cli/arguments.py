@@ -31,7 +31,7 @@ def parse(arguments: Sequence[str] | None) -> Namespace:
     parser.add_argument("--version", action="version", version=f"loadstone {VERSION}")
     subparsers = parser.add_subparsers(dest="command", required=True)
     for name in commands.NAMES:
-        module = import_module(f"{commands.__name__}.{name}")
+        module = import_module(f"{commands.__name__}.{name.replace('-', '_')}")
         command = subparsers.add_parser(
             name,
             help=module.PURPOSE,

@@ -10,13 +10,14 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Circle, FancyArrowPatch
 
 from loadstone._base import Floats, Series
+from loadstone._base.leading import rank_largest
 from loadstone._base.options import choice, probability, whole_number
 from loadstone._data.rows import Descriptions
 from loadstone._drawing import canvas
 from loadstone._drawing.coloring import Coloring
 from loadstone._drawing.ellipses import SQUARED_RADII, EllipseKind, make_ellipse
 from loadstone._drawing.labels import Labeller
-from loadstone._drawing.selection import Positions, note_subset, rank_largest, thin_points
+from loadstone._drawing.selection import Positions, leading_first, note_subset, thin_points
 
 _CROWD = 500
 """Above this many points, they are drawn more transparent."""
@@ -41,9 +42,17 @@ class Layer(NamedTuple):
     def described(self, descriptions: Descriptions, wanted: bool) -> "Layer":
         """Add the descriptions of the longest arrows. With more, a map could not be read."""
         names = self.table.index
-        leading = names[select_longest(self.table, _LEADING)] if descriptions else ()
+        leading = (
+            names[self.ordered(select_longest(self.table, None))[:_LEADING]] if descriptions else ()
+        )
         names = canvas.describe(names, descriptions, wanted, on_map=set(leading))
         return self._replace(table=self.table.set_axis(names))
+
+    def ordered(self, chosen: Positions) -> Positions:
+        """Put first the variables that get arrows. The longest might all lie along one axis."""
+        if len(chosen) <= _FEW or self.labels is not None:
+            return chosen
+        return leading_first(self.table.to_numpy(), chosen, _LEADING)
 
 
 class Map:
@@ -150,7 +159,7 @@ class Map:
 
     def variables(self, layer: Layer, chosen: Positions) -> None:
         """Draw the chosen variables, which come longest first. Those without an arrow are dots."""
-        table, colors, labels = layer
+        (table, colors, labels), chosen = layer, layer.ordered(chosen)
         values, drawn = table.to_numpy(), _select_arrows(chosen, labels)
         labelled = _label_count(labels, len(chosen))
         self._scatter(values, chosen[len(drawn) :], colors, fade=0.5)
@@ -163,7 +172,8 @@ class Map:
 
     def biplot(self, rows: Layer, variables: Layer, chosen: Positions) -> None:
         """Draw both, with the arrows stretched as far out as the rows, on axes of their own."""
-        chosen = _select_arrows(chosen, variables.labels)  # Dots would be mistaken for rows.
+        # Dots would be mistaken for rows.
+        chosen = _select_arrows(variables.ordered(chosen), variables.labels)
         reach = np.nanmax(np.abs(rows.table.to_numpy()))
         length = np.abs(variables.table.to_numpy()[chosen]).max()
         stretch = float(0.85 * reach / length) if reach and length else 1.0

@@ -9,6 +9,7 @@ import pandas as pd
 from loadstone import _core
 from loadstone._base import Floats, InputError, Labels, call_core
 from loadstone._data import Rows
+from loadstone._data.genotype_reference import GenotypeReference
 from loadstone._data.genotypes import calls_of
 from loadstone._data.repacking import choose_variants, repacked_if_few
 from loadstone._data.variant_matching import Alleles
@@ -27,6 +28,8 @@ class GenotypeFit(NamedTuple):
     non_autosomal: int = 0
     """These count the variants that were left out."""
     scaled_by_frequency: bool = False
+    source: GenotypeReference | None = None
+    """A loaded model does not know its files."""
 
     def remarks(self) -> Iterator[tuple[str, str]]:
         """Give the notes of a summary, with their codes."""
@@ -76,6 +79,7 @@ def prepare_genotypes(
         uncalled=int((is_wanted & ~is_called).sum()),
         non_autosomal=int((~is_wanted).sum()),
         scaled_by_frequency=by_frequency,
+        source=GenotypeReference.of(choose_variants(calls, kept)),
     )
     return rows, options._replace(preparation=preparation), known
 

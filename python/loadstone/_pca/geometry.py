@@ -59,7 +59,10 @@ class VariableTables(Result):
 
     def _report(self) -> Report:
         names = "coordinates", "correlations", "cos2", "contributions"
-        tables = [Table.of(self, name.capitalize(), name).by_variable() for name in names]
+        tables = [
+            Table.of(self, name.capitalize(), name).by_variable(lambda: self.coordinates)
+            for name in names
+        ]
         return Report("Variables", tables, descriptions=self._model.descriptions)
 
 

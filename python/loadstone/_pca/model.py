@@ -10,6 +10,7 @@ from loadstone._base.core import SUGGEST_ANY_RULE
 from loadstone._data.preprocessor import Preprocessor, component_row_model
 from loadstone._data.rows import CategoryTypes, Descriptions, LazyRows, Rows
 from loadstone._pca.genotypes import GenotypeFit
+from loadstone._pca.removal import Removal
 from loadstone._pca.supplement import Supplement
 from loadstone._solution.unrotated import Recipe
 
@@ -42,6 +43,7 @@ class Model(NamedTuple):
     genotypes: GenotypeFit | None = None
     jackknifes_shrinkage: bool = False
     """A model saved in format 1 or 2 does, so that it scores new rows as its release did."""
+    removal: Removal | None = None
 
     def with_fit(self, **changes: Any) -> "Model":
         """Replace some fields of the core's result."""

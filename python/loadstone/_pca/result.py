@@ -102,6 +102,13 @@ class PCAResult(Result, Transformer):
         """The sum of the variances of the variables as analysed, and so of all eigenvalues."""
         return self._model.fit.total_variance
 
+    @property
+    def removed_outliers(self) -> pd.DataFrame:
+        """The rows that `pca_without_outliers` removed: their `round`, `component` and `z`."""
+        if self._model.removal is None:
+            raise NotAvailableError("no outliers were looked for; use ls.pca_without_outliers")
+        return self._model.removal.table()
+
     @table
     def eigenvalues(self) -> Series:
         """The components' variances, largest first."""

@@ -29,6 +29,7 @@ from loadstone._pca.genotypes import GenotypeFit
 from loadstone._pca.identities import check_pca
 from loadstone._pca.jackknife import Calibration
 from loadstone._pca.model import Model
+from loadstone._pca.removal import Removal, RemovedRows
 from loadstone._pca.supplement import Categories, Projection, Supplement
 from loadstone._solution.schema import (
     ALLELES,
@@ -114,6 +115,18 @@ _GENOTYPES = record(
     non_autosomal=WHOLE,
     scaled_by_frequency=FLAG,
 )
+_REMOVED = floats("removed rows")
+_REMOVED_ROWS = record(
+    RemovedRows, labels=labels("removed rows"), rounds=_REMOVED, components=_REMOVED, z=_REMOVED
+)
+_REMOVAL = record(
+    Removal,
+    max_rounds=WHOLE,
+    threshold=FINITE,
+    n_components=WHOLE,
+    counts=fields.list_of(WHOLE),
+    rows=if_rows_saved(_REMOVED_ROWS),
+)
 
 _MODEL = record(
     _build_model,
@@ -157,6 +170,7 @@ _MODEL = record(
     data_warnings=fields.list_of(NOTE),
     genotypes=optional(_GENOTYPES),
     jackknifes_shrinkage=FLAG,
+    removal=optional(_REMOVAL),
 )
 _RANKED = _gapped("ranks")
 _CALIBRATION = record(

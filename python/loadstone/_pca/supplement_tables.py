@@ -48,7 +48,7 @@ class SupplementaryVariables(_ProjectionTables):
         self._descriptions = descriptions
 
     def _report(self) -> Report:
-        tables = [each.by_variable() for each in super()._report().tables]
+        tables = [each.by_variable(lambda: self.coordinates) for each in super()._report().tables]
         return Report(self._title, tables, descriptions=self._descriptions)
 
     @table
@@ -128,7 +128,9 @@ class Supplementary(Result):
         prefixes = {"rows": "Suppl. row", "variables": "Suppl. variable", "categories": "Category"}
         return [
             Table.of(part, f"{prefix} {name}", name, f"Of the supplementary {kind}.")._replace(
-                of_individuals=kind == "rows", of_variables=kind == "variables"
+                of_individuals=kind == "rows",
+                of_variables=kind == "variables",
+                ranked_by=(lambda: self.variables.coordinates) if kind == "variables" else None,
             )
             for kind, prefix in prefixes.items()
             if (part := getattr(self, kind, None))

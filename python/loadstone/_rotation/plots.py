@@ -19,13 +19,14 @@ class LoadingPlots:
         components: Components | None = None,
         *,
         top: int = 40,
-        sort: bool = False,
+        sort: bool | None = None,
         descriptions: bool = True,
         ax: Axes | None = None,
     ) -> Axes:
         """Draw a heat map of the loadings, by default on the first 12 columns; bars for one.
 
-        It has the `top` variables with the largest loadings. `sort` groups them by column.
+        It has `top` variables, for which each column picks its largest loadings. `sort` groups
+        them by column, which is the default if some are left out.
         `descriptions=False` shows their names alone.
         """
         labels = canvas.describe(self._loadings.index, self._descriptions, descriptions)

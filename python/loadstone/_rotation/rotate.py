@@ -83,7 +83,7 @@ class Rotation(Result):
         rotated, size = self._rotated, list_figure_size(self._rotated.loadings)
         names = "loadings", "factor_correlations", "rotation_matrix"
         tables = [Table.of(self, name.replace("_", " ").capitalize(), name) for name in names]
-        tables[0] = tables[0].by_variable()
+        tables[0] = tables[0].by_variable(lambda: self.loadings)
         text = f"Criterion {self.criterion:.6g}; starts that reached it: {self.starts_at_best}."
         return Report(
             f"Rotation by {rotated.description}",

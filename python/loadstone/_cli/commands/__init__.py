@@ -1,3 +1,3 @@
 """One file for each command. It defines `PURPOSE`, `add_arguments(parser)` and `run`."""
 
-NAMES = "pca", "fa", "retention", "screen"
+NAMES = "pca", "fa", "retention", "screen", "tracy-widom"

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 import loadstone as ls
-from loadstone._cli.commands import shared
+from loadstone._cli.commands import outlier_rounds, shared
 from loadstone._cli.commands.shared import COMMON, Outcome, pick
 from loadstone._cli.data import Data
 from loadstone._cli.projection import Projected
@@ -26,6 +26,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--weights", metavar="NAME", help="the column of each row's weight")
     add("--project", type=path, metavar="FILE",
         help="place the samples of another .bed file on the components")
+    outlier_rounds.add_arguments(parser)
     shared.add_scale(parser)
     shared.add_rotation(parser, default="none")
     shared.add_common(parser, missing="error; mean for genotypes")
@@ -46,7 +47,9 @@ def run(data: Data, options: Namespace) -> Outcome:
     if extra is not None and extra.shape[1]:
         settings["supplementary_columns"] = extra
     scores = bool(options.out or other)
-    fit = ls.pca(data.active, k, scores=scores, row_weights=data.weights, **settings)
+    fit = outlier_rounds.fit(
+        options, data.active, k, scores=scores, row_weights=data.weights, **settings
+    )
     parts = (getattr(fit.supplementary, kind, None) for kind in ("variables", "categories"))
     supplementary = [part._report() for part in parts if part]
     if not rotates:
