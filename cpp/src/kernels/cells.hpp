@@ -10,13 +10,18 @@ namespace {
 /// This many rows share one load of the variables' constants.
 constexpr Index rows_together = 8;
 
-template <int Lanes>
+/// The constants of an `Affine`, in the precision T of the arithmetic.
+template <class T, int Lanes>
 struct AffineLanes {
-  Vec<double, Lanes> center, multiplier, offset, fill;
+  Vec<T, Lanes> center, multiplier, offset, fill;
 
   template <bool Fill, class In, class Out>
   LOADSTONE_INLINE void apply(const In* in, Out* out) const {
-    const auto x = load_doubles<Lanes>(in);
+    Vec<T, Lanes> x;
+    if constexpr (std::is_same_v<In, T>)
+      x = load<Lanes>(in);
+    else
+      x = load_doubles<Lanes>(in);
     auto z = (x - center) * multiplier + offset;
     if constexpr (Fill) z = x == x ? z : fill;
     store(__builtin_convertvector(z, Vec<Out, Lanes>), out);
@@ -25,16 +30,16 @@ struct AffineLanes {
 
 // Both loops end with a vector that overlaps the one before, because writing twice does no harm.
 
-template <int Lanes, bool Fill, class In, class Out>
-void standardize_rows(View<const In> in, Affine map, View<Out> out) {
+template <int Lanes, bool Fill, class T, class In, class Out>
+void standardize_rows(View<const In> in, AffineIn<T> map, View<Out> out) {
   for (Index first = 0; first < in.rows; first += rows_together) {
     const Index end = min_of(first + rows_together, in.rows);
     for (Index next = 0; next < in.cols; next += Lanes) {
       const Index j = min_of(next, in.cols - Lanes);
-      const AffineLanes<Lanes> lanes{load<Lanes>(map.center + j),
-                                     load<Lanes>(map.multiplier + j) * map.factor,
-                                     load<Lanes>(map.offset + j) * map.factor,
-                                     load<Lanes>((Fill ? map.fill : map.offset) + j) * map.factor};
+      const AffineLanes<T, Lanes> lanes{
+          load<Lanes>(map.center + j), load<Lanes>(map.multiplier + j) * map.factor,
+          load<Lanes>(map.offset + j) * map.factor,
+          load<Lanes>((Fill ? map.fill : map.offset) + j) * map.factor};
       for (Index i = first; i < end; ++i)
         lanes.template apply<Fill>(in.data + i * in.row_stride + j,
                                    out.data + i * out.row_stride + j);
@@ -42,13 +47,13 @@ void standardize_rows(View<const In> in, Affine map, View<Out> out) {
   }
 }
 
-template <int Lanes, bool Fill, class In, class Out>
-void standardize_columns(View<const In> in, Affine map, View<Out> out) {
+template <int Lanes, bool Fill, class T, class In, class Out>
+void standardize_columns(View<const In> in, AffineIn<T> map, View<Out> out) {
   for (Index j = 0; j < in.cols; ++j) {
-    const AffineLanes<Lanes> lanes{broadcast<Lanes>(map.center[j]),
-                                   broadcast<Lanes>(map.multiplier[j] * map.factor),
-                                   broadcast<Lanes>(map.offset[j] * map.factor),
-                                   broadcast<Lanes>(Fill ? map.fill[j] * map.factor : 0.0)};
+    const AffineLanes<T, Lanes> lanes{broadcast<Lanes>(map.center[j]),
+                                      broadcast<Lanes>(map.multiplier[j] * map.factor),
+                                      broadcast<Lanes>(map.offset[j] * map.factor),
+                                      broadcast<Lanes>(Fill ? map.fill[j] * map.factor : T{})};
     const In* from = in.data + j * in.col_stride;
     Out* to = out.data + j * out.col_stride;
     const Index last = in.rows - Lanes;
@@ -57,16 +62,50 @@ void standardize_columns(View<const In> in, Affine map, View<Out> out) {
   }
 }
 
-template <class In, class Out>
-void standardize(View<const In> in, Order order, const Affine& map, View<Out> out) {
+template <class In, class Out, class T = double>
+void standardize(View<const In> in, Order order, const AffineIn<T>& map, View<Out> out) {
   const bool by_row = order == Order::row_major;
-  with_lanes<max_lanes<double>>(by_row ? in.cols : in.rows, [&](auto lanes) {
+  with_lanes<max_lanes<T>>(by_row ? in.cols : in.rows, [&](auto lanes) {
     constexpr int Lanes = decltype(lanes)::value;
     if (by_row && map.fill) return standardize_rows<Lanes, true>(in, map, out);
     if (by_row) return standardize_rows<Lanes, false>(in, map, out);
     if (map.fill) return standardize_columns<Lanes, true>(in, map, out);
     standardize_columns<Lanes, false>(in, map, out);
   });
+}
+
+/// Floats are standardised in float32, which saves converting each one twice. The offset takes what
+/// rounding leaves of the centre, so a large mean costs no accuracy.
+void standardize_floats(View<const float> in, Order order, const Affine& map, View<float> out) {
+  // Rounding the constants pays only if enough rows share them.
+  if (in.rows < rows_together) return standardize(in, order, map, out);
+  constexpr Index band = 1024;
+  alignas(cache_line_bytes) float center[band], multiplier[band], offset[band], fill[band];
+  for (Index first = 0, width; first < in.cols; first += width) {
+    width = balanced_size(in.cols - first, band);
+    const Affine exact{map.center + first, map.multiplier + first, map.offset + first,
+                       map.fill ? map.fill + first : nullptr, map.factor};
+    Index extremes = 0;  // These constants could overflow float32, or lose digits in it.
+    for (Index j = 0; j < width; ++j) {
+      const double c = exact.center[j], m = exact.multiplier[j] * exact.factor;
+      const double size = __builtin_fabs(m);
+      extremes += (__builtin_fabs(c) > 1e25) | (size > 1e25) | ((size < 1e-25) & (size != 0));
+      center[j] = static_cast<float>(c);
+      multiplier[j] = static_cast<float>(m);
+    }
+    for (Index j = 0; j < width; ++j) {
+      const double remainder = (center[j] - exact.center[j]) * exact.multiplier[j];
+      offset[j] = static_cast<float>((remainder + exact.offset[j]) * exact.factor);
+    }
+    if (exact.fill)
+      for (Index j = 0; j < width; ++j) fill[j] = static_cast<float>(exact.fill[j] * exact.factor);
+    const View<const float> from{in.data + first * in.col_stride, in.rows, width, in.row_stride,
+                                 in.col_stride};
+    const View<float> to{out.data + first * out.col_stride, in.rows, width, out.row_stride,
+                         out.col_stride};
+    const AffineIn<float> rounded{center, multiplier, offset, exact.fill ? fill : nullptr, 1};
+    extremes > 0 ? standardize(from, order, exact, to) : standardize(from, order, rounded, to);
+  }
 }
 
 template <int Lanes, bool Weighted>
@@ -190,6 +229,25 @@ void add_row_squares(View<const T> block, double* __restrict sums) {
 template <class T>
 void scale(const T* __restrict cells, Index count, double factor, double* __restrict out) {
   for (Index i = 0; i < count; ++i) out[i] = factor * cells[i];
+}
+
+bool copy_finite(View<const float> from, View<float> to) {
+  bool is_finite = true;
+  with_lanes<max_lanes<float>>(from.rows, [&](auto lanes) {
+    constexpr int Lanes = decltype(lanes)::value;
+    using V = Vec<float, Lanes>;
+    decltype(V{} == V{}) nonfinite{};
+    for (Index j = 0; j < from.cols; ++j) {
+      for (Index next = 0; next < from.rows; next += Lanes) {
+        const Index i = min_of(next, from.rows - Lanes);
+        const V x = load<Lanes>(from.data + i + j * from.col_stride);
+        nonfinite |= x - x != V{};
+        store(x, to.data + i + j * to.col_stride);
+      }
+    }
+    for (int lane = 0; lane < Lanes; ++lane) is_finite &= !nonfinite[lane];
+  });
+  return is_finite;
 }
 
 }  // namespace

@@ -21,13 +21,15 @@ struct Lookahead {
 };
 
 /// out = factor·((x − center)·multiplier + offset). NaN becomes factor·fill, unless `fill` is null.
-struct Affine {
-  const double* center;
-  const double* multiplier;
-  const double* offset;
-  const double* fill;
-  double factor;
+template <class T>
+struct AffineIn {
+  const T* center;
+  const T* multiplier;
+  const T* offset;
+  const T* fill;
+  T factor;
 };
+using Affine = AffineIn<double>;
 
 /// Running totals of each variable's observed values x, where d = (x − shift)·multiplier.
 struct Tally {
@@ -112,6 +114,8 @@ struct Table {
   Products<float> float_products;
   CellKernels<double> double_cells;
   CellKernels<float> float_cells;
+  /// Copies one column-major block to another, and says whether every cell is finite.
+  bool (*copy_finite)(View<const float> from, View<float> to);
   /// Converts cells `stride` apart to double. Those equal to the missing-value `code` become NaN.
   void (*widen)(const void* from, CellType, Index count, Index stride, double code, double* to);
   /// With the lines as the rows of S, `gather` does out += S·x and `scatter` does sums += Sᵀ·y. The

@@ -67,8 +67,35 @@ void dot_blocks(View<const T> a, View<const T> b, View<T> c, bool lower, Lookahe
   }
 }
 
+/// With few rows the time goes into reading B. Each block takes its columns far apart, so that B is
+/// read as `Cols` long runs, which the processor prefetches twice as fast as many short ones.
+template <class T, int MaxRows, int Cols>
+void dots_of_few_rows(View<const T> a, View<const T> b, View<T> c, Lookahead& ahead) {
+  const Index gap = c.cols / Cols, done = gap * Cols;
+  for (Index j = 0; j < gap; ++j) {
+    for (Index i = 0, height; i < c.rows; i += height) {
+      height = balanced_size(c.rows - i, MaxRows);
+      with_constant<MaxRows>(height, [&](auto rows) {
+        dot_block<T, max_lanes<T>, decltype(rows)::value, Cols>(
+            a.data + i * a.row_stride, a.row_stride, b.data + j * b.col_stride, gap * b.col_stride,
+            c.data + i * c.row_stride + j * c.col_stride, c.row_stride, gap * c.col_stride, a.cols,
+            ahead);
+      });
+    }
+  }
+  if (done == c.cols) return;
+  b.data += done * b.col_stride, c.data += done * c.col_stride;
+  b.cols = c.cols -= done;
+  dot_blocks<T, max_lanes<T>>(a, b, c, false, ahead);
+}
+
 template <class T>
 void product_by_dots(View<const T> a, View<const T> b, View<T> c, bool lower, Lookahead& ahead) {
+  if (!lower && c.rows <= 16 && c.cols >= 16 && a.cols >= max_lanes<T> && a.cols <= 2048) {
+    if (c.rows <= vector_registers / 16)
+      return dots_of_few_rows<T, vector_registers / 16, 8>(a, b, c, ahead);
+    return dots_of_few_rows<T, vector_registers == 32 ? 6 : 3, 4>(a, b, c, ahead);
+  }
   if (a.cols >= max_lanes<T>) return dot_blocks<T, max_lanes<T>>(a, b, c, lower, ahead);
   if (a.cols >= max_lanes<T> / 2) return dot_blocks<T, max_lanes<T> / 2>(a, b, c, lower, ahead);
   dot_blocks<T, 1>(a, b, c, lower, ahead);

@@ -16,35 +16,45 @@ BlockShape block_shape(const Cloud& cloud, Index axes) {
   const Index m = cloud.dimension();
   const auto even_size = [&](Index limit) { return (m - 1) / ((m - 1) / limit + 1) + 1; };
   if (std::min(axes, m) >= min_blas_dimension()) return {even_size(512), 1024};
+  // With many axes the sums outgrow the L1 cache, so more terms are added to them at a time.
+  if (!cloud.points_are_contiguous() && axes >= 48) return {even_size(128), 384};
   const Index dimensions = even_size(cloud.points_are_contiguous() ? 1024 : 32);
   return {dimensions, std::clamp<Index>(16384 / dimensions / 24 * 24, 24, 960)};
 }
 
-template <class T, class Out>
-void write_scaled(View<T> from, double factor, View<Out> to) {
+template <class T>
+void write_scaled(View<T> from, double factor, View<double> to) {
   if (from.order() == Order::row_major) from = from.transposed(), to = to.transposed();
   for (Index j = 0; j < from.cols; ++j) {
     const T* column = &from(0, j);
-    if constexpr (std::is_same_v<Out, double>) {
-      if (to.row_stride == 1 && from.rows >= 16) {
-        kernels::cells<T>(from).scale(column, from.rows, factor, &to(0, j));
-        continue;
-      }
-    }
-    for (Index i = 0; i < from.rows; ++i) to(i, j) = static_cast<Out>(factor) * column[i];
+    if (to.row_stride == 1 && from.rows >= 16)
+      kernels::cells<T>(from).scale(column, from.rows, factor, &to(0, j));
+    else
+      for (Index i = 0; i < from.rows; ++i) to(i, j) = factor * column[i];
   }
+}
+
+/// Copies the cells, and says whether they are all finite.
+bool write_finite(View<float> from, View<float> to) {
+  if (from.order() == Order::row_major) from = from.transposed(), to = to.transposed();
+  if (to.row_stride == 1) return kernels::active().copy_finite(from, to);
+  copy(from, to);
+  return kernels::active().copy_finite(from, from);
 }
 
 /// Computes the coordinates of the points in `piece`, and prefetches those in `next`.
 template <class T>
 void project_piece(const Cloud& cloud, Cloud::Reader<T>& reader, Range piece, Range next,
-                   Index step, View<const T> axes, View<T> out, double* row_squares) {
+                   Index step, View<const T> axes, const T* intercepts, View<T> out,
+                   double* row_squares) {
   const Range all{0, cloud.dimension()};
   const bool of_rows = cloud.points() == Points::rows;
   if (row_squares && of_rows) std::fill(row_squares + piece.begin, row_squares + piece.end, 0.0);
-  set_zero(out);
+  if (!intercepts) set_zero(out);
+  for (Index i = 0; intercepts && i < out.rows; ++i) std::copy_n(intercepts, out.cols, &out(i, 0));
   for_each_piece(all, step, [&](Range dimensions) {
-    const View<const T> a = reader.read(dimensions, piece);
+    const View<const T> a =
+        intercepts ? reader.read_raw(dimensions, piece) : reader.read(dimensions, piece);
     const double madds = static_cast<double>(a.rows) * a.cols * axes.cols;
     Lookahead ahead = dimensions.end < all.end
                           ? cloud.lookahead(next_piece(dimensions, all), piece, madds)
@@ -56,19 +66,29 @@ void project_piece(const Cloud& cloud, Cloud::Reader<T>& reader, Range piece, Ra
   });
 }
 
-template <class T, class Out>
-void project_points(const Cloud& cloud, Range points, View<const T> axes, double factor,
-                    View<Out> coordinates, double* row_squares) {
+/// Projects the ranges of points that claim() returns, up to an empty one. Each block of
+/// coordinates goes to write(piece, block), which returns false to stop.
+template <class T, class Claim, class Write>
+void project_points(const Cloud& cloud, View<const T> axes, const T* intercepts,
+                    double* row_squares, Claim claim, Write write) {
   const BlockShape shape = block_shape(cloud, axes.cols);
   Cloud::Reader<T> reader(cloud);
   Buffer buffer;
-  for_each_piece(points, shape.points, [&](Range piece) {
+  Range left{};
+  const auto take_piece = [&] {
+    if (left.size() <= 0) left = claim();
+    const Range piece{left.begin, std::min(left.begin + shape.points, left.end)};
+    left.begin = piece.end;
+    return piece;
+  };
+  for (Range piece = take_piece(), next; piece.size() > 0; piece = next) {
+    next = take_piece();
     const View<T> block =
         buffer.aligned_matrix<T>(piece.size(), axes.cols, coordinate_order(cloud));
-    project_piece(cloud, reader, piece, next_piece(piece, points), shape.dimensions, axes, block,
+    project_piece(cloud, reader, piece, next, shape.dimensions, axes, intercepts, block,
                   row_squares);
-    write_scaled(block.col_block({0, coordinates.cols}), factor, coordinates.row_block(piece));
-  });
+    if (!write(piece, block)) return;
+  }
 }
 
 }  // namespace
@@ -87,16 +107,14 @@ Matrix<T> arranged_axes(View<const double> axes, bool points_are_contiguous) {
   return arranged;
 }
 
-template <class T, class Out>
-void project(const Cloud& cloud, View<const T> axes, View<Out> coordinates, double* row_squares,
+template <class T>
+void project(const Cloud& cloud, View<const T> axes, View<double> coordinates, double* row_squares,
              int threads, double factor) {
-  if constexpr (std::is_same_v<Out, double>) {
-    if (const StoragePasses* passes = cloud.source().storage_passes()) {
-      auto dense_axes = Matrix<double>::copy_of(axes.col_block({0, coordinates.cols}));
-      if (passes->project(cloud, dense_axes.view(), coordinates, row_squares, threads)) {
-        if (factor != 1) scale_columns(coordinates, Vector(coordinates.cols, factor));
-        return;
-      }
+  if (const StoragePasses* passes = cloud.source().storage_passes()) {
+    auto dense_axes = Matrix<double>::copy_of(axes.col_block({0, coordinates.cols}));
+    if (passes->project(cloud, dense_axes.view(), coordinates, row_squares, threads)) {
+      if (factor != 1) scale_columns(coordinates, Vector(coordinates.cols, factor));
+      return;
     }
   }
   const int workers = workers_for(projection_cost(cloud, axes.cols), cloud.count(), threads);
@@ -105,13 +123,42 @@ void project(const Cloud& cloud, View<const T> axes, View<Out> coordinates, doub
   std::vector<Vector> partial(shared_rows ? workers : 0, Vector(shared_rows ? axes.rows : 0));
 
   parallel_for(workers, [&](int worker) {
-    project_points(cloud, share(cloud.count(), worker, workers), axes, factor, coordinates,
-                   shared_rows ? partial[worker].data() : row_squares);
+    Range points = share(cloud.count(), worker, workers);
+    project_points<T>(
+        cloud, axes, nullptr, shared_rows ? partial[worker].data() : row_squares,
+        [&] { return std::exchange(points, {}); },
+        [&](Range piece, View<T> block) {
+          write_scaled(block.col_block({0, coordinates.cols}), factor,
+                       coordinates.row_block(piece));
+          return true;
+        });
   });
   if (!shared_rows) return;
   std::fill_n(row_squares, axes.rows, 0.0);
   for (const Vector& part : partial)
     for (Index i = 0; i < axes.rows; ++i) row_squares[i] += part[i];
+}
+
+bool project_in_float(const Cloud& cloud, View<const float> axes, View<float> coordinates,
+                      int threads, const float* intercepts) {
+  const Index count = cloud.count(), step = block_shape(cloud, axes.cols).points;
+  const int workers = workers_for(projection_cost(cloud, axes.cols / 2), count / step, threads);
+  // Workers claim runs of whole blocks, so one that starts late does less, and no result changes.
+  const Index run = step * (count / step / (32 * workers) + 1);
+  std::atomic<Index> claimed = 0;
+  std::atomic<bool> is_finite = true;
+  const auto claim = [&] {
+    const Index begin = std::min(claimed.fetch_add(run), count);
+    return Range{begin, std::min(begin + run, count)};
+  };
+  parallel_for(workers, [&](int) {
+    project_points(cloud, axes, intercepts, nullptr, claim, [&](Range piece, View<float> block) {
+      if (!write_finite(block.col_block({0, coordinates.cols}), coordinates.row_block(piece)))
+        is_finite = false;
+      return is_finite.load();
+    });
+  });
+  return is_finite;
 }
 
 Matrix<double> coordinates(const Cloud& cloud, View<const double> axes, int threads,
@@ -130,7 +177,6 @@ double projection_cost(const Cloud& cloud, Index axes) {
 
 template Matrix<float> arranged_axes(View<const double>, bool);
 template Matrix<double> arranged_axes(View<const double>, bool);
-template void project(const Cloud&, View<const float>, View<float>, double*, int, double);
 template void project(const Cloud&, View<const float>, View<double>, double*, int, double);
 template void project(const Cloud&, View<const double>, View<double>, double*, int, double);
 

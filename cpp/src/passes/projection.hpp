@@ -17,11 +17,16 @@ template <class T>
 Matrix<T> arranged_axes(View<const double> axes, bool points_are_contiguous);
 
 /// Writes factor·Aᵀ·V, a row for each point, multiplying in precision T. If `row_squares` is given,
-/// the same pass fills it with each row's sum of squares in Z. Float output bypasses
-/// `StoragePasses`.
-template <class T, class Out>
-void project(const Cloud& cloud, View<const T> axes, View<Out> coordinates, double* row_squares,
+/// the same pass fills it with each row's sum of squares in Z.
+template <class T>
+void project(const Cloud& cloud, View<const T> axes, View<double> coordinates, double* row_squares,
              int threads, double factor = 1);
+
+/// Writes Aᵀ·V from dense blocks, in float32 throughout. It stops, and returns false, at the first
+/// coordinate that is not finite. Given an intercept for each axis, it adds those to the products
+/// of the raw cells, and standardises nothing; the points must then be contiguous.
+bool project_in_float(const Cloud& cloud, View<const float> axes, View<float> coordinates,
+                      int threads, const float* intercepts = nullptr);
 
 /// Returns Aᵀ·V, for axes in any layout.
 Matrix<double> coordinates(const Cloud& cloud, View<const double> axes, int threads,

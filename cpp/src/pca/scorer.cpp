@@ -29,38 +29,56 @@ void require_shapes(const Source& data, View<T> scores, Index p, Index k) {
 }
 
 /// A missing or infinite value reaches every score of its row, so the first column shows them all.
-template <class T>
-bool has_nonfinite(View<T> scores) {
+bool has_nonfinite(View<double> scores) {
   bool nonfinite = false;
   for (Index i = 0; i < scores.rows; ++i) nonfinite |= !std::isfinite(scores(i, 0));
   return nonfinite;
 }
 
-template <class T>
-bool score_one(const Standardization& z, View<const double> weights, const T* row, double* scores) {
+/// Scores a row in precision T.
+template <class Cell, class T>
+bool score_one(const Standardization& z, const Matrix<T>& padded, Index k, const Cell* row,
+               T* scores) {
   constexpr Index step = 512;
-  alignas(cache_line_bytes) double standardized[step];
-  const Index k = weights.cols;
-  std::fill_n(scores, k, 0.0);
+  constexpr bool in_float = std::is_same_v<T, float>;
+  alignas(cache_line_bytes) T standardized[step];
+  const View<const T> weights = padded.view().col_block({0, k});
+  const View<T> sums{scores, 1, k, k, 1};
+  std::fill_n(scores, k, T{});
   for_each_piece({0, weights.rows}, step, [&](Range cols) {
     const Index j = cols.begin;
-    const View<const T> cells{row + j, 1, cols.size(), step, 1};
-    const View<double> piece{standardized, 1, cols.size(), step, 1};
-    kernels::cells(cells).to_double(
-        cells, Order::row_major, {&z.center[j], &z.multiplier[j], &z.offset[j], nullptr, 1}, piece);
-    multiply_add(piece, weights.row_block(cols), View<double>{scores, 1, k, k, 1});
+    const View<const Cell> cells{row + j, 1, cols.size(), step, 1};
+    const View<T> piece{standardized, 1, cols.size(), step, 1};
+    const kernels::Affine map{&z.center[j], &z.multiplier[j], &z.offset[j], nullptr, 1};
+    if constexpr (in_float)
+      kernels::cells(cells).to_float(cells, Order::row_major, map, piece);
+    else
+      kernels::cells(cells).to_double(cells, Order::row_major, map, piece);
+    multiply_add(piece, weights.row_block(cols), sums);
   });
-  return std::isfinite(scores[0]);
+  // Any one score may overflow float32.
+  if constexpr (in_float)
+    return kernels::active().copy_finite(sums.transposed(), sums.transposed());
+  else
+    return std::isfinite(scores[0]);
 }
 
 }  // namespace
 
 bool Scorer::score_row(const double* row, double* scores) const noexcept {
-  return score_one(standardization_, weights_.view().col_block({0, components_}), row, scores);
+  return score_one(standardization_, weights_, components_, row, scores);
 }
 
 bool Scorer::score_row(const float* row, double* scores) const noexcept {
-  return score_one(standardization_, weights_.view().col_block({0, components_}), row, scores);
+  return score_one(standardization_, weights_, components_, row, scores);
+}
+
+bool Scorer::score_row(const double* row, float* scores) const noexcept {
+  return score_one(standardization_, float_weights_, components_, row, scores);
+}
+
+bool Scorer::score_row(const float* row, float* scores) const noexcept {
+  return score_one(standardization_, float_weights_, components_, row, scores);
 }
 
 Scorer::Scorer(Standardization standardization, View<const double> weights, RowModel model)
@@ -77,6 +95,21 @@ Scorer::Scorer(Standardization standardization, View<const double> weights, RowM
        model_.loadings.cols() == 0))
     throw InputError("the model of a row and the weights do not match");
   weights_ = arranged_axes<double>(weights, true);
+  float_weights_ = arranged_axes<float>(weights, true);
+}
+
+void Scorer::fold_standardization() {
+  const Standardization& z = standardization_;
+  auto scaled = Matrix<double>::copy_of(weights_.view().col_block({0, components_}));
+  scale_columns(scaled.view().transposed(), z.multiplier);
+  folded_weights_ = arranged_axes<float>(scaled.view(), true);
+  intercepts_.assign(folded_weights_.cols(), 0);
+  for (Index j = 0; j < components_; ++j) {
+    double sum = 0;
+    for (Index i = 0; i < columns(); ++i)
+      sum += z.offset[i] * weights_(i, j) - z.center[i] * scaled(i, j);
+    intercepts_[j] = static_cast<float>(sum);
+  }
 }
 
 template <class Pass>
@@ -110,15 +143,19 @@ void Scorer::score(const Source& data, Missing missing, View<double> scores, int
   if (missing == Missing::iterative) score_under(missing);
 }
 
-bool Scorer::score_in_float(const Source& data, View<float> scores, int threads) const {
+bool Scorer::score_in_float(const Source& data, View<float> scores, int threads,
+                            Missing missing) const {
   require_shapes(data, scores, weights_.rows(), components_);
   if (data.rows() == 0) return true;
-  on_cloud(data, Missing::error, threads, [&](const Cloud& cloud) {
-    const View<const double> weights = weights_.view().col_block({0, components_});
-    const Matrix<float> axes = arranged_axes<float>(weights, cloud.points_are_contiguous());
-    project(cloud, axes.view(), scores, nullptr, threads);
+  if (data.storage_passes()) return false;
+  const Missing rule = missing == Missing::mean ? missing : Missing::error;
+  return on_cloud(data, rule, threads, [&](const Cloud& cloud) {
+    if (!intercepts_.empty() && data.single_precision() && cloud.points_are_contiguous() &&
+        !cloud.fills_missing())
+      return project_in_float(cloud, folded_weights_.view(), scores, threads, intercepts_.data());
+    const Index width = cloud.points_are_contiguous() ? float_weights_.cols() : components_;
+    return project_in_float(cloud, float_weights_.view().col_block({0, width}), scores, threads);
   });
-  return !has_nonfinite(scores);
 }
 
 Matrix<double> Scorer::group_sums(const Source& data, Missing missing,

@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from loadstone._base import Floats, InputError, Labels, MissingCodes, require_memory
 from loadstone._data.containers.adapter import Adapter
@@ -18,16 +19,20 @@ class NewRows(NamedTuple):
     container: Any
     adapter: Adapter
 
-    def output_array(self, width: int, out: Floats | None, dtype: Any = np.float64) -> Floats:
+    def output_array(
+        self, width: int, out: NDArray[Any] | None, dtype: Any = np.float64
+    ) -> NDArray[Any]:
         """Make or check the array that takes the scores, and return it with two dimensions."""
         n, panels = self.rows.n_rows, self.rows.panels
         if out is None:
-            require_memory(8.0 * n * width, "the scores", "pass fewer rows at a time")
+            require_memory(
+                np.dtype(dtype).itemsize * n * width, "the scores", "pass fewer rows at a time"
+            )
             strides = getattr(panels[0], "strides", None) if panels else None
             return np.empty((n, width), dtype, "F" if strides and strides[0] < strides[1] else "C")
         shape = (width,) if self.is_one_row else (n, width)
-        if not (isinstance(out, np.ndarray) and out.dtype == np.float64 and out.shape == shape):
-            raise InputError(f"out must be a float64 array of shape {shape}")
+        if not (isinstance(out, np.ndarray) and out.dtype == dtype and out.shape == shape):
+            raise InputError(f"out must be a {np.dtype(dtype)} array of shape {shape}")
         if not (out.flags.behaved and out.flags.forc):
             raise InputError("out must be writeable, aligned and contiguous")
         arrays = (p if isinstance(p, np.ndarray) else getattr(p, "data", None) for p in panels)

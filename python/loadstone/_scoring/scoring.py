@@ -1,5 +1,6 @@
 """Scores rows in one fixed way: it standardises them, and multiplies them by a model's weights."""
 
+import sys
 import warnings
 from typing import Any
 
@@ -14,6 +15,7 @@ from loadstone._data import LazyRows, Preprocessor
 from loadstone._data.labels import AbsentLabelsError, positions_of
 from loadstone._data.new_rows import NewRows
 from loadstone._data.read import lazy_rows
+from loadstone._scoring.precision import DOUBLE, Arithmetic, round_into
 
 _SUGGEST_PARTIAL_SCORES = (
     'pass missing="available" to score a row from the cells that it has, or missing="mean" to fill '
@@ -27,43 +29,67 @@ SUGGEST_SCORING_RULE = Message(
 class Scoring:
     """A callable that scores rows. It is small and pickles, so it can go to a cluster's workers."""
 
-    def __init__(self, preprocessor: Preprocessor, weights: Floats, labels: Labels) -> None:
+    def __init__(
+        self,
+        preprocessor: Preprocessor,
+        weights: Floats,
+        labels: Labels,
+        arithmetic: Arithmetic = Arithmetic.DOUBLE,
+    ) -> None:
         self.preprocessor, self._weights, self.labels = preprocessor, weights, labels
+        self._arithmetic, self._dtype = arithmetic, arithmetic.dtype
+        self._in_float32 = arithmetic in (Arithmetic.SINGLE, Arithmetic.FOLDED)
         self._scorer = preprocessor.scorer(weights)
-        self.score_fast = _core.make_fast_scorer(self._scorer, preprocessor.missing_codes)
-        """This scores a plain array of a few rows in one call, and returns None for any other."""
+        if arithmetic is Arithmetic.FOLDED:
+            self._scorer.fold_standardization()
+        codes, rule = preprocessor.missing_codes, preprocessor.missing
+        self._score_plain = _core.make_fast_scorer(self._scorer, codes, rule, self._in_float32)
+        self.score_fast = (
+            self._round_plain if arithmetic is Arithmetic.ROUNDED else self._score_plain
+        )
+        """Given (rows, out, threads), this scores a plain array of floats, or returns None."""
         self._last_labels: tuple[Labels | None, Any] = None, slice(None)
         """A service sends the same columns each time, so their order is remembered."""
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Scoring, (self.preprocessor, self._weights, self.labels)
+        return Scoring, (self.preprocessor, self._weights, self.labels, self._arithmetic)
 
     def __call__(
-        self, new: Any, out: Floats | None = None, threads: int = 1, warns: bool = False
+        self, new: Any, out: NDArray[Any] | None = None, threads: int = 1, warns: bool = False
     ) -> Any:
         """Score rows, and answer in the same kind of container. `warns` is about absent columns."""
         if out is None and (labelled := self._score_labelled_fast(new)) is not None:
             return labelled
+        if out is None and (tensor := self._score_tensor_fast(new, threads)) is not None:
+            return tensor
         if type(new) is not np.ndarray and (lazy := lazy_rows(new)):
             return self._score_lazily(lazy, out, warns)
-        preprocessor = self.preprocessor
         new_rows = self._read(new, warns)
-        scores = new_rows.output_array(len(self.labels), out)
-        call_core(
-            self._scorer.score,
-            *(new_rows.rows, preprocessor.missing, scores, threads, None),
-            labels=preprocessor.columns,
-            if_missing=SUGGEST_SCORING_RULE,
-        )
+        scores = new_rows.output_array(len(self.labels), out, self._dtype)
+        self._write_scores(new_rows, scores, threads)
         answer = new_rows.wrap(scores, self.labels)
         return out if out is not None and isinstance(answer, np.ndarray) else answer
 
-    def in_float32(self, new: Any, threads: int = 0) -> NDArray[np.float32] | None:
-        """Score dense rows in float32 throughout, or return None if a value is not finite."""
-        new_rows = self.preprocessor.read(new)
-        scores: Any = new_rows.output_array(len(self.labels), None, np.float32)
-        is_finite = call_core(self._scorer.score_in_float, new_rows.rows, scores, threads)
-        return scores if is_finite else None
+    def _write_scores(self, new_rows: NewRows, scores: NDArray[Any], threads: int) -> None:
+        rows, preprocessor, scorer = new_rows.rows, self.preprocessor, self._scorer
+        rule = preprocessor.missing
+        if self._in_float32 and call_core(scorer.score_in_float, rows, scores, threads, rule):
+            return
+        doubles = scores if self._dtype == DOUBLE else new_rows.output_array(len(self.labels), None)
+        call_core(
+            scorer.score,
+            *(rows, rule, doubles, threads, None),
+            labels=preprocessor.columns,
+            if_missing=SUGGEST_SCORING_RULE,
+        )
+        if doubles is not scores:
+            round_into(scores, doubles)
+
+    def _round_plain(self, new: Any, out: Any, threads: int) -> Any:
+        if out is not None or (doubles := self._score_plain(new, None, threads)) is None:
+            return None
+        round_into(scores := np.empty_like(doubles, self._dtype), doubles)
+        return scores
 
     def lazy_frame(self, rows: LazyRows) -> pd.DataFrame:
         """Return the scores of a fit's own rows, as a lazy data frame."""
@@ -106,13 +132,24 @@ class Scoring:
             except AbsentLabelsError:
                 return None
             self._last_labels = labels, order
-        if (scores := self.score_fast(np.ascontiguousarray(values[..., order]), None)) is None:
+        if (scores := self.score_fast(np.ascontiguousarray(values[..., order]), None, 1)) is None:
             return None
         if is_series:
             return pd.Series(scores, self.labels.view(), name=new.name, copy=False)
         return pd.DataFrame(scores, new.index.view(), self.labels.view(), copy=False)
 
-    def _score_lazily(self, rows: LazyRows, out: Floats | None, warns: bool) -> Any:
+    def _score_tensor_fast(self, new: Any, threads: int) -> Any:
+        """Score a tensor of floats whose memory NumPy can share, or return None."""
+        if (torch := sys.modules.get("torch")) is None or type(new) is not torch.Tensor:
+            return None
+        try:
+            cells = new.numpy()
+        except (TypeError, RuntimeError):
+            return None
+        scores = self.score_fast(cells, None, threads)
+        return None if scores is None else torch.from_numpy(scores)
+
+    def _score_lazily(self, rows: LazyRows, out: NDArray[Any] | None, warns: bool) -> Any:
         if out is not None:
             raise InputError("the scores of this data are lazy, and cannot go into out")
         columns, p = self.preprocessor.columns, len(self._weights)
@@ -124,4 +161,5 @@ class Scoring:
         elif rows.n_columns != p:
             width = rows.n_columns
             raise InputError(f"the model was fitted to {p} columns, and the new data has {width}")
-        return rows.map(self, self.labels)
+        scores = rows.map(self, self.labels)
+        return scores if self._dtype == DOUBLE else scores.astype(self._dtype)

@@ -5,8 +5,9 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import Any, ClassVar, Literal, TypeAlias, TypedDict, Unpack, overload
 
+import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from loadstone._archive.saving import SavedKind, ScoreWeights, save_model
 from loadstone._base import Floats, InputError, NotAvailableError
@@ -19,9 +20,12 @@ from loadstone._base.options import (
 )
 from loadstone._core import Missing, RowModel
 from loadstone._data import Observations
+from loadstone._scoring.precision import DOUBLE, SINGLE, Arithmetic, score_type
 from loadstone._scoring.scoring import Scoring
+from loadstone._scoring.spread import ScoreSpread
 
 ScoringRule: TypeAlias = PcaMissingRule | Literal["available"]
+_FastScorer: TypeAlias = Callable[[Any, Any, int], Any]
 
 _RULES = PCA_MISSING_RULES | {"available": Missing.iterative}
 
@@ -29,7 +33,9 @@ _RULES = PCA_MISSING_RULES | {"available": Missing.iterative}
 class _Options(TypedDict, total=False):
     missing: ScoringRule | None
     correct_shrinkage: bool
-    out: Floats | None
+    whiten: bool
+    dtype: DTypeLike | None
+    out: NDArray[np.floating[Any]] | None
     threads: int | None
 
 
@@ -54,26 +60,45 @@ class Transformer:
         """Return the standard deviation of new rows' scores, as a share of the fitted rows'."""
         raise InputError("correct_shrinkage is for the components of a PCA, before rotation")
 
+    def _score_spread(self) -> ScoreSpread:
+        """Return the covariance of the fitted rows' scores."""
+        raise NotImplementedError
+
     @cached_property
-    def _scorings(self) -> dict[tuple[ScoringRule | None, bool], Scoring]:
+    def _scorings(self) -> dict[tuple[ScoringRule | None, bool, bool, np.dtype[Any]], Scoring]:
         return {}
 
     @cached_property
-    def _score_fast(self) -> Callable[[Any, Floats | None], Floats | None]:
+    def _score_fast(self) -> _FastScorer:
         return self._scoring().score_fast
 
-    def _scoring(self, missing: ScoringRule | None = None, corrected: bool = False) -> Scoring:
+    @cached_property
+    def _fast_scorers(self) -> dict[tuple[bool, Any], _FastScorer]:
+        """These are kept by `whiten` and by `dtype` as it was given, which saves checking them."""
+        return {}
+
+    def _scoring(
+        self,
+        missing: ScoringRule | None = None,
+        corrected: bool = False,
+        whiten: bool = False,
+        dtype: np.dtype[Any] = DOUBLE,
+    ) -> Scoring:
         rule = None if missing is None else choice("missing", missing, _RULES)
-        key = missing, check_bool("correct_shrinkage", corrected)
-        if key not in self._scorings:
+        corrected, whiten = check_bool("correct_shrinkage", corrected), check_bool("whiten", whiten)
+        if (key := (missing, corrected, whiten, dtype)) not in self._scorings:
             preprocessor, weights, labels = self._score_weights()
             if missing == "available":
                 preprocessor = preprocessor._replace(row_model=self._row_model())
             elif missing == "iterative" and preprocessor.missing is not rule:
                 raise InputError('the fit was not iterative; pass missing="available"')
             preprocessor = preprocessor._replace(missing=rule or preprocessor.missing)
+            weights = self._score_spread().whitened(weights) if whiten else weights
+            arithmetic, z = Arithmetic.DOUBLE, preprocessor.standardization
+            if dtype == SINGLE:
+                arithmetic = self._score_spread().float32_arithmetic(z, weights, whiten)
             weights = weights / self._shrinkage() if corrected else weights
-            self._scorings[key] = Scoring(preprocessor, weights, labels)
+            self._scorings[key] = Scoring(preprocessor, weights, labels, arithmetic)
         return self._scorings[key]
 
     def save(self, path: str | os.PathLike[str], *, rows: bool = True) -> None:
@@ -97,7 +122,7 @@ class Transformer:
     @overload
     def transform(self, new: pd.DataFrame, **options: Unpack[_Options]) -> pd.DataFrame: ...
     @overload
-    def transform(self, new: NDArray[Any], **options: Unpack[_Options]) -> Floats: ...
+    def transform(self, new: NDArray[Any], **options: Unpack[_Options]) -> NDArray[Any]: ...
     @overload
     def transform(self, new: ArrayLike | Observations, **options: Unpack[_Options]) -> Any: ...
     def transform(
@@ -106,7 +131,9 @@ class Transformer:
         *,
         missing: ScoringRule | None = None,
         correct_shrinkage: bool = False,
-        out: Floats | None = None,
+        whiten: bool = False,
+        dtype: DTypeLike | None = None,
+        out: NDArray[np.floating[Any]] | None = None,
         threads: int | None = None,
     ) -> Any:
         """Score new rows, centred and scaled as the fitted rows were.
@@ -122,7 +149,14 @@ class Transformer:
         correct_shrinkage : bool, default False
             With many more columns than rows, new rows fall nearer the centre than the fitted rows
             did. This stretches each component of a PCA to undo that.
-        out : float64 array of shape (m, k) or (k,), optional
+        whiten : bool, default False
+            Make the fitted rows' scores uncorrelated, with variance 1. A component is divided by
+            its standard deviation, and one without variance scores 0. Correlated scores, with
+            covariance S, are multiplied by the symmetric S^(−½), which changes them least.
+        dtype : {"float64", "float32"}, optional
+            The type of the scores: by default that of `out`, or float64. float32 also multiplies
+            in float32, at twice the speed, unless a score's variance is too small for that.
+        out : float64 or float32 array of shape (m, k) or (k,), optional
             Takes the scores.
         threads : int, optional
             By default, the CPUs that this process may use.
@@ -132,8 +166,21 @@ class Transformer:
         DataFrame, Series or array, as `new` is. Dask data gives a lazy answer.
         """
         if correct_shrinkage is False and missing is None and threads is None:
-            scores = self._score_fast(new, out)
+            if dtype is None and whiten is False:
+                scores = self._score_fast(new, out, 0)
+            else:
+                scores = self._fast_scorer(whiten, dtype)(new, out, 0)
             if scores is not None:
                 return scores
-        scoring = self._scoring(missing, correct_shrinkage)
-        return scoring(new, out, check_threads(threads), warns=missing is None)
+        scoring = self._scoring(missing, correct_shrinkage, whiten, score_type(dtype, out))
+        limit = check_threads(threads)
+        scores = scoring.score_fast(new, out, limit)
+        return scoring(new, out, limit, warns=missing is None) if scores is None else scores
+
+    def _fast_scorer(self, whiten: bool, dtype: Any) -> _FastScorer:
+        try:
+            return self._fast_scorers[check_bool("whiten", whiten), dtype]
+        except (KeyError, TypeError):  # An invalid dtype may not be hashable.
+            pass
+        scorer = self._scoring(None, False, whiten, score_type(dtype, None)).score_fast
+        return self._fast_scorers.setdefault((whiten, dtype), scorer)

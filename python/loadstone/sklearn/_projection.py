@@ -17,15 +17,21 @@ class ProjectionCache:
     """
 
     def __init__(self) -> None:
-        self._kept: tuple[list[Any], Scoring] | None = None
+        self._kept: tuple[list[Any], dict[bool, Scoring]] | None = None
+        self.spectrum: tuple[Any, bool, Floats | None] = None, False, None
+        """A PCA's variances and options, whether they allow float32, and any whitening factors."""
 
     def __reduce__(self) -> tuple[Any, ...]:
         return ProjectionCache, ()
 
-    def get(self, arrays: tuple[Floats, ...], make: Callable[[], Scoring]) -> Scoring:
-        """Return the projection for these arrays."""
+    def get(
+        self, arrays: tuple[Floats, ...], in_float32: bool, make: Callable[[bool], Scoring]
+    ) -> Scoring:
+        """Return the projection for these arrays, in float32 or in float64."""
         current, kept = list(map(np.ascontiguousarray, arrays)), self._kept
         # A bytearray on the left of != compares itself with an array's memory, and copies nothing.
         if kept is None or kept[0] != current:
-            kept = self._kept = [bytearray(array.data) for array in current], make()
-        return kept[1]
+            kept = self._kept = [bytearray(array.data) for array in current], {}
+        if in_float32 not in kept[1]:
+            kept[1][in_float32] = make(in_float32)
+        return kept[1][in_float32]

@@ -15,8 +15,8 @@ from loadstone._base.options import choice, real_number, whole_number
 from loadstone._data.cells import frame_panels, require_array_like
 from loadstone._data.rounding import constant_columns
 from loadstone._data.sparse_cells import is_sparse, sparse_panel
-
-SINGLE, DOUBLE = np.dtype(np.float32), np.dtype(np.float64)
+from loadstone._scoring.precision import DOUBLE as DOUBLE
+from loadstone._scoring.precision import SINGLE as SINGLE
 
 
 @contextmanager
