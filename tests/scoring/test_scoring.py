@@ -50,7 +50,7 @@ def test_what_is_refused(model, row):
     outs = (
         np.empty(3),
         np.empty((1, 2)),
-        np.empty(2, "f4"),
+        np.empty(2, "f2"),
         np.empty(2, ">f8"),
         read_only,
         row[9:],

@@ -87,7 +87,9 @@ class LatentModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
         if not len(self.components_):
             require_finite(self, cells)
             return self._in_precision(np.empty((cells.shape[0], 0)), precision)
-        in_float32 = precision == SINGLE and self._spectrum()[0] and self._is_single(precision)
+        in_float32 = (
+            precision == SINGLE and self._variance_effects()[0] and self._is_single(precision)
+        )
         sources = self.mean_, *self._sources_of_weights()
         scoring = self._cache.get(sources, in_float32, self._projection)
         threads = check_threads(self.threads)
@@ -115,14 +117,18 @@ class LatentModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
     def _in_precision(self, values: Floats, precision: np.dtype[Any]) -> Floats:
         return values.astype(SINGLE, copy=False) if self._is_single(precision) else values
 
-    def _spectrum(self) -> tuple[bool, Floats | None]:
+    def _variance_effects(self) -> tuple[bool, Floats | None]:
         """Say if the variances allow float32 arithmetic, and return any factors that whiten."""
         if type(variances := getattr(self, "explained_variance_", None)) is not np.ndarray:
             return False, None
         key, cache = (variances.tobytes(), self.whiten), self._cache
-        if (kept := cache.spectrum)[0] != key:
+        if (kept := cache.variance_effects)[0] != key:
             allows_float32 = float32_resolves(variances, variances.max(initial=0))
-            kept = cache.spectrum = key, allows_float32, 1 / self._sd() if self.whiten else None
+            kept = cache.variance_effects = (
+                key,
+                allows_float32,
+                1 / self._sd() if self.whiten else None,
+            )
         return kept[1:]
 
     def _score_few(self, rows: Any) -> Any:
@@ -133,7 +139,7 @@ class LatentModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
         attributes = self.__dict__
         if "explained_variance_" not in attributes or "feature_names_in_" in attributes:
             return None
-        is_resolved, factors = self._spectrum()
+        is_resolved, factors = self._variance_effects()
         if not is_resolved and (self.whiten or self.components_.dtype != DOUBLE):
             return None
         return _core.score_on_axes(rows, self.mean_, self.components_, factors)

@@ -18,7 +18,7 @@ class ProjectionCache:
 
     def __init__(self) -> None:
         self._kept: tuple[list[Any], dict[bool, Scoring]] | None = None
-        self.spectrum: tuple[Any, bool, Floats | None] = None, False, None
+        self.variance_effects: tuple[Any, bool, Floats | None] = None, False, None
         """A PCA's variances and options, whether they allow float32, and any whitening factors."""
 
     def __reduce__(self) -> tuple[Any, ...]:
