@@ -134,7 +134,7 @@ TWINS = ARRESTS.set_axis(["a", "b", "b", "c"], axis=1)
         (lambda fit: fit.transform([1, 1, np.nan, 1]), "missing cells in column 'UrbanPop'"),
         (lambda fit: fit.transform(X, missing="skip"), "unknown missing"),
         (lambda fit: fit.transform(X, out=np.empty((50, 4))), r"shape \(50, 3\)"),
-        (lambda fit: fit.transform(X, out=np.empty((50, 3), np.float32)), "float64"),
+        (lambda fit: fit.transform(X, out=np.empty((50, 3), np.float16)), "float64"),
         (lambda fit: fit.transform(X, out=np.broadcast_to(0.0, (50, 3))), "writeable"),
         (lambda fit: fit.transform(X[0], out=X[0, :3]), "overlap"),
         (lambda fit: fit.inverse_transform(np.zeros(4)), "3 components"),

@@ -37,6 +37,7 @@ from loadstone._rotation.options import Method, plan_rotation
 from loadstone._rotation.rotated import rotate_loadings
 from loadstone._scoring.onnx_file import onnx_bytes
 from loadstone._scoring.scoring import SUGGEST_SCORING_RULE
+from loadstone._scoring.spread import ScoreSpread
 from loadstone._scoring.transformer import ScoringRule, Transformer
 from loadstone._solution.solution import Solution
 from loadstone._solution.statistics import StoredStatistics
@@ -168,7 +169,8 @@ class PCAResult(Result, Transformer):
     @property
     def standardized_scores(self) -> pd.DataFrame:
         """Scores with variance 1. They are 0 on a component that has no variance."""
-        return self.scores * self._whitening()
+        sd = self._model.sd
+        return self.scores * ratio(np.ones_like(sd), sd, undefined=0)
 
     @cached_property
     def variables(self) -> VariableTables:
@@ -355,10 +357,6 @@ class PCAResult(Result, Transformer):
     def _onnx(self, notes: Sequence[str], **scoring: Any) -> bytes:
         return onnx_bytes(self, notes, **scoring)
 
-    def _whitening(self) -> Floats:
-        sd = self._model.sd
-        return ratio(np.ones_like(sd), sd, undefined=0)
-
     def _saved_parts(self, rows: bool) -> tuple[Any, ...]:
         # Without its scores, a loaded fit could not compute outlier limits or shrinkage itself.
         calibration = None
@@ -389,6 +387,10 @@ class PCAResult(Result, Transformer):
 
     def _shrinkage(self) -> Floats:
         return self._calibration.shrinkage
+
+    def _score_spread(self) -> ScoreSpread:
+        eigenvalues = self._model.fit.eigenvalues
+        return ScoreSpread(eigenvalues, eigenvalues[0])
 
     def _row_model(self) -> RowModel:
         return self._model.row_model

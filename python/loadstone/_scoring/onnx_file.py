@@ -4,14 +4,12 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
-
 from loadstone._base import InputError, Labels, needing
-from loadstone._base.options import check_bool
 from loadstone._base.version import VERSION
 from loadstone._data import Preprocessor
 from loadstone._data.cells import level_numbers
 from loadstone._scoring.graph import ELEMENT_TYPES, OPSET, Graph, add_scoring
+from loadstone._scoring.precision import score_type
 from loadstone._scoring.transformer import ScoringRule, Transformer
 
 _INPUT, _OUTPUT = "X", "scores"
@@ -33,10 +31,11 @@ def onnx_bytes(
     """Serialise the graph that does what `transform` does with these options."""
     with needing("onnx"):
         from onnx import helper, numpy_helper
-    dtype, scoring = _type_name(dtype), model._scoring(missing, correct_shrinkage)
+    dtype, scoring = (
+        score_type(dtype, None).name,
+        model._scoring(missing, correct_shrinkage, whiten),
+    )
     weights = scoring._weights
-    if check_bool("whiten", whiten):
-        weights = weights * model._whitening()
     graph, (p, k) = Graph(), weights.shape
     add_scoring(graph, _INPUT, scoring.preprocessor, weights, dtype)
     graph.name_answer(_OUTPUT)
@@ -66,16 +65,6 @@ def onnx_bytes(
     metadata = _metadata(scoring.preprocessor, scoring.labels) | {"whiten": bool(whiten)}
     helper.set_model_props(file, {key: json.dumps(value) for key, value in metadata.items()})
     return bytes(file.SerializeToString())
-
-
-def _type_name(dtype: Any) -> str:
-    try:
-        name = str(np.dtype(dtype).name)
-    except (TypeError, ValueError):
-        name = ""
-    if name not in ELEMENT_TYPES:
-        raise InputError(f'dtype must be "float32" or "float64", not {dtype!r}')
-    return name
 
 
 def _metadata(preprocessor: Preprocessor, labels: Labels) -> dict[str, Any]:

@@ -56,10 +56,6 @@ class Transformer:
         """Return the model that predicts a row's missing values from its other values."""
         raise NotImplementedError
 
-    def _whitening(self) -> Floats:
-        """Return what each score is multiplied by, to have a variance of 1."""
-        raise InputError("whiten is for the components of a PCA, before rotation")
-
     def _shrinkage(self) -> Floats:
         """Return the standard deviation of new rows' scores, as a share of the fitted rows'."""
         raise InputError("correct_shrinkage is for the components of a PCA, before rotation")

@@ -24,6 +24,7 @@ from loadstone._rotation.rotate import Rotation
 from loadstone._rotation.rotated import Rotated, rotate_loadings
 from loadstone._scoring.onnx_file import onnx_bytes
 from loadstone._scoring.scoring import Scoring
+from loadstone._scoring.spread import ScoreSpread
 from loadstone._scoring.transformer import Transformer
 from loadstone._solution.analysed_matrix import analysed_matrix, can_be_formed_again
 from loadstone._solution.report import solution_report
@@ -300,6 +301,11 @@ class Solution(Rotation, Transformer):
     def _score_weights(self) -> ScoreWeights:
         preprocessor = Preprocessor.required(self._unrotated.preprocessor)
         return ScoreWeights(preprocessor, self.weights.to_numpy(), self._factors)
+
+    def _score_spread(self) -> ScoreSpread:
+        common = (self._unrotated.loadings**2).sum(axis=0).max()
+        covariance = self._mixing.T @ self._basis.covariance @ self._mixing
+        return ScoreSpread(covariance, max(common, self._unrotated.variances.max()))
 
     def _row_model(self) -> _core.RowModel:
         loadings = self._unrotated.loadings
