@@ -24,8 +24,8 @@ def assert_doctest_passes(text, name):
 
 @pytest.mark.parametrize("page", sorted(PAGES), ids=lambda page: page.name)
 def test_manual(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     if page.name == "genotypes.md":
-        monkeypatch.chdir(tmp_path)
         write_examples()
     assert_doctest_passes(re.sub(r"(?m)^```.*", "", page.read_text("utf-8")), page.name)
 

@@ -57,7 +57,7 @@ def _add_files(parser: ArgumentParser) -> None:
     parser.add_argument("file", type=path, metavar="FILE",
                         help="CSV, TSV, Excel, Parquet, SPSS, Stata, SAS, .npy, .h5ad or .bed")
     parser.add_argument("-o", "--out", type=path, action="append", default=[], metavar="PATH",
-                        help="export to .html, .xlsx, .csv, .tsv, .onnx or .eigenvec; may be repeated")
+                        help="export to .html, .xlsx, .csv, .tsv, .onnx or .eigenvec (repeatable)")
     parser.add_argument("--individuals", action=BooleanOptionalAction,
                         help="export the rows' labels and scores (default: yes, but not in the "
                              "HTML report of factors or rotated components)")
