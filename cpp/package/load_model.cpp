@@ -134,7 +134,8 @@ Model load_model(const std::filesystem::path& path) {
     verify_checksums(archive, manifest);
     if (manifest.at("scoring").is_null())
       archive.refuse(ModelError::Fault::no_scoring,
-                     "cannot score rows: it was fitted to a bare matrix, or without scores");
+                     "cannot score rows: it was fitted to a bare matrix, with covariates, or "
+                     "without scores");
     return read_model(archive, manifest["scoring"]);
   } catch (const json::exception& error) {
     archive.throw_corrupted(std::string(error.what()).substr(0, 200));

@@ -146,6 +146,13 @@ class Pca(NamedTuple):
     pair_counts: Floats | None
     sparse_pairs: Indices | None = ...
 def pca(rows: Cells, options: PcaOptions) -> Pca: ...
+class PcaOfResiduals(NamedTuple):
+    fit: Pca
+    means: Floats
+    remainders: Floats
+    effects: Floats
+    explained_share: float
+def pca_of_residuals(rows: Cells, options: PcaOptions, groups: Indices, n_groups: int, basis: Floats) -> PcaOfResiduals: ...
 def pca_of_matrix(matrix: Floats, n_obs: int, options: PcaOptions) -> Pca: ...
 LEAST_FLOAT32_EIGENVALUE_RATIO: float
 NEGLIGIBLE_SQUARED_DISTANCE: float

@@ -87,6 +87,7 @@ def _migrate(document: Any, kind: str, version: int) -> Any:
         document["model"]["supplement"] |= {"worth": None, "tested": None}
     if version < 3 and kind == "pca":
         document["model"] |= {"descriptions": [], "sparse_pairs": None, "data_warnings": []}
+        document["model"] |= {"regression": None, "leverages": None}
     if version < 3 and kind == "solution":
         _migrate_solution_to_3(document["unrotated"], document["rotated"])
     return document
@@ -98,6 +99,8 @@ def _migrate_solution_to_3(unrotated: Any, rotated: Any) -> None:
         rotated["settings"]["unsorted_oblique"] = False
     if unrotated["basis"] is not None:  # Its score adequacy stays diag(SᵀR⁻¹S).
         unrotated["basis"] |= {"with_factors": None, "expected_covariance": None}
+    if unrotated["intake"] is not None:
+        unrotated["intake"]["regression"] = None
     if unrotated["kind"] == "factors":
         unrotated["recipe"]["options"]["max_iterations"] = 0
     statistics = unrotated["corrected_statistics"], unrotated["published_statistics"]

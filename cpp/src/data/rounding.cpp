@@ -7,12 +7,13 @@
 #include "data/scan.hpp"
 
 namespace loadstone {
-namespace {
 
 bool is_float32(double x) {
   return std::isnan(x) ||
          (std::abs(x) <= std::numeric_limits<float>::max() && static_cast<float>(x) == x);
 }
+
+namespace {
 
 /// Returns those of the ascending `columns` that hold only float32 numbers in these rows.
 std::vector<Index> float32_columns(const Source& source, Range rows, std::vector<Index> columns) {

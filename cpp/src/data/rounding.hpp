@@ -7,6 +7,9 @@
 
 namespace loadstone {
 
+/// Says whether float32 holds this value exactly, as it does a missing one.
+bool is_float32(double x);
+
 /// Returns the largest standard deviation that rounding explains in cells near `mean`.
 double rounding_near(double mean, bool single_precision);
 

@@ -35,6 +35,18 @@ class StoragePasses {
     return {};
   }
 
+  /// These two may return nothing, to fall back on `project`, which pays for every group.
+  virtual std::optional<Matrix<double>> group_sums(const Cloud&, std::span<const Index> /*groups*/,
+                                                   std::span<const double> /*weights*/,
+                                                   Index /*count*/, int /*threads*/) const {
+    return {};
+  }
+  virtual std::optional<Vector> group_products(const Cloud&, std::span<const Index> /*groups*/,
+                                               View<const double> /*vectors*/,
+                                               int /*threads*/) const {
+    return {};
+  }
+
   /// `dense` is the cost, or the error bound, for dense blocks in memory.
   virtual double apply_cost(const Cloud& cloud, Index vectors, double dense) const = 0;
   virtual double gram_cost(const Cloud& cloud, double dense) const = 0;

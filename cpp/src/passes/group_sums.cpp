@@ -1,4 +1,5 @@
 #include "data/scan.hpp"
+#include "data/storage_passes.hpp"
 #include "parallel/parallel_for.hpp"
 #include "passes/projection.hpp"
 
@@ -7,7 +8,10 @@ namespace loadstone {
 Matrix<double> group_sums(const Cloud& cloud, std::span<const Index> groups,
                           std::span<const double> weights, Index count, int threads) {
   const Index p = cloud.dimension(), n = cloud.count();
-  if (cloud.source().storage_passes()) {  // The sums are Zᵀ times the groups' weighted indicators.
+  if (const StoragePasses* passes = cloud.source().storage_passes()) {
+    if (auto sums = passes->group_sums(cloud, groups, weights, count, threads))
+      return std::move(*sums);
+    // The sums are Zᵀ times the groups' weighted indicators.
     // A row of weight 0 may have missing values, which are filled so that 0·NaN does not arise.
     const Cloud columns(cloud.source(), cloud.standardization(), true, cloud.factor(),
                         Points::columns);
@@ -43,6 +47,22 @@ Matrix<double> group_sums(const Cloud& cloud, std::span<const Index> groups,
   });
   for (int worker = 1; worker < workers; ++worker) add(sums[worker].view(), sums[0].view());
   return std::move(sums[0]);
+}
+
+Vector group_products(const Cloud& cloud, std::span<const Index> groups, View<const double> vectors,
+                      int threads) {
+  if (const StoragePasses* passes = cloud.source().storage_passes()) {
+    if (auto products = passes->group_products(cloud, groups, vectors, threads))
+      return std::move(*products);
+  }
+  Vector products(cloud.count());
+  for_each_piece({0, vectors.cols}, 64, [&](Range batch) {
+    const Matrix<double> all = coordinates(cloud, vectors.col_block(batch), threads);
+    for (Index i = 0; i < cloud.count(); ++i)
+      if (groups[i] >= batch.begin && groups[i] < batch.end)
+        products[i] = all(i, groups[i] - batch.begin);
+  });
+  return products;
 }
 
 }  // namespace loadstone

@@ -14,7 +14,7 @@
 namespace loadstone {
 
 struct PreparedData {
-  const Source* source = nullptr;  ///< the caller's source, or `chosen_rows`
+  const Source* source = nullptr;  ///< the caller's source, `chosen_rows`, or their residuals
   std::unique_ptr<Source> chosen_rows;
   std::vector<Index> kept_rows;  ///< empty if every row is kept
   bool has_missing = false;
@@ -26,6 +26,8 @@ struct PreparedData {
   Vector scale;
   Vector column_sd;  ///< the standard deviation of each standardised column
   std::vector<Index> constant_columns;
+  /// If `source` gives residuals, this is the size of the cells that each column's came from.
+  Vector removed;
   /// If some columns are constant but for rounding, the clouds use this, which multiplies them by
   /// 0.
   std::optional<Standardization> without_rounding;

@@ -14,6 +14,7 @@
 #include "passes/prepared_data.hpp"
 #include "passes/projection.hpp"
 #include "pca/components.hpp"
+#include "pca/covariates.hpp"
 
 namespace loadstone {
 namespace {
@@ -28,8 +29,8 @@ double rounding_variance(const PreparedData& data, Weight weight) {
   double sum = 0;
   for (Index j = 0; j < std::ssize(data.column_sd); ++j) {
     if (data.column_sd[j] == 0) continue;
-    const double error =
-        2 * epsilon * (std::abs(z.center[j]) * z.multiplier[j] + data.column_sd[j]) / data.unit;
+    const double size = data.removed.empty() ? std::abs(z.center[j]) : data.removed[j];
+    const double error = 2 * epsilon * (size * z.multiplier[j] + data.column_sd[j]) / data.unit;
     sum += weight(j) * (error * error);
   }
   return sum;
@@ -142,20 +143,9 @@ void require_fit_memory(const Source& source, const PcaOptions& options) {
   require_result_memory(n, p, k, options.scores, 8 * working);
 }
 
-}  // namespace
-
-Pca pca(const Source& source, const PcaOptions& options) {
-  require_fit_memory(source, options);
-  const SerialBlas serial;
-  const Missing missing = options.preparation.missing;
-  const bool pearson = options.correlation == CorrelationMethod::pearson;
-  if (missing == Missing::iterative) {
-    if (!pearson) throw InputError("iterative imputation is for Pearson correlations");
-    return iterative_pca(source, options);
-  }
-  PreparedData data = prepare(source, options.preparation, options.threads);
-  if (!pearson || (missing == Missing::pairwise && data.has_missing))
-    return pca_of_correlations(std::move(data), options);
+/// Fits prepared rows, which are the residuals of `regression` if there is one.
+Pca fit_rows(PreparedData& data, const PcaOptions& options, LeastSquares* regression) {
+  const Index p = data.source->cols();
   Pca fit;
   fit.rows_used = data.source->rows();
   fit.constant_columns = data.constant_columns;
@@ -164,13 +154,15 @@ Pca pca(const Source& source, const PcaOptions& options) {
   // Centring on the sample means uses up one degree of freedom.
   const Index dof = fit.rows_used - (options.preparation.center.is_estimated() ? 1 : 0);
   const double per_variance = data.divisor / (data.unit * data.unit);
-  Request request =
-      make_request(options, fit, source.cols(), std::min(dof, source.cols()), per_variance);
+  Request request = make_request(options, fit, p, std::min(dof, p), per_variance);
   request.column_sd = &data.column_sd;
-  Decomposition decomposition = decompose(data, request, options.solver);
+  if (regression)
+    request.rank_limit = std::min(request.rank_limit, fit.rows_used - regression->effects.cols());
+  Decomposition decomposition =
+      regression ? decompose_residuals(data, *regression, request, options.solver)
+                 : decompose(data, request, options.solver);
   if (options.variance_share > 0)
-    require_result_memory(fit.rows_used, source.cols(), decomposition.pairs.count(), options.scores,
-                          0);
+    require_result_memory(fit.rows_used, p, decomposition.pairs.count(), options.scores, 0);
 
   const Index rank = numerical_rank(data, request, decomposition);
   fit.solver = decomposition.solver;
@@ -192,6 +184,41 @@ Pca pca(const Source& source, const PcaOptions& options) {
   fit.spread = std::move(data.column_sd);
   fit.kept_rows = std::move(data.kept_rows);
   return fit;
+}
+
+}  // namespace
+
+Pca pca(const Source& source, const PcaOptions& options) {
+  require_fit_memory(source, options);
+  const SerialBlas serial;
+  const Missing missing = options.preparation.missing;
+  const bool pearson = options.correlation == CorrelationMethod::pearson;
+  if (missing == Missing::iterative) {
+    if (!pearson) throw InputError("iterative imputation is for Pearson correlations");
+    return iterative_pca(source, options);
+  }
+  PreparedData data = prepare(source, options.preparation, options.threads);
+  if (!pearson || (missing == Missing::pairwise && data.has_missing))
+    return pca_of_correlations(std::move(data), options);
+  return fit_rows(data, options, nullptr);
+}
+
+PcaOfResiduals pca_of_residuals(const Source& source, const PcaOptions& options,
+                                const DesignMatrix& design) {
+  require_fit_memory(source, options);
+  const SerialBlas serial;
+  const Preparation& preparation = options.preparation;
+  if (!preparation.center.is_estimated() || options.correlation != CorrelationMethod::pearson ||
+      preparation.missing == Missing::iterative || preparation.missing == Missing::pairwise)
+    throw InputError("covariates need complete or mean-imputed rows, centred on their means");
+  design.check(source.rows());
+  PreparedData data = prepare(source, preparation, options.threads);
+  if (design.terms() >= data.source->rows())
+    throw InputError("there is no variance to analyse: the covariates determine every column");
+  LeastSquares regression(data, design, preparation, options.threads);
+  Pca fit = fit_rows(data, options, &regression);
+  return {std::move(fit), std::move(regression.means), std::move(regression.remainders),
+          std::move(regression.effects), regression.explained_share};
 }
 
 }  // namespace loadstone

@@ -79,6 +79,11 @@ def bootstrap(
     else:
         raise InputError(f"result must be a PCA or a Solution, not {type(result).__name__}")
 
+    if preprocessor and preprocessor.regression:
+        raise InputError(
+            "the bootstrap is not available for a fit with covariates: "
+            "every resample would need a regression of its own"
+        )
     loadings, (container, code) = result.loadings, unwrap(data)
     data = Observations(load(container, "the bootstrap"), code)
     rows = (preprocessor.read(data) if preprocessor else read_new_rows(data, labels, (), {})).rows

@@ -3,13 +3,19 @@
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from loadstone._base import Floats, InputError, Labels, Message, MissingCodes, NotAvailableError
 from loadstone._base.core import SUGGEST_ANY_RULE, call_core
 from loadstone._core import Missing, RowModel, Scorer, Standardization
 from loadstone._data.absent_columns import with_absent_columns
+from loadstone._data.covariate_table import with_row_labels
+from loadstone._data.labels import positions_of
 from loadstone._data.new_rows import NewRows, read_new_rows
+from loadstone._data.observations import Observations
+from loadstone._data.read import adapter_for, lazy_rows, read_rows, unwrap
+from loadstone._data.regression import Regression, WithCovariates
 from loadstone._data.rows import CategoryTypes, Rows
 
 
@@ -38,6 +44,9 @@ class Preprocessor(NamedTuple):
     categories: CategoryTypes = {}
     row_model: RowModel | None = None
     """This imputes missing values under the rule `iterative`."""
+    regression: Regression | None = None
+    """With this, the standardisation is for residuals, and the preprocessor refuses any rows. One
+    without it reads `WithCovariates` as those residuals."""
 
     @classmethod
     def of(cls, rows: Rows, standardization: Standardization, missing: Missing) -> "Preprocessor":
@@ -46,13 +55,18 @@ class Preprocessor(NamedTuple):
 
     @staticmethod
     def required(preprocessor: "Preprocessor | None") -> "Preprocessor":
-        """Return a fit's preprocessor, or say why the fit of a bare matrix has none."""
+        """Return a fit's preprocessor, or say why the fit cannot score rows by themselves."""
         if preprocessor is None:
             raise NotAvailableError(
                 "this needs the variables' means, which the matrix came without; fit the rows of "
                 "data, ls.correlation(data), or an ls.Covariance(matrix, means=...)"
             )
+        preprocessor._refuse_covariates()
         return preprocessor
+
+    def _refuse_covariates(self) -> None:
+        if self.regression:
+            raise self.regression.refusal()
 
     def scaled(self, scale: Floats) -> "Preprocessor":
         """Make the preprocessor that also divides by `scale`."""
@@ -62,10 +76,33 @@ class Preprocessor(NamedTuple):
 
     def read(self, new: Any) -> NewRows:
         """Check new rows, and put their columns in the fit's order."""
+        if isinstance(new, WithCovariates):
+            return self._as_residuals(new, self._read_in_slabs(new.data) or self.read(new.data))
+        self._refuse_covariates()
         return read_new_rows(new, self.columns, self.missing_codes, self.categories)
+
+    def _read_in_slabs(self, new: Any) -> NewRows | None:
+        """Read lazy rows without loading them. Their scores will be in memory."""
+        if self.categories or not (lazy := lazy_rows(new)):
+            return None
+        positions = None
+        if not (self.columns is None or lazy.columns is None or lazy.columns.equals(self.columns)):
+            positions = positions_of(self.columns, lazy.columns, "the new data")
+        if self.missing_codes and not unwrap(new)[1]:
+            new = Observations(new, self.missing_codes)
+        rows = with_row_labels(read_rows(new, positions))
+        like = np.empty((0, 0)) if rows.row_labels is None else pd.DataFrame(index=rows.row_labels)
+        return NewRows(rows, False, like, adapter_for(like))
+
+    def _as_residuals(self, given: WithCovariates, new: NewRows) -> NewRows:
+        design = given.regression.design_of(given.covariates, new)
+        fills = self.missing is Missing.mean
+        return new._replace(rows=given.regression.residuals(new.rows, design, fills))
 
     def read_partial(self, new: Any, is_present: NDArray[np.bool_]) -> NewRows:
         """Check new rows that have only these of the fit's columns. The others are missing."""
+        if isinstance(new, WithCovariates):
+            return self._as_residuals(new, self.read_partial(new.data, is_present))
         assert self.columns is not None
         columns = self.columns[is_present]
         types = {name: dtype for name, dtype in self.categories.items() if name in columns}
@@ -74,6 +111,7 @@ class Preprocessor(NamedTuple):
 
     def scorer(self, weights: Floats) -> Scorer:
         """Prepare the core to multiply standardised rows by these weights."""
+        self._refuse_covariates()
         return call_core(Scorer, self.standardization, weights, self.row_model)
 
     def scores(

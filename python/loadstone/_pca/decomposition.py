@@ -23,7 +23,14 @@ def fit_pca(
         model = _fit_rows(source, options, progress)
     else:
         model = _fit_matrix(source, options)
-    if screen and (warnings := data_warnings(source, options.threads)):
+    return with_warnings(model, source, screen)
+
+
+def with_warnings(
+    model: Model, source: Rows | MatrixData, screen: bool
+) -> tuple[Model, list[Message]]:
+    """Return a fit of this data with its warnings. `screen` is as for `fit_pca`."""
+    if screen and (warnings := data_warnings(source, model.options.threads)):
         model = model._replace(data_warnings=warnings)
     return model, pca_warnings(model)
 
@@ -42,18 +49,7 @@ def _fit_rows(rows: Rows, options: _core.PcaOptions, progress: bool) -> Model:
     analysed = ""
     if fit.from_correlations:
         analysed = describe_matrix(options.correlation, missing if fit.has_missing else None)
-    return Model(
-        fit,
-        options,
-        rows.columns,
-        rows.row_labels,
-        rows.n_rows,
-        rows.missing_codes,
-        rows.categories,
-        lazy,
-        analysed,
-        descriptions=rows.descriptions,
-    )
+    return Model.of_rows(fit, options, rows)._replace(lazy=lazy, analysed=analysed)
 
 
 def _fit_matrix(matrix: MatrixData, options: _core.PcaOptions) -> Model:

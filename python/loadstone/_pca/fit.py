@@ -20,11 +20,13 @@ from loadstone._base.options import (
     whole_number,
 )
 from loadstone._data import Rows
+from loadstone._data.covariate_table import Covariates
 from loadstone._data.labels import per_label
 from loadstone._data.selection import Selection
 from loadstone._matrices.compute import RowsOrMatrix, read_input
 from loadstone._matrices.covariance import Covariance
-from loadstone._pca.decomposition import fit_pca
+from loadstone._pca.covariates import fit_residuals
+from loadstone._pca.decomposition import fit_pca, with_warnings
 from loadstone._pca.genotypes import holds_genotypes, prepare_genotypes
 from loadstone._pca.projection import add_supplementary
 from loadstone._pca.result import PCAResult
@@ -47,6 +49,7 @@ def pca(
     column_weights: PerColumn | None = None,
     supplementary_rows: Selection | None = None,
     supplementary_columns: Selection | pd.DataFrame | None = None,
+    covariates: Covariates | None = None,
     solver: Literal["auto", "covariance", "gram", "lanczos", "qr"] = "auto",
     progress: bool = True,
     threads: int | None = None,
@@ -87,6 +90,10 @@ def pca(
         These have no part in the fit, and are projected onto it: see `supplementary`. A
         column of text or of dtype category gives categories. An array's labels are positions.
         The columns can also be a separate table, such as `adata.obs`, with rows matched by name.
+    covariates : DataFrame, Series, or array of shape (n, q) or (n,), optional
+        Analyse the residuals of each column's least-squares regression on these, with an
+        intercept. Text and dtype category are categories, and integers are numbers. Rows are
+        matched by name. No dense copy is made. `transform` then needs the new rows' covariates.
     solver : {"auto", "covariance", "gram", "lanczos", "qr"}, default "auto"
         The route to start on. All are exact: one that cannot be hands over to one that can.
     progress : bool, default True
@@ -152,7 +159,13 @@ def pca(
     if is_genotypes and isinstance(source, Rows):
         source, options, genotypes = prepare_genotypes(source, options, has_default_scale)
         roles = roles and roles._replace(active=source)
-    model, warnings = fit_pca(source, options, check_bool("progress", progress), not is_genotypes)
+    progress = check_bool("progress", progress)
+    if covariates is None:
+        model, warnings = fit_pca(source, options, progress, not is_genotypes)
+    else:
+        model, residuals = fit_residuals(source, covariates, options, progress)
+        model, warnings = with_warnings(model, source, not is_genotypes)
+        roles = roles and roles._replace(active=residuals)
     if genotypes:
         model = model._replace(genotypes=genotypes)
     if roles:

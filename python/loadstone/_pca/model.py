@@ -8,6 +8,7 @@ from loadstone import _core
 from loadstone._base import Floats, Labels, Message, MissingCodes, require_memory
 from loadstone._base.core import SUGGEST_ANY_RULE
 from loadstone._data.preprocessor import Preprocessor, component_row_model
+from loadstone._data.regression import Regression
 from loadstone._data.rows import CategoryTypes, Descriptions, LazyRows, Rows
 from loadstone._pca.genotypes import GenotypeFit
 from loadstone._pca.supplement import Supplement
@@ -37,9 +38,27 @@ class Model(NamedTuple):
     """The weights of the scored rows, if they differ. The positive ones have a mean of 1."""
     supplement: Supplement = Supplement()
     descriptions: Descriptions = {}
+    regression: Regression | None = None
+    """With this, all else describes the residuals of a regression on covariates."""
+    leverages: Floats | None = None
+    """Those of the `n_rows` in that regression."""
     data_warnings: tuple[Message, ...] = ()
     """These concern the values of the rows, such as codes that were not declared as missing."""
     genotypes: GenotypeFit | None = None
+
+    @classmethod
+    def of_rows(cls, fit: _core.Pca, options: _core.PcaOptions, rows: Rows) -> "Model":
+        """Label the fit of these rows."""
+        return cls(
+            fit,
+            options,
+            rows.columns,
+            rows.row_labels,
+            rows.n_rows,
+            rows.missing_codes,
+            rows.categories,
+            descriptions=rows.descriptions,
+        )
 
     def with_fit(self, **changes: Any) -> "Model":
         """Replace some fields of the core's result."""
@@ -88,6 +107,13 @@ class Model(NamedTuple):
         return Recipe(options, options.correlation)
 
     @property
+    def means(self) -> Floats:
+        """What was subtracted from each column, before any effects of covariates."""
+        if self.regression:
+            return self.regression.means
+        return Preprocessor.required(self.preprocessor).standardization.center
+
+    @property
     def preprocessor(self) -> Preprocessor | None:
         """How to prepare new rows, if the means are known."""
         if not self.knows_means:
@@ -104,6 +130,7 @@ class Model(NamedTuple):
             self.missing_codes,
             self.categories,
             row_model,
+            self.regression,
         )
 
     def project(

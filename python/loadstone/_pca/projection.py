@@ -17,6 +17,8 @@ from loadstone._pca.supplement_variables import project_variables
 def add_supplementary(model: Model, roles: Roles, center: object, scale: object) -> Model:
     """Add the supplementary results and row weights. `center` and `scale` are the caller's."""
     assert model.fit.scores is not None and model.fit.distances is not None  # noqa: PT018
+    # With covariates, the active rows are residuals already.
+    regression, model = model.regression, model._replace(regression=None)
     n, is_active = roles.active.n_rows, ~roles.is_supplementary
     weights = np.ones(n) if roles.row_weights is None else roles.row_weights
     zero_weight = weights == 0
@@ -60,6 +62,8 @@ def add_supplementary(model: Model, roles: Roles, center: object, scale: object)
         n_rows=int(is_active.sum()),
         row_labels=model.row_labels if is_active.all() else index[is_active],
         row_weights=None if np.ptp(weights[kept]) == 0 else weights[kept],
+        regression=regression,
+        leverages=None if model.leverages is None else model.leverages[is_active],
     )
     return model.with_fit(
         kept_rows=None if kept[is_active].all() else np.flatnonzero(kept[is_active]),

@@ -23,6 +23,7 @@ from loadstone._archive.fields import (
     record,
 )
 from loadstone._archive.labels import MEMBERSHIP, labels
+from loadstone._archive.regression import REGRESSION
 from loadstone._archive.saving import MATRIX, MISSING_RULE, VECTOR, SavedKind
 from loadstone._pca.effective_dof import EffectiveDof
 from loadstone._pca.identities import check_pca
@@ -137,6 +138,8 @@ _MODEL = record(
     analysed=TEXT,
     knows_means=FLAG,
     supplement=_SUPPLEMENT,
+    regression=REGRESSION,
+    leverages=if_rows_saved(floats("n")),
     descriptions=DESCRIPTIONS,
     data_warnings=fields.list_of(NOTE),
 )

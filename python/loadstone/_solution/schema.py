@@ -16,6 +16,7 @@ from loadstone._archive.fields import (
     record,
 )
 from loadstone._archive.labels import CATEGORIES, LABEL, labels
+from loadstone._archive.regression import REGRESSION
 from loadstone._archive.saving import MATRIX, MISSING_RULE, ROW_MODEL, SQUARE, VECTOR, SavedKind
 from loadstone._base import Message
 from loadstone._base.options import CONVENTIONS
@@ -117,6 +118,7 @@ _PREPROCESSOR = record(
     missing_value=MISSING_CODES.at("missing_codes"),
     categories=CATEGORY_TYPES,
     row_model=ROW_MODEL,
+    regression=REGRESSION,
 )
 # The statistics themselves are stored, because their correction needs the rows.
 _STATISTICS = record(
