@@ -8,6 +8,7 @@
 
 #include "data/cloud.hpp"
 #include "data/column_summary.hpp"
+#include "data/design_matrix.hpp"
 
 namespace loadstone {
 
@@ -24,6 +25,13 @@ class StoragePasses {
   virtual bool project(const Cloud& cloud, View<const double> axes, View<double> coordinates,
                        double* row_squares, int threads) const = 0;
 
+  /// Does likewise in float32 arithmetic, or returns false to leave it to `project`.
+  virtual bool project_in_float(const Cloud&, View<const double> /*axes*/,
+                                View<double> /*coordinates*/, double* /*row_squares*/,
+                                int /*threads*/) const {
+    return false;
+  }
+
   /// y = A·Aᵀ·x. Here and below, `single` allows float32 arithmetic.
   virtual void apply(const Cloud& cloud, View<const double> x, View<double> y, bool single,
                      int threads) const = 0;
@@ -36,14 +44,14 @@ class StoragePasses {
   }
 
   /// These two may return nothing, to fall back on `project`, which pays for every group.
-  virtual std::optional<Matrix<double>> group_sums(const Cloud&, std::span<const Index> /*groups*/,
-                                                   std::span<const double> /*weights*/,
-                                                   Index /*count*/, int /*threads*/) const {
+  virtual std::optional<Matrix<double>> design_sums(const Cloud&, const DesignMatrix&,
+                                                    std::span<const double> /*weights*/,
+                                                    int /*threads*/) const {
     return {};
   }
-  virtual std::optional<Vector> group_products(const Cloud&, std::span<const Index> /*groups*/,
-                                               View<const double> /*vectors*/,
-                                               int /*threads*/) const {
+  virtual std::optional<Vector> design_products(const Cloud&, const DesignMatrix&,
+                                                View<const double> /*vectors*/,
+                                                int /*threads*/) const {
     return {};
   }
 

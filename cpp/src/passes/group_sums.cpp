@@ -9,7 +9,8 @@ Matrix<double> group_sums(const Cloud& cloud, std::span<const Index> groups,
                           std::span<const double> weights, Index count, int threads) {
   const Index p = cloud.dimension(), n = cloud.count();
   if (const StoragePasses* passes = cloud.source().storage_passes()) {
-    if (auto sums = passes->group_sums(cloud, groups, weights, count, threads))
+    if (auto sums =
+            passes->design_sums(cloud, DesignMatrix::of_groups(groups, count), weights, threads))
       return std::move(*sums);
     // The sums are Zᵀ times the groups' weighted indicators.
     // A row of weight 0 may have missing values, which are filled so that 0·NaN does not arise.
@@ -47,22 +48,6 @@ Matrix<double> group_sums(const Cloud& cloud, std::span<const Index> groups,
   });
   for (int worker = 1; worker < workers; ++worker) add(sums[worker].view(), sums[0].view());
   return std::move(sums[0]);
-}
-
-Vector group_products(const Cloud& cloud, std::span<const Index> groups, View<const double> vectors,
-                      int threads) {
-  if (const StoragePasses* passes = cloud.source().storage_passes()) {
-    if (auto products = passes->group_products(cloud, groups, vectors, threads))
-      return std::move(*products);
-  }
-  Vector products(cloud.count());
-  for_each_piece({0, vectors.cols}, 64, [&](Range batch) {
-    const Matrix<double> all = coordinates(cloud, vectors.col_block(batch), threads);
-    for (Index i = 0; i < cloud.count(); ++i)
-      if (groups[i] >= batch.begin && groups[i] < batch.end)
-        products[i] = all(i, groups[i] - batch.begin);
-  });
-  return products;
 }
 
 }  // namespace loadstone

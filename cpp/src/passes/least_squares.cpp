@@ -1,7 +1,7 @@
 #include "passes/least_squares.hpp"
 
 #include <cmath>
-#include <numeric>
+#include <limits>
 
 #include "data/checks.hpp"
 #include "data/memory.hpp"
@@ -10,7 +10,7 @@
 #include "linalg/orthonormalize.hpp"
 #include "linalg/random.hpp"
 #include "parallel/parallel_for.hpp"
-#include "passes/projection.hpp"
+#include "passes/design_products.hpp"
 
 namespace loadstone {
 
@@ -35,8 +35,10 @@ LeastSquares::LeastSquares(PreparedData& data, const DesignMatrix& design,
     for (Index j = 0; j < p; ++j)
       if (sd[j] > 0) r2[j] += squares_[t] / data.divisor * std::pow(effects(j, t) / sd[j], 2);
   for (Index j = 0; j < p; ++j) shares[j] = sd[j] > 0 ? std::sqrt(std::max(1 - r2[j], 0.0)) : 0;
-  // Below this, 1 − R² has lost too many digits, or the cells' rounding may be all that is left.
-  const double least_share = data.source->single_precision() ? 1e-3 : 3e-2;
+  // Below this, 1 − R² errs by over 1e-10 of itself, which float32 data can bear. A small residual
+  // may also be nothing but the rounding of the cells.
+  const double least_share =
+      std::sqrt(data.source->single_precision() ? 1e-3 : std::min(rounding() / 1e-10, 0.25));
   const auto is_doubtful = [&](Index j) {
     return sd[j] > 0 &&
            (shares[j] < least_share || shares[j] * sd[j] < 2 * rounding_near(means[j], true));
@@ -66,6 +68,11 @@ LeastSquares::LeastSquares(PreparedData& data, const DesignMatrix& design,
   data.has_missing = false;
 }
 
+double LeastSquares::rounding() const {
+  // On discrete data the rounding errors of a long sum can all have one sign.
+  return std::max(1e-13, std::ssize(groups_) * std::numeric_limits<double>::epsilon() / 8);
+}
+
 void LeastSquares::select_rows(const PreparedData& data, const DesignMatrix& design) {
   const Index n = data.source->rows(), d = design.basis.cols;
   weights_ = data.weights.empty() ? Vector(n, 1.0) : data.weights;
@@ -86,17 +93,8 @@ void LeastSquares::select_rows(const PreparedData& data, const DesignMatrix& des
 
 // The terms are orthogonal, so the effects are Zᵀ·W·F over the terms' sums of squares.
 void LeastSquares::estimate_effects(const PreparedData& data, int threads) {
-  const Index p = data.source->cols(), groups = design_.group_count;
-  effects = Matrix<double>::zeros(p, design_.terms());
-  if (groups > 1)
-    copy(group_sums(data.unweighted_cloud(Points::rows), groups_, weights_, groups, threads).view(),
-         effects.view().col_block({0, groups}));
-  if (basis_.cols() > 0) {
-    auto weighted = Matrix<double>::copy_of(basis_.view(), Order::row_major);
-    scale_columns(weighted.view().transposed(), weights_);
-    copy(coordinates(data.unweighted_cloud(Points::columns), weighted.view(), threads).view(),
-         effects.view().col_block(design_.of_basis()));
-  }
+  const Index p = data.source->cols();
+  effects = design_sums(data.unweighted_cloud(Points::rows), design_, weights_, threads);
   Vector units(p);
   for (Index j = 0; j < p; ++j)
     units[j] = data.column_sd[j] > 0 ? data.unit / data.standardization.multiplier[j] : 0;
@@ -151,8 +149,7 @@ void LeastSquares::measure_residuals(const PreparedData& data, const std::vector
     const Index j = columns[c];
     for (Index t = 0; t < design_.terms(); ++t) {
       squares[c] -= sums(t, c) * sums(t, c) / squares_[t];
-      const bool is_intercept = t == 0 && design_.group_count == 1;
-      (is_intercept ? remainders[j] : effects(j, t)) += sums(t, c) / squares_[t] * sd[j];
+      effects(j, t) += sums(t, c) / squares_[t] * sd[j];
     }
     const double norm = std::sqrt(std::max(squares[c], 0.0));
     const ColumnSummary left{.weight = static_cast<double>(n),

@@ -18,6 +18,9 @@ class LeastSquares {
   /// Lets the passes over the residuals take this shortcut.
   void allow(Shortcut shortcut) { residuals_->allow(shortcut, squares_); }
 
+  /// Bounds the error of a column's effects, as a share of its own size.
+  double rounding() const;
+
   /// Estimates ‖F·Eᵀ‖², the largest eigenvalue that the fitted values would have in the cloud.
   double largest_fitted_eigenvalue(const PreparedData& data) const;
 

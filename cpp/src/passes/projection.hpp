@@ -33,8 +33,4 @@ double projection_cost(const Cloud& cloud, Index axes);
 Matrix<double> group_sums(const Cloud& cloud, std::span<const Index> groups,
                           std::span<const double> weights, Index count, int threads);
 
-/// Returns the product of each row i of a cloud of rows with column groups[i] of `vectors`.
-Vector group_products(const Cloud& cloud, std::span<const Index> groups, View<const double> vectors,
-                      int threads);
-
 }  // namespace loadstone

@@ -7,6 +7,7 @@
 #include "linalg/multiply.hpp"
 #include "loadstone/errors.hpp"
 #include "parallel/parallel_for.hpp"
+#include "passes/design_products.hpp"
 #include "passes/gram.hpp"
 #include "passes/projection.hpp"
 #include "passes/triangular_factor.hpp"
@@ -14,7 +15,7 @@
 namespace loadstone {
 namespace {
 
-Points other(Points points) { return points == Points::rows ? Points::columns : Points::rows; }
+Points opposite(Points points) { return points == Points::rows ? Points::columns : Points::rows; }
 
 Cloud with_points(const Cloud& cloud, Points points) {
   return {cloud.source(), cloud.standardization(), cloud.fills_missing(), cloud.factor(),
@@ -151,6 +152,23 @@ bool ResidualSource::project(const Cloud& cloud, View<const double> axes, View<d
   if (cloud.fills_missing() && !regression_.fills_missing) return false;
   if (!passes_->project(DataCloud(*this, cloud), axes, coordinates, row_squares, threads))
     return false;
+  correct_projection(cloud, axes, coordinates, row_squares, threads);
+  return true;
+}
+
+bool ResidualSource::project_in_float(const Cloud& cloud, View<const double> axes,
+                                      View<double> coordinates, double* row_squares,
+                                      int threads) const {
+  if (shortcut_ != Shortcut::in_float ||
+      !passes_->project_in_float(DataCloud(*this, cloud), axes, coordinates, row_squares, threads))
+    return false;
+  correct_projection(cloud, axes, coordinates, row_squares, threads);
+  return true;
+}
+
+void ResidualSource::correct_projection(const Cloud& cloud, View<const double> axes,
+                                        View<double> coordinates, double* row_squares,
+                                        int threads) const {
   const DesignMatrix& design = regression_.design;
   if (cloud.points() == Points::rows)
     design.subtract(effects_times(cloud, axes).view(), cloud.row_factors(), coordinates);
@@ -158,7 +176,6 @@ bool ResidualSource::project(const Cloud& cloud, View<const double> axes, View<d
     subtract_effects(cloud, design.sums(axes, cloud.row_factors()).view(), coordinates);
   if (row_squares && !correct_squares(cloud, row_squares, threads))
     sum_squares_by_blocks(cloud, row_squares);
-  return true;
 }
 
 // With f for a row's fitted values, ‖z − f‖² = ‖z‖² − 2·z·f + ‖f‖².
@@ -171,11 +188,7 @@ bool ResidualSource::correct_squares(const Cloud& cloud, double* row_squares, in
                            slopes = effects.view().col_block(design.of_basis());
   const DataCloud data(*this,
                        {*this, cloud.standardization(), false, cloud.factor(), Points::rows});
-  // The means are the effects of a single group, which leaves it none of its own.
-  const Vector with_group =
-      design.group_count == 1 ? Vector(rows())
-                              : loadstone::group_products(data, design.groups, of_groups, threads);
-  const Matrix<double> with_slopes = d > 0 ? coordinates(data, slopes, threads) : Matrix<double>();
+  const Vector with_fitted = loadstone::design_products(data, design, effects.view(), threads);
   const Matrix<double> overlaps = multiply(effects.view().transposed(), slopes);
   const Matrix<double> within =
       multiply(design.basis, overlaps.view().row_block(design.of_basis()));
@@ -186,9 +199,9 @@ bool ResidualSource::correct_squares(const Cloud& cloud, double* row_squares, in
   double before = 0, after = 0;
   for (Index i = 0; i < rows(); ++i) {
     const Index g = design.groups[i];
-    double change = group_squares[g] - 2 * with_group[i];
+    double change = group_squares[g] - 2 * with_fitted[i];
     for (Index t = 0; t < d; ++t)
-      change += design.basis(i, t) * (within(i, t) + 2 * (overlaps(g, t) - with_slopes(i, t)));
+      change += design.basis(i, t) * (within(i, t) + 2 * overlaps(g, t));
     if (!cloud.row_factors().empty()) change *= cloud.row_factors()[i] * cloud.row_factors()[i];
     const double sum = row_squares[i] + change;
     if (std::isfinite(sum)) before += row_squares[i], after += sum;
@@ -216,7 +229,8 @@ void ResidualSource::apply(const Cloud& cloud, View<const double> x, View<double
                            int threads) const {
   if (shortcut_ == Shortcut::none) {
     const Matrix<double> middle = coordinates(cloud, x, threads);
-    copy(coordinates(with_points(cloud, other(cloud.points())), middle.view(), threads).view(), y);
+    copy(coordinates(with_points(cloud, opposite(cloud.points())), middle.view(), threads).view(),
+         y);
     return;
   }
   const DataCloud data(*this, cloud);
@@ -273,18 +287,19 @@ std::optional<Matrix<double>> ResidualSource::triangular_factor(const Cloud& clo
   return total;
 }
 
-std::optional<Matrix<double>> ResidualSource::group_sums(const Cloud& cloud,
-                                                         std::span<const Index> groups,
-                                                         std::span<const double> weights,
-                                                         Index count, int threads) const {
+std::optional<Matrix<double>> ResidualSource::design_sums(const Cloud& cloud,
+                                                          const DesignMatrix& other,
+                                                          std::span<const double> weights,
+                                                          int threads) const {
+  if (other.basis.cols > 0) return {};
   const DesignMatrix& design = regression_.design;
   Matrix<double> sums =
-      loadstone::group_sums(DataCloud(*this, cloud), groups, weights, count, threads);
-  auto of_terms = Matrix<double>::zeros(design.terms(), count);
+      group_sums(DataCloud(*this, cloud), other.groups, weights, other.group_count, threads);
+  auto of_terms = Matrix<double>::zeros(design.terms(), other.group_count);
   for (Index i = 0; i < rows(); ++i) {
-    of_terms(design.groups[i], groups[i]) += weights[i];
+    of_terms(design.groups[i], other.groups[i]) += weights[i];
     for (Index t = 0; t < design.basis.cols; ++t)
-      of_terms(design.group_count + t, groups[i]) += weights[i] * design.basis(i, t);
+      of_terms(design.group_count + t, other.groups[i]) += weights[i] * design.basis(i, t);
   }
   subtract_effects(cloud, of_terms.view(), sums.view());
   return sums;

@@ -6,9 +6,16 @@
 #pragma once
 
 #include "data/storage_passes.hpp"
-#include "passes/covariates.hpp"
 
 namespace loadstone {
+
+/// The residual of cell (i, j) is (x − mean_j) − remainder_j − Σ_t F_it·effects_jt.
+struct Regression {
+  DesignMatrix design;
+  std::span<const double> means, remainders;
+  View<const double> effects;  ///< p × terms
+  bool fills_missing = false;  ///< whether a missing x counts as its column's mean
+};
 
 /// For least-squares residuals RᵀR = ZᵀZ − E·FᵀF·Eᵀ, which the storage's fastest passes can give.
 /// That shortcut errs by ε·‖Z‖², for the ε of the arithmetic that it allows.
@@ -41,13 +48,15 @@ class ResidualSource final : public Source, public StoragePasses {
   std::unique_ptr<Source> choose_rows(const std::vector<Index>& kept) const override;
   bool project(const Cloud& cloud, View<const double> axes, View<double> coordinates,
                double* row_squares, int threads) const override;
+  bool project_in_float(const Cloud& cloud, View<const double> axes, View<double> coordinates,
+                        double* row_squares, int threads) const override;
   void apply(const Cloud& cloud, View<const double> x, View<double> y, bool single,
              int threads) const override;
   std::optional<Matrix<double>> gram(const Cloud& cloud, bool single, int threads) const override;
   std::optional<Matrix<double>> triangular_factor(const Cloud& cloud, int threads) const override;
-  std::optional<Matrix<double>> group_sums(const Cloud& cloud, std::span<const Index> groups,
-                                           std::span<const double> weights, Index count,
-                                           int threads) const override;
+  std::optional<Matrix<double>> design_sums(const Cloud& cloud, const DesignMatrix& other,
+                                            std::span<const double> weights,
+                                            int threads) const override;
   double apply_cost(const Cloud& cloud, Index vectors, double dense) const override;
   double gram_cost(const Cloud& cloud, double dense) const override;
   double gram_error_bound(const Cloud& cloud, double dense) const override;
@@ -64,6 +73,10 @@ class ResidualSource final : public Source, public StoragePasses {
 
   /// Takes from each column of x its projection on the covariates.
   void project_out(const Cloud& cloud, View<double> x) const;
+
+  /// Turns the results of a projection of the data into those of its residuals.
+  void correct_projection(const Cloud& cloud, View<const double> axes, View<double> coordinates,
+                          double* row_squares, int threads) const;
 
   /// Turns the rows' sums of squares in Z into those in R. Returns false if too many digits cancel.
   bool correct_squares(const Cloud& cloud, double* row_squares, int threads) const;

@@ -23,7 +23,7 @@ Decomposition decompose_residuals(const PreparedData& data, LeastSquares& regres
   for (const Shortcut shortcut : {Shortcut::in_float, Shortcut::in_double}) {
     const bool single = shortcut == Shortcut::in_float;
     // A shortcut subtracts two products, each of which errs by about rounding·‖Z‖·‖F·Eᵀ‖.
-    const double rounding = single ? 1e-7 : 1e-13;
+    const double rounding = single ? 1e-7 : regression.rounding();
     if ((single && !data.source->single_precision()) || rounding * fitted > allowed * smallest)
       continue;
     regression.allow(shortcut);

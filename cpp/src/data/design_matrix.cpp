@@ -1,4 +1,4 @@
-#include "passes/covariates.hpp"
+#include "data/design_matrix.hpp"
 
 #include "linalg/multiply.hpp"
 #include "loadstone/errors.hpp"

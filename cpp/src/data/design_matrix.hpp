@@ -4,7 +4,7 @@
 
 #include <span>
 
-#include "data/cloud.hpp"
+#include "loadstone/matrix.hpp"
 
 namespace loadstone {
 
@@ -16,6 +16,15 @@ struct DesignMatrix {
   Index terms() const { return group_count + basis.cols; }
   Range of_basis() const { return {group_count, terms()}; }
 
+  double operator()(Index row, Index term) const {
+    return term < group_count ? groups[row] == term : basis(row, term - group_count);
+  }
+  DesignMatrix groups_alone() const { return of_groups(groups, group_count); }
+  static DesignMatrix of_groups(std::span<const Index> groups, Index count) {
+    static constexpr double nothing = 0;
+    return {groups, count, {&nothing, std::ssize(groups), 0, 0, 1}};
+  }
+
   /// Throws InputError unless this describes n rows.
   void check(Index n) const;
 
@@ -25,14 +34,6 @@ struct DesignMatrix {
   /// x −= S·F·coefficients.
   void subtract(View<const double> coefficients, std::span<const double> row_factors,
                 View<double> x) const;
-};
-
-/// The residual of cell (i, j) is (x − mean_j) − remainder_j − Σ_t F_it·effects_jt.
-struct Regression {
-  DesignMatrix design;
-  std::span<const double> means, remainders;
-  View<const double> effects;  ///< p × terms
-  bool fills_missing = false;  ///< whether a missing x counts as its column's mean
 };
 
 }  // namespace loadstone
