@@ -98,8 +98,8 @@ def numbers_of(column: Series) -> Floats:
 def refuse_missing(frame: pd.DataFrame, *remedy: object) -> None:
     """Raise an error that names the covariates and the rows that have missing values."""
     if (is_missing := frame.isna().to_numpy()).any():
-        names = listing(frame.columns[is_missing.any(axis=0)].tolist(), "covariate")
-        rows = listing(frame.index[is_missing.any(axis=1)].tolist(), "row")
+        names = listing(frame.columns[np.flatnonzero(is_missing.any(axis=0))].tolist(), "covariate")
+        rows = listing(frame.index[np.flatnonzero(is_missing.any(axis=1))].tolist(), "row")
         raise InputError(f"values are missing in {names}, in {rows}; ", *remedy)
 
 

@@ -53,10 +53,10 @@ class Coding(NamedTuple):
         """Code the covariates of any rows, which have the fit's columns and no missing values."""
         groups, values = _code(frame, self.levels)
         centered = (values - self.origin) - self.group_means[groups]
-        if (is_off := (np.abs(centered @ self.to_constants) > _BROKEN).any(axis=1)).any():
+        if len(off := np.flatnonzero((np.abs(centered @ self.to_constants) > _BROKEN).any(axis=1))):
             raise InputError(
                 "the covariates were collinear or constant in the fit, so it has no estimate for "
-                f"their combination in {listing(frame.index[is_off].tolist(), 'row')}"
+                f"their combination in {listing(frame.index[off].tolist(), 'row')}"
             )
         return Design(groups, centered @ self.to_basis)
 

@@ -87,7 +87,8 @@ class Preprocessor(NamedTuple):
             return None
         positions = None
         if not (self.columns is None or lazy.columns is None or lazy.columns.equals(self.columns)):
-            positions = positions_of(self.columns, lazy.columns, "the new data")
+            chosen = positions_of(self.columns, lazy.columns, "the new data")
+            positions = np.arange(lazy.n_columns)[chosen]
         if self.missing_codes and not unwrap(new)[1]:
             new = Observations(new, self.missing_codes)
         rows = with_row_labels(read_rows(new, positions))

@@ -50,13 +50,13 @@ def fit_residuals(
     chosen = options
     if not is_used.all():
         chosen = options._replace(preparation=preparation._replace(row_weights=weights))
-    fit, *estimates = call_core(
+    fit, means, remainders, effects, share = call_core(
         _core.pca_of_residuals,
         *(rows, chosen, design.groups, len(coding.group_means), design.basis),
         labels=rows.columns,
         if_missing=_SUGGEST_RULE,
     )
-    regression = Regression(coding, *estimates)
+    regression = Regression(coding, means, remainders, effects, share)
     model = Model.of_rows(fit, options, rows)._replace(
         regression=regression, leverages=_leverages(design, weights, is_used)
     )

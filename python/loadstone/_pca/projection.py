@@ -16,9 +16,9 @@ from loadstone._pca.supplement_variables import project_variables
 
 def add_supplementary(model: Model, roles: Roles, center: object, scale: object) -> Model:
     """Add the supplementary results and row weights. `center` and `scale` are the caller's."""
-    assert model.fit.scores is not None and model.fit.distances is not None  # noqa: PT018
     # With covariates, the active rows are residuals already.
     regression, model = model.regression, model._replace(regression=None)
+    assert model.fit.scores is not None and model.fit.distances is not None  # noqa: PT018
     n, is_active = roles.active.n_rows, ~roles.is_supplementary
     weights = np.ones(n) if roles.row_weights is None else roles.row_weights
     zero_weight = weights == 0
