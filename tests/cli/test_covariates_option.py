@@ -35,5 +35,5 @@ def test_columns_of_the_file_or_of_a_sheet(tmp_path, monkeypatch, capsys):
 def test_columns_of_an_anndata(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     obs = KNOWN.assign(cyl=KNOWN["cyl"].astype(str).astype("category"))
-    pytest.importorskip("anndata").AnnData(MEASURES, obs).write_h5ad("cars.h5ad")
+    pytest.importorskip("anndata").AnnData(MEASURES.astype(float), obs).write_h5ad("cars.h5ad")
     check("cars.h5ad --covariates wt gearbox cyl", capsys)
