@@ -169,7 +169,7 @@ double LeastSquares::largest_fitted_eigenvalue(const PreparedData& data) const {
   Random random(0);
   fill_uniform(x.view(), random);
   double largest = 0;
-  for (int step = 0; step < 5; ++step) {
+  for (int step = 0; step < 4; ++step) {
     const Vector norms = column_norms(x.view());
     if (std::ranges::min(norms) == 0) break;
     scale_columns(x.view(), Vector{1 / norms[0], 1 / norms[1]});

@@ -16,7 +16,9 @@ class LeastSquares {
   LeastSquares(const LeastSquares&) = delete;
 
   /// Lets the passes over the residuals take this shortcut.
-  void allow(Shortcut shortcut) { residuals_->allow(shortcut, squares_); }
+  void allow(Shortcut shortcut, const PreparedData& data) {
+    residuals_->allow(shortcut, data.cloud(Points::rows), squares_);
+  }
 
   /// Bounds the error of a column's effects, as a share of its own size.
   double rounding() const;

@@ -139,6 +139,39 @@ void ResidualSource::subtract_effects(const Cloud& cloud, View<const double> coe
     for (Index i = 0; i < y.rows; ++i) y(i, j) -= factors[i] * fitted(i, j);
 }
 
+void ResidualSource::allow(Shortcut shortcut, const Cloud& cloud, Vector squares) {
+  shortcut_ = shortcut, squares_ = std::move(squares), fitted_root_ = nullptr;
+  if (shortcut != Shortcut::in_float) return;
+  const Vector factors = column_factors(cloud);
+  Matrix<float> root(cols(), regression_.effects.cols, Order::row_major);
+  Vector norms = squares_;
+  for (double& norm : norms) norm = std::sqrt(norm);
+  for (Index j = 0; j < root.rows(); ++j)
+    for (Index t = 0; t < root.cols(); ++t)
+      root(j, t) = static_cast<float>(regression_.effects(j, t) * factors[j] * norms[t]);
+  fitted_root_ = std::make_shared<const Matrix<float>>(std::move(root));
+}
+
+void ResidualSource::subtract_fitted_in_float(View<const double> x, View<double> y) const {
+  constexpr Index band = 256;  // Sums in float32 are this short, and are then added in float64.
+  const View<const float> root = fitted_root_->view();
+  auto total = Matrix<double>::zeros(root.cols, x.cols);
+  Matrix<float> part, sum;
+  for_each_piece({0, x.rows}, band, [&](Range rows) {
+    copy(x.row_block(rows), part.reshape(rows.size(), x.cols));
+    set_zero(sum.reshape(root.cols, x.cols));
+    multiply_add(root.row_block(rows).transposed(), part.view(), sum.view());
+    add(sum.view(), total.view());
+  });
+  scale_columns(total.view(), Vector(x.cols, -1.0));
+  copy(total.view(), sum.reshape(root.cols, x.cols, Order::row_major));
+  for_each_piece({0, x.rows}, band, [&](Range rows) {
+    set_zero(part.reshape(rows.size(), x.cols, Order::row_major));
+    multiply_add(root.row_block(rows), sum.view(), part.view());
+    add(part.view(), y.row_block(rows));
+  });
+}
+
 void ResidualSource::project_out(const Cloud& cloud, View<double> x) const {
   Matrix<double> coefficients = regression_.design.sums(x, cloud.row_factors());
   for (Index t = 0; t < coefficients.rows(); ++t)
@@ -182,19 +215,24 @@ void ResidualSource::correct_projection(const Cloud& cloud, View<const double> a
 bool ResidualSource::correct_squares(const Cloud& cloud, double* row_squares, int threads) const {
   const DesignMatrix& design = regression_.design;
   const Index d = design.basis.cols;
-  auto effects = Matrix<double>::copy_of(regression_.effects);
-  scale_columns(effects.view().transposed(), column_factors(cloud));
-  const View<const double> of_groups = effects.view().col_block({0, design.group_count}),
-                           slopes = effects.view().col_block(design.of_basis());
-  const DataCloud data(*this,
-                       {*this, cloud.standardization(), false, cloud.factor(), Points::rows});
-  const Vector with_fitted = loadstone::design_products(data, design, effects.view(), threads);
-  const Matrix<double> overlaps = multiply(effects.view().transposed(), slopes);
+  const View<const double> effects = regression_.effects;
+  const Vector factors = column_factors(cloud);
+  // The data is scaled twice, which saves a scaled copy of the effects, unless that would overflow.
+  const auto is_extreme = [](double f) { return f != 0 && !(f > 1e-100 && f < 1e100); };
+  if (std::ranges::any_of(factors, is_extreme)) return false;
+  Standardization twice = cloud.standardization();
+  for (Index j = 0; j < cols(); ++j)
+    twice.multiplier[j] *= factors[j], twice.offset[j] *= factors[j];
+  const DataCloud data(*this, {*this, twice, false, cloud.factor(), Points::rows});
+  const Vector with_fitted = loadstone::design_products(data, design, effects, threads);
+  auto slopes = Matrix<double>::copy_of(effects.col_block(design.of_basis()));
+  scale_columns(slopes.view().transposed(), factors);
+  const Matrix<double> overlaps = effects_times(cloud, slopes.view());
   const Matrix<double> within =
       multiply(design.basis, overlaps.view().row_block(design.of_basis()));
   Vector group_squares(design.group_count);
   for (Index g = 0; g < design.group_count; ++g)
-    for (Index j = 0; j < cols(); ++j) group_squares[g] += of_groups(j, g) * of_groups(j, g);
+    for (Index j = 0; j < cols(); ++j) group_squares[g] += std::pow(effects(j, g) * factors[j], 2);
 
   double before = 0, after = 0;
   for (Index i = 0; i < rows(); ++i) {
@@ -237,6 +275,7 @@ void ResidualSource::apply(const Cloud& cloud, View<const double> x, View<double
   single = single && shortcut_ == Shortcut::in_float;
   if (cloud.points() == Points::rows) {
     passes_->apply(data, x, y, single, threads);
+    if (single) return subtract_fitted_in_float(x, y);
     Matrix<double> coefficients = effects_times(cloud, x);
     scale_columns(coefficients.view().transposed(), squares_);
     return subtract_effects(cloud, coefficients.view(), y);

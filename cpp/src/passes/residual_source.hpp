@@ -27,10 +27,9 @@ class ResidualSource final : public Source, public StoragePasses {
   ResidualSource(const Source& data, const Regression& regression,
                  std::shared_ptr<const void> owned = {});
 
-  /// `squares` is the diagonal of FᵀF, which has no other entries, under the clouds' row factors.
-  void allow(Shortcut shortcut, Vector squares) {
-    shortcut_ = shortcut, squares_ = std::move(squares);
-  }
+  /// Allows a shortcut for clouds that are scaled and weighted as this one is. Under its row
+  /// factors FᵀF must be diagonal, with the entries `squares`.
+  void allow(Shortcut shortcut, const Cloud& cloud, Vector squares);
 
   Index rows() const override { return data_.rows(); }
   Index cols() const override { return data_.cols(); }
@@ -71,6 +70,9 @@ class ResidualSource final : public Source, public StoragePasses {
   Matrix<double> effects_times(const Cloud& cloud, View<const double> x) const;
   void subtract_effects(const Cloud& cloud, View<const double> coefficients, View<double> y) const;
 
+  /// y −= E·FᵀF·Eᵀ·x, in float32.
+  void subtract_fitted_in_float(View<const double> x, View<double> y) const;
+
   /// Takes from each column of x its projection on the covariates.
   void project_out(const Cloud& cloud, View<double> x) const;
 
@@ -88,6 +90,7 @@ class ResidualSource final : public Source, public StoragePasses {
   std::shared_ptr<const void> owned_;
   Shortcut shortcut_ = Shortcut::none;
   Vector squares_;
+  std::shared_ptr<const Matrix<float>> fitted_root_;  // the cloud's E·√(FᵀF), for `in_float`
 };
 
 /// Storage with passes of its own may pay much for each fetch, so its blocks have this many cells.

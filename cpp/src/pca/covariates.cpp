@@ -26,7 +26,7 @@ Decomposition decompose_residuals(const PreparedData& data, LeastSquares& regres
     const double rounding = single ? 1e-7 : regression.rounding();
     if ((single && !data.source->single_precision()) || rounding * fitted > allowed * smallest)
       continue;
-    regression.allow(shortcut);
+    regression.allow(shortcut, data);
     Decomposition result = decompose(data, request, solver);
     const Vector& values = result.pairs.values;
     double error = rounding * std::sqrt(fitted * (fitted + values[0]));
@@ -43,7 +43,7 @@ Decomposition decompose_residuals(const PreparedData& data, LeastSquares& regres
     }
     smallest += error;
   }
-  regression.allow(Shortcut::none);
+  regression.allow(Shortcut::none, data);
   return decompose(data, request, solver);
 }
 
