@@ -8,6 +8,7 @@
 
 #include "data/cloud.hpp"
 #include "data/column_summary.hpp"
+#include "data/design_matrix.hpp"
 
 namespace loadstone {
 
@@ -24,6 +25,13 @@ class StoragePasses {
   virtual bool project(const Cloud& cloud, View<const double> axes, View<double> coordinates,
                        double* row_squares, int threads) const = 0;
 
+  /// Does likewise in float32 arithmetic, or returns false to leave it to `project`.
+  virtual bool project_in_float(const Cloud&, View<const double> /*axes*/,
+                                View<double> /*coordinates*/, double* /*row_squares*/,
+                                int /*threads*/) const {
+    return false;
+  }
+
   /// y = A·Aᵀ·x. Here and below, `single` allows float32 arithmetic.
   virtual void apply(const Cloud& cloud, View<const double> x, View<double> y, bool single,
                      int threads) const = 0;
@@ -32,6 +40,18 @@ class StoragePasses {
   virtual std::optional<Matrix<double>> gram(const Cloud& cloud, bool single,
                                              int threads) const = 0;
   virtual std::optional<Matrix<double>> triangular_factor(const Cloud&, int /*threads*/) const {
+    return {};
+  }
+
+  /// These two may return nothing, to fall back on `project`, which pays for every group.
+  virtual std::optional<Matrix<double>> design_sums(const Cloud&, const DesignMatrix&,
+                                                    std::span<const double> /*weights*/,
+                                                    int /*threads*/) const {
+    return {};
+  }
+  virtual std::optional<Vector> design_products(const Cloud&, const DesignMatrix&,
+                                                View<const double> /*vectors*/,
+                                                int /*threads*/) const {
     return {};
   }
 

@@ -1,4 +1,5 @@
 #include "data/scan.hpp"
+#include "data/storage_passes.hpp"
 #include "parallel/parallel_for.hpp"
 #include "passes/projection.hpp"
 
@@ -7,7 +8,11 @@ namespace loadstone {
 Matrix<double> group_sums(const Cloud& cloud, std::span<const Index> groups,
                           std::span<const double> weights, Index count, int threads) {
   const Index p = cloud.dimension(), n = cloud.count();
-  if (cloud.source().storage_passes()) {  // The sums are Zᵀ times the groups' weighted indicators.
+  if (const StoragePasses* passes = cloud.source().storage_passes()) {
+    if (auto sums =
+            passes->design_sums(cloud, DesignMatrix::of_groups(groups, count), weights, threads))
+      return std::move(*sums);
+    // The sums are Zᵀ times the groups' weighted indicators.
     // A row of weight 0 may have missing values, which are filled so that 0·NaN does not arise.
     const Cloud columns(cloud.source(), cloud.standardization(), true, cloud.factor(),
                         Points::columns);

@@ -16,6 +16,7 @@ from loadstone._archive.fields import (
     record,
 )
 from loadstone._archive.labels import CATEGORIES, LABEL, labels
+from loadstone._archive.regression import REGRESSION
 from loadstone._archive.saving import MATRIX, MISSING_RULE, ROW_MODEL, SQUARE, VECTOR, SavedKind
 from loadstone._base import Message
 from loadstone._base.options import CONVENTIONS
@@ -120,6 +121,7 @@ _PREPROCESSOR = record(
     categories=CATEGORY_TYPES,
     row_model=ROW_MODEL,
     alleles=optional(ALLELES),
+    regression=REGRESSION,
 )
 # The statistics themselves are stored, because their correction needs the rows.
 _STATISTICS = record(
