@@ -5,6 +5,7 @@
 #include "loadstone/sparse.hpp"
 #include "options.hpp"
 #include "passes/prepared_data.hpp"
+#include "residuals.hpp"
 
 namespace loadstone::python {
 namespace {
@@ -106,6 +107,7 @@ std::unique_ptr<Source> source_of(py::handle cells) {
   const auto panels = py::reinterpret_borrow<py::tuple>(attribute);
   MissingCodes codes = codes_of(cells.attr(codes_name));
   if (panels.size() == 1 && !py::isinstance<py::array>(panels[0])) {
+    if (py::hasattr(panels[0], "regression")) return residual_source(panels[0]);
     if (py::hasattr(panels[0], "calls")) return genotype_source(genotype_view_of(panels[0]));
     if (!py::hasattr(panels[0], "indptr")) return slab_source(panels[0]);
     return sparse_source(sparse_view_of(panels[0]), std::move(codes), 1);

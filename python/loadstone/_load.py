@@ -86,26 +86,27 @@ def _migrate(document: Any, kind: str, version: int) -> Any:
     if version < 2 and kind == "pca":  # Its supplementary tests keep assuming equal weights.
         document["model"]["supplement"] |= {"worth": None, "tested": None}
     if version < 3 and kind == "pca":
-        document["model"] |= {"descriptions": [], "sparse_pairs": None, "data_warnings": []}
-        document["model"] |= {"genotypes": None, "jackknifes_shrinkage": True}
-        document["model"]["residual_inflations"] = document["statistics"] = None
-        document["model"]["removal"] = None
-        document["model"] |= {"regression": None, "leverages": None}
+        _migrate_pca_to_3(document)
     if version < 3 and kind == "solution":
         _migrate_solution_to_3(document["unrotated"], document["rotated"])
     return document
 
 
+def _migrate_pca_to_3(document: Any) -> None:
+    absent = "sparse_pairs genotypes removal regression leverages residual_inflations"
+    document["model"] |= dict.fromkeys(absent.split())
+    document["model"] |= {"descriptions": [], "data_warnings": [], "jackknifes_shrinkage": True}
+    document["statistics"] = None
+
+
 def _migrate_solution_to_3(unrotated: Any, rotated: Any) -> None:
     rotated["names"], unrotated["descriptions"] = [], []
     if unrotated["intake"] is not None:
-        unrotated["intake"]["alleles"] = None
+        unrotated["intake"] |= {"alleles": None, "regression": None}
     if rotated["settings"] is not None:
         rotated["settings"]["unsorted_oblique"] = False
     if unrotated["basis"] is not None:  # Its score adequacy stays diag(SᵀR⁻¹S).
         unrotated["basis"] |= {"with_factors": None, "expected_covariance": None}
-    if unrotated["intake"] is not None:
-        unrotated["intake"]["regression"] = None
     if unrotated["kind"] == "factors":
         unrotated["recipe"]["options"]["max_iterations"] = 0
     statistics = unrotated["corrected_statistics"], unrotated["published_statistics"]

@@ -8,6 +8,7 @@
 #include "loadstone/errors.hpp"
 #include "parallel/parallel_for.hpp"
 #include "sparse/sparse_cloud.hpp"
+#include "sparse/sparse_design.hpp"
 
 namespace loadstone {
 namespace {
@@ -57,6 +58,16 @@ class SparseSource final : public Source, public StoragePasses {
   std::optional<Matrix<double>> gram(const Cloud& cloud, bool, int threads) const override {
     if (!prefers_sparse_gram(cloud)) return {};
     return SparseCloud(matrix_, column_sizes().counts, cloud).gram(points_per_band(cloud), threads);
+  }
+
+  std::optional<Matrix<double>> design_sums(const Cloud& cloud, const DesignMatrix& design,
+                                            std::span<const double> weights,
+                                            int threads) const override {
+    return sparse_design_sums(matrix_, column_sizes().counts, cloud, design, weights, threads);
+  }
+  std::optional<Vector> design_products(const Cloud& cloud, const DesignMatrix& design,
+                                        View<const double> vectors, int threads) const override {
+    return sparse_design_products(matrix_, column_sizes().counts, cloud, design, vectors, threads);
   }
 
   double apply_cost(const Cloud& cloud, Index vectors, double) const override {

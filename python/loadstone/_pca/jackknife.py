@@ -3,7 +3,8 @@
 A fitted row pulls the components towards itself, so its scores and T² are too large and its Q too
 small, the more so the more columns there are. A new row is like one that was left out. The fit
 without a row needs no data: in the components' own axes, to leave out a row with scores t turns
-the diagonal matrix of sums of squares D into D − ρ·t·tᵀ, where ρ = n/(n − 1).
+the diagonal matrix of sums of squares D into D − ρ·t·tᵀ, where ρ = 1/(1 − h). The row's leverage h
+is 1/n unless covariates were regressed out.
 """
 
 from typing import NamedTuple
@@ -42,7 +43,10 @@ def calibrate(model: Model) -> Calibration:
     """Leave out each row in turn."""
     scores, distances = row_results(model)
     weights = np.ones(len(scores)) if model.row_weights is None else model.row_weights
-    rows = np.flatnonzero((weights > 0) & ~np.isnan(distances))
+    leverages = _leverages(model, weights)
+    # A row of leverage 1, such as one that is alone in its batch, cannot be left out.
+    is_free = True if model.leverages is None else leverages < 1 - 1e-9
+    rows = np.flatnonzero((weights > 0) & ~np.isnan(distances) & is_free)
     if len(rows) < 4:
         raise InputError("this needs a fit of at least four complete rows")
     fitted_t2, fitted_q = compute_t2_and_q(model, scores[rows], distances[rows])
@@ -50,7 +54,7 @@ def calibrate(model: Model) -> Calibration:
     sampled = rows[sample]
     retained = model.fit.eigenvalues[model.fit.eigenvalues > 0]
     discarded = _estimate_discarded_eigenvalues(model, retained, fitted_q[sample])
-    sampled_rows = scores[sampled], fitted_q[sample], weights[sampled]
+    sampled_rows = scores[sampled], fitted_q[sample], weights[sampled], leverages[sampled]
     t2, q, shrinkage = _leave_one_out(model, discarded, *sampled_rows)
     if not model.jackknifes_shrinkage:
         shrinkage = _estimate_shrinkage(retained, discarded, model.n_obs)
@@ -88,6 +92,13 @@ def _estimate_shrinkage(retained: Floats, discarded: Floats, n: int) -> Floats:
     return np.asarray(np.minimum(1 / abs(1 + sums / (n - 1)), 1))
 
 
+def _leverages(model: Model, weights: Floats) -> Floats:
+    """Return the scored rows' leverages in the centring, or in the regression on covariates."""
+    if model.leverages is None:
+        return weights / model.n_obs * (model.centering == "own")
+    return model.leverages if model.fit.kept_rows is None else model.leverages[model.fit.kept_rows]
+
+
 def _map_quantiles(left_out: Floats, fitted: Floats, sample: NDArray[np.intp]) -> Floats:
     """Sort all the fitted values, and correct each as the sample was at the same quantile."""
     if len(sample) == len(fitted):
@@ -97,7 +108,7 @@ def _map_quantiles(left_out: Floats, fitted: Floats, sample: NDArray[np.intp]) -
 
 
 def _leave_one_out(
-    model: Model, discarded: Floats, scores: Floats, q: Floats, weights: Floats
+    model: Model, discarded: Floats, scores: Floats, q: Floats, weights: Floats, leverages: Floats
 ) -> tuple[Floats, Floats, Floats]:
     """Return each row's T² and Q in the fit without it, and the jackknife's shrinkage."""
     retained = model.fit.eigenvalues[model.fit.eigenvalues > 0]
@@ -111,7 +122,7 @@ def _leave_one_out(
     eigenvalues = np.hstack([head_eigenvalues, tail_eigenvalues.repeat(len(t), axis=0)])
 
     n, w = model.n_obs, weights[:, np.newaxis]
-    rho = n / np.maximum(n - w, 1e-9) if model.centering == "own" else np.ones_like(w)
+    rho = 1 / np.maximum(1 - leverages, 1e-9 / n)[:, np.newaxis]
     scatter = -(rho * w * t)[:, :, np.newaxis] * t[:, np.newaxis]
     np.einsum("ijj->ij", scatter)[...] += eigenvalues * (n - model.ddof)
     sums, axes = np.linalg.eigh(scatter)
@@ -149,7 +160,8 @@ def _estimate_discarded_eigenvalues(model: Model, retained: Floats, q: Floats) -
     from scipy.special import betaincinv  # This import is slow.
 
     n, last = model.n_obs, retained[-1]
-    rank = min(n - (model.centering == "own"), int(np.count_nonzero(model.fit.column_sd)))
+    terms = model.centering == "own" if model.leverages is None else round(model.leverages.sum())
+    rank = min(n - terms, int(np.count_nonzero(model.fit.column_sd)))
     count, total = rank - len(retained), (model.fit.total_variance - retained.sum()) / last
     if count <= 0 or total <= 1e-13 * model.fit.total_variance / last:
         return np.empty(0)

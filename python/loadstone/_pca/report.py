@@ -85,7 +85,8 @@ def pca_warnings(model: Model) -> list[Message]:
     messages = [*model.data_warnings, *pairs]
     if fit.constant_columns is not None:
         columns = name_columns(fit.constant_columns, model.column_labels)
-        text = f"The values are constant in {columns}: no variance, and loadings of zero."
+        given = ", given the covariates," if model.regression else ""
+        text = f"The values are constant{given} in {columns}: no variance, and loadings of zero."
         messages.append(Message(text, code="constant_columns"))
     if not fit.imputation.converged:
         text = f"The iterative imputation did not converge in {fit.imputation.rounds:,} rounds"
@@ -111,6 +112,11 @@ def _remarks(model: Model) -> Iterator[tuple[str, str]]:
         yield from model.genotypes.remarks()
     if model.removal:
         yield from model.removal.remarks()
+    if regression := model.regression:
+        share = f"{regression.explained_share:.1%} of the variance"
+        share += " of the standardised columns" if model.scaling == "own" else ""
+        text = f"Covariates regressed out: {regression.describe()}. They explained {share}"
+        yield "covariates", f"{text}; the components are those of the residuals."
     if fit.kept_rows is not None:
         count = model.n_rows - len(fit.kept_rows)
         treatment = "without scores" if model.missing is Missing.pairwise else "left out"

@@ -17,8 +17,10 @@ from loadstone._base.tables import axis_of, flip_signs, frame, numbered, ratio, 
 from loadstone._core import RowModel
 from loadstone._data import RowData, read_rows
 from loadstone._data.cells import with_ones
+from loadstone._data.covariate_table import Covariates
 from loadstone._data.new_rows import read_new_rows
 from loadstone._data.preprocessor import Preprocessor
+from loadstone._data.regression import Regression, WithCovariates, require_regression
 from loadstone._data.variant_matching import match_variants
 from loadstone._pca.description import DimensionDescription, describe_dimension
 from loadstone._pca.geometry import RowTables, VariableTables, by_variable
@@ -127,8 +129,7 @@ class PCAResult(Result, Transformer):
     @table
     def mean(self) -> Series:
         """What was subtracted from each column."""
-        Preprocessor.required(self._model.preprocessor)
-        return series(self._model.fit.standardization.center, self._model.column_labels, "mean")
+        return series(self._model.means, self._model.column_labels, "mean")
 
     @table
     def scale(self) -> Series:
@@ -215,7 +216,12 @@ class PCAResult(Result, Transformer):
         return describe_dimension(self._model, axis, alpha, n_obs)
 
     def outliers(
-        self, new: RowData, alpha: float = 0.05, *, missing: ScoringRule | None = None
+        self,
+        new: RowData,
+        alpha: float = 0.05,
+        *,
+        missing: ScoringRule | None = None,
+        covariates: Covariates | None = None,
     ) -> pd.DataFrame:
         """Measure how far new rows lie along the components (T²) and off them (Q).
 
@@ -226,7 +232,7 @@ class PCAResult(Result, Transformer):
         ----------
         new : DataFrame, Series, array of shape (m, p) or (p,), or Observations
         alpha : float, default 0.05
-        missing : str, optional
+        missing, covariates : optional
             As for `transform`.
 
         Returns
@@ -235,8 +241,12 @@ class PCAResult(Result, Transformer):
             For each row `t2`, `q`, `t2_limit`, `q_limit`, `t2_outlier` and `q_outlier`. The
             last two are missing where the row could not be scored.
         """
+        given: Any = new
+        if covariates is not None:
+            self, regression = self._of_residuals
+            given = WithCovariates(new, covariates, regression)
         alpha, preprocessor = probability("alpha", alpha), self._scoring(missing).preprocessor
-        limits, rows = self._calibration.limits(alpha), preprocessor.read(new).rows
+        limits, rows = self._calibration.limits(alpha), preprocessor.read(given).rows
         scores, distances = self._model.project(rows, preprocessor, SUGGEST_SCORING_RULE)
         t2, q = compute_t2_and_q(self._model, scores, distances[:, 0])
         return flag_outliers(t2, q, *limits, rows.row_labels)
@@ -254,25 +264,35 @@ class PCAResult(Result, Transformer):
         return match_variants(model.column_labels, alleles, read_rows(new)).as_series()
 
     @overload
-    def inverse_transform(self, scores: pd.DataFrame) -> pd.DataFrame: ...
+    def inverse_transform(
+        self, scores: pd.DataFrame, *, covariates: Covariates | None = None
+    ) -> pd.DataFrame: ...
     @overload
-    def inverse_transform(self, scores: NDArray[Any]) -> Floats: ...
+    def inverse_transform(
+        self, scores: NDArray[Any], *, covariates: Covariates | None = None
+    ) -> Floats: ...
     @overload
-    def inverse_transform(self, scores: ArrayLike) -> Any: ...
-    def inverse_transform(self, scores: Any) -> Any:
+    def inverse_transform(
+        self, scores: ArrayLike, *, covariates: Covariates | None = None
+    ) -> Any: ...
+    def inverse_transform(self, scores: Any, *, covariates: Covariates | None = None) -> Any:
         """Rebuild rows, in the data's own units, from their scores.
 
         Parameters
         ----------
         scores : DataFrame, Series, or array of shape (m, k) or (k,)
             Labelled columns are matched by name. Missing scores give a missing row.
+        covariates : DataFrame, Series or array, optional
+            As for `transform`. Their effects are added back.
 
         Returns
         -------
         DataFrame, Series or array with p columns, as `scores` is.
         """
-        Preprocessor.required(self._model.preprocessor)
         model = self._model
+        regression = None if covariates is None else require_regression(model.regression)
+        if regression is None:
+            Preprocessor.required(model.preprocessor)
         new = read_new_rows(scores, self._components, (), {})
         rows = new.rows
         if (width := rows.n_columns) != self.n_components:
@@ -288,6 +308,8 @@ class PCAResult(Result, Transformer):
                 rebuilt = values @ self._reconstruction_matrix
         except FloatingPointError:
             raise InputError("the scores are too large for floating point") from None
+        if regression:
+            rebuilt += regression.deviations(regression.design_of(covariates, new))
         labels = model.column_labels
         return new.wrap(rebuilt, pd.RangeIndex(len(model.fit.scale)) if labels is None else labels)
 
@@ -296,7 +318,7 @@ class PCAResult(Result, Transformer):
         """Scores beside a column of ones, times this matrix, are rows in the data's units."""
         fit = self._model.fit
         axes = fit.eigenvectors.T * (fit.scale / self._model.sqrt_column_weights)
-        return np.vstack([axes, fit.standardization.center])
+        return np.vstack([axes, self._model.means])
 
     def rotate(
         self, method: Method | None = "varimax", *, convention: Convention = None, **options: Any
@@ -384,6 +406,11 @@ class PCAResult(Result, Transformer):
                 "if it was truncated since, truncate it before saving"
             )
         return calibrate(model)
+
+    @cached_property
+    def _of_residuals(self) -> tuple["PCAResult", Regression]:
+        regression = require_regression(self._model.regression)
+        return PCAResult(self._model._replace(regression=None), self._saved_calibration), regression
 
     def _shrinkage(self) -> Floats:
         return self._calibration.shrinkage

@@ -12,7 +12,8 @@ from loadstone._base.options import check_bool, choice, whole_number
 
 MATRICES = "correlation", "covariance"
 
-_FOR_ROWS = "group", "weights", "supplementary", "samples", "transpose", "log", "most_variable"
+PASSIVE = "group", "weights", "supplementary", "covariates", "batches", "samples"
+_FOR_ROWS = *PASSIVE, "transpose", "log", "most_variable"
 _FOR_MATRICES = "n_obs", "ignore_diagonal"
 
 
@@ -45,6 +46,8 @@ class ReadOptions:
     group: str | None = None
     weights: str | None = None
     supplementary: Sequence[str] = ()
+    covariates: Sequence[str] = ()
+    batches: Sequence[str] = ()
     samples: Path | None = None
     keep: Path | None = None
     remove: Path | None = None
@@ -99,7 +102,7 @@ def _check(name: str, value: Any) -> Any:
             return [whole_number(name, row, 1) for row in _as_list(value)]
         case "na":
             return [_spell_code(entry) for entry in _as_list(value)]
-        case "columns" | "exclude" | "supplementary":
+        case "columns" | "exclude" | "supplementary" | "covariates" | "batches":
             entries = [str(entry).strip() for entry in _as_list(value)]
             if name == "columns" and not entries:
                 raise InputError(Option(name), " names no column")

@@ -27,6 +27,7 @@ class Data(NamedTuple):
     weights: Series | None = None
     supplementary: pd.DataFrame | None = None
     """The group is one of these columns."""
+    covariates: pd.DataFrame | None = None
 
 
 class Passive:
@@ -39,7 +40,11 @@ class Passive:
         self.group = find_names("group", options.group, known)
         self.weights = find_names("weights", options.weights, known)
         self.extra = find_names("supplementary", options.supplementary, known)
-        self.names = list(dict.fromkeys([*self.extra, *self.group, *self.weights]))
+        self.batches = find_names("batches", options.batches, known)
+        covariates = find_names("covariates", options.covariates, known)
+        self.covariates = list(dict.fromkeys([*covariates, *self.batches]))
+        names = *self.extra, *self.group, *self.weights, *self.covariates
+        self.names = list(dict.fromkeys(names))
 
     def attach(self, data: Data, table: RawTable | None, index: Labels) -> Data:
         """Add the columns to the data. `table` has the same rows as it, which `index` labels."""
@@ -50,7 +55,10 @@ class Passive:
             source = table if table and name in table.cells.columns else sheet
             assert source
             column = None
-            if name in self.weights or name not in self.group:
+            is_batch = name in self.batches or (
+                name in self.covariates and source.cells[name].dtype == "category"
+            )
+            if name in self.weights or not (name in self.group or is_batch):
                 column = read_numbers(source, [name], options, name in self.weights).get(name)
             column = read_categories(source, name, options) if column is None else column
             columns[name] = column.array
@@ -61,6 +69,8 @@ class Passive:
         )
         notes += [f"Groups: column {name!r}." for name in self.group]
         notes += [f"Weights: column {name!r}." for name in self.weights]
+        if self.covariates:
+            data = data._replace(covariates=frame[self.covariates])
         frame = frame[list(dict.fromkeys([*self.extra, *self.group]))]
         frame.attrs["descriptions"] = descriptions
         return data._replace(notes=notes, group=group, weights=weights, supplementary=frame)

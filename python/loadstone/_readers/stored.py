@@ -8,14 +8,14 @@ import pandas as pd
 from loadstone._base import InputError
 from loadstone._data import Observations
 from loadstone._readers.names import select_names
-from loadstone._readers.options import ReadOptions
+from loadstone._readers.options import PASSIVE, ReadOptions
 from loadstone._readers.passive import Data, Passive
 from loadstone._readers.spelling import to_number
 from loadstone._readers.table import RawTable
 
 OF_LAYOUT = "delimiter", "decimal", "encoding", "header_row", "no_header", "fill", "levels"
 OF_VALUES = "matrix", "log", "most_variable", "labels", "skip_rows"
-_OF_COLUMNS = "columns", "exclude", "group", "weights", "supplementary", "samples", "na"
+_OF_COLUMNS = "columns", "exclude", *PASSIVE, "na"
 
 
 def read_array(array: Any, options: ReadOptions) -> Data | RawTable:

@@ -20,6 +20,8 @@ from loadstone._base.options import (
 )
 from loadstone._core import Missing, RowModel
 from loadstone._data import Observations
+from loadstone._data.covariate_table import Covariates
+from loadstone._data.regression import Regression, WithCovariates
 from loadstone._scoring.precision import DOUBLE, SINGLE, Arithmetic, score_type
 from loadstone._scoring.scoring import Scoring
 from loadstone._scoring.spread import ScoreSpread
@@ -31,6 +33,7 @@ _RULES = PCA_MISSING_RULES | {"available": Missing.iterative}
 
 
 class _Options(TypedDict, total=False):
+    covariates: Covariates | None
     missing: ScoringRule | None
     correct_shrinkage: bool
     whiten: bool
@@ -62,6 +65,11 @@ class Transformer:
 
     def _score_spread(self) -> ScoreSpread:
         """Return the covariance of the fitted rows' scores."""
+        raise NotImplementedError
+
+    @cached_property
+    def _of_residuals(self) -> tuple["Transformer", Regression]:
+        """The same model for rows that are residuals, and the regression that gives those."""
         raise NotImplementedError
 
     @cached_property
@@ -131,6 +139,7 @@ class Transformer:
         self,
         new: Any,
         *,
+        covariates: Covariates | None = None,
         missing: ScoringRule | None = None,
         correct_shrinkage: bool = False,
         whiten: bool = False,
@@ -145,6 +154,9 @@ class Transformer:
         new : DataFrame, Series, array of shape (m, p) or (p,), or Observations
             Or any other data that a fit takes. Labelled columns are matched by name, and extra
             ones ignored. An absent one counts as missing, under a rule that can still score a row.
+        covariates : DataFrame, Series or array, optional
+            The new rows' covariates, which a fit that regressed some out requires. Rows and
+            columns are matched by name, and extra ones ignored.
         missing : {"error", "listwise", "pairwise", "mean", "available"}, optional
             By default the fit's rule. Under deletion an incomplete row's scores are missing;
             "available" scores it from the cells that it has. That is the default for a fit of
@@ -168,6 +180,9 @@ class Transformer:
         -------
         DataFrame, Series or array, as `new` is. Dask data gives a lazy answer.
         """
+        if covariates is not None:
+            self, regression = self._of_residuals
+            new = WithCovariates(new, covariates, regression)
         if correct_shrinkage is False and missing is None and threads is None:
             if dtype is None and whiten is False:
                 scores = self._score_fast(new, out, 0)

@@ -16,6 +16,7 @@ from loadstone._base.tables import flip_signs, frame, numbered, ratio, series, t
 from loadstone._data import RowData
 from loadstone._data.labels import label_view
 from loadstone._data.preprocessor import Preprocessor, component_row_model
+from loadstone._data.regression import Regression, require_regression
 from loadstone._report import Report
 from loadstone._report.report import names_individuals
 from loadstone._report.summary import Summary
@@ -306,6 +307,14 @@ class Solution(Rotation, Transformer):
         common = (self._unrotated.loadings**2).sum(axis=0).max()
         covariance = self._mixing.T @ self._basis.covariance @ self._mixing
         return ScoreSpread(covariance, max(common, self._unrotated.variances.max()))
+
+    @cached_property
+    def _of_residuals(self) -> tuple["Solution", Regression]:
+        preprocessor = self._unrotated.preprocessor
+        regression = require_regression(preprocessor.regression if preprocessor else None)
+        assert preprocessor is not None
+        unrotated = self._unrotated._replace(preprocessor=preprocessor._replace(regression=None))
+        return Solution(unrotated, self._rotated, self._convention), regression
 
     def _row_model(self) -> _core.RowModel:
         loadings = self._unrotated.loadings

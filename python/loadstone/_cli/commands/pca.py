@@ -3,6 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 import loadstone as ls
+from loadstone._base import InputError
 from loadstone._cli.commands import outlier_rounds, shared
 from loadstone._cli.commands.shared import COMMON, Outcome, pick
 from loadstone._cli.data import Data
@@ -23,6 +24,10 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--ddof", type=float, help="variances are divided by n - DDOF (default: 1)")
     add("--supplementary", action="extend", nargs="+", metavar="NAMES",
         help="place these columns on the components, without influence on them")
+    add("--covariates", action="extend", nargs="+", metavar="NAMES",
+        help="regress these columns out: numbers as numbers, and text as categories")
+    add("--batches", action="extend", nargs="+", metavar="NAMES",
+        help="regress these columns out as categories, even if they hold numbers")
     add("--weights", metavar="NAME", help="the column of each row's weight")
     add("--project", type=path, metavar="FILE",
         help="place the samples of another .bed file on the components")
@@ -42,11 +47,13 @@ def run(data: Data, options: Namespace) -> Outcome:
         n, p = data.active.shape
         k = max(1, min(_FOR_GENOTYPES, n - 1, p))
     if k is None and rotates:
+        if data.covariates is not None:
+            raise InputError("the number cannot be chosen with covariates, so give --components")
         k, notes = shared.choose_number(data, options, "components")
     settings, extra = pick(options, f"scale ddof {COMMON}"), data.supplementary
     if extra is not None and extra.shape[1]:
         settings["supplementary_columns"] = extra
-    scores = bool(options.out or other)
+    scores, settings["covariates"] = bool(options.out or other), data.covariates
     fit = outlier_rounds.fit(
         options, data.active, k, scores=scores, row_weights=data.weights, **settings
     )
