@@ -62,12 +62,36 @@ struct CellKernels {
   void (*scale)(const T* cells, Index count, double factor, double* out);
 };
 
-/// Rows or columns of a sparse matrix. Line i has the entries from starts[i] up to starts[i + 1].
-struct Lines {
+/// Rows or columns of a sparse matrix. Line i has the entries from starts[i] up to ends[i].
+template <class T, class Integer>
+struct LinesOf {
   Index count;
-  const Index* starts;
-  const std::int32_t* indices;
-  const double* values;
+  const Index *starts, *ends;
+  const Integer* indices;
+  const T* values;
+  Index first_index = 0;  ///< the index that stands for a dense matrix's first row
+};
+
+/// What happens between the two products of a line i with its sums s: the coordinates are
+/// c = scales[i]·s + bases[i]·base_dot_x, `base_dot_y` gains bases[i]·c, and scales[i]·c goes on.
+template <class T>
+struct Middle {
+  const double *scales, *bases;  ///< null for ones
+  const T* base_dot_x;
+  T* base_dot_y;
+};
+
+/// The lines are the rows of S. The dense matrices are row-major, and a row of `width` numbers is
+/// a power of two of them, or whole cache lines.
+template <class T, class Integer>
+struct SparseProducts {
+  /// out += S·x.
+  void (*gather)(const LinesOf<T, Integer>&, const T* x, Index width, T* out);
+  /// sums += Sᵀ·y.
+  void (*scatter)(const LinesOf<T, Integer>&, const T* y, Index width, T* sums);
+  /// sums += Sᵀ·middle(S·x), with both products of a line taken while it is in the L1 cache.
+  void (*gather_and_scatter)(const LinesOf<T, Integer>&, const T* x, const Middle<T>&, Index width,
+                             T* sums);
 };
 
 /// The state of a Householder tridiagonalisation, whose reflections are I − u·uᵀ. The matrix and
@@ -114,10 +138,9 @@ struct Table {
   CellKernels<float> float_cells;
   /// Converts cells `stride` apart to double. Those equal to the missing-value `code` become NaN.
   void (*widen)(const void* from, CellType, Index count, Index stride, double code, double* to);
-  /// With the lines as the rows of S, `gather` does out += S·x and `scatter` does sums += Sᵀ·y. The
-  /// dense matrices are row-major, and `width` is 1, 2, 4 or a multiple of 8.
-  void (*gather)(const Lines&, const double* x, Index width, double* out);
-  void (*scatter)(const Lines&, const double* y, Index width, double* sums);
+  SparseProducts<double, std::int32_t> double_sparse;
+  SparseProducts<float, std::int32_t> float_sparse;
+  SparseProducts<float, std::int64_t> long_float_sparse;
   Householder<double> double_householder;
   Householder<float> float_householder;
   /// Computes the eigenvalues of these ranks by bisection. The largest has rank 0.
@@ -138,6 +161,16 @@ template <class T>
 const Products<T>& products() {
   if constexpr (std::is_same_v<T, float>) return active().float_products;
   if constexpr (std::is_same_v<T, double>) return active().double_products;
+}
+
+template <class T, class Integer>
+const SparseProducts<T, Integer>& sparse_products() {
+  if constexpr (std::is_same_v<T, double>)
+    return active().double_sparse;
+  else if constexpr (std::is_same_v<Integer, std::int32_t>)
+    return active().float_sparse;
+  else
+    return active().long_float_sparse;
 }
 
 template <class T>

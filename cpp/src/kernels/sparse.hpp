@@ -1,5 +1,5 @@
-// Products of sparse rows or columns with a thin row-major matrix, whose rows are whole cache
-// lines. Each stored entry then costs one load, or one load and store, for every eight columns.
+// Products of sparse rows or columns with a thin row-major matrix, whose rows are whole vectors.
+// Each stored entry then costs one load, or one load and store, for every vector of columns.
 #pragma once
 
 #include "kernels/simd.hpp"
@@ -8,81 +8,189 @@ namespace loadstone::kernels {
 namespace {
 
 /// Calls visit(lanes, vectors, first column) for runs of columns that fit in registers.
-template <class Visit>
+template <class T, class Visit>
 LOADSTONE_INLINE void for_column_runs(Index width, Visit&& visit) {
-  constexpr std::integral_constant<int, max_lanes<double>> full_lanes;
-  constexpr int per_line = 8 / full_lanes, max_lines = 8 / per_line;
-  if (width < 8) {
-    return with_lanes<min_of(4, full_lanes)>(width, [&](auto lanes) {
+  constexpr std::integral_constant<int, max_lanes<T>> full_lanes;
+  constexpr int unit = full_lanes < 8 ? 8 : full_lanes;
+  constexpr int per_unit = unit / full_lanes, max_units = min_of(8 / per_unit, 64 / unit);
+  if (width < unit) {
+    return with_lanes<min_of(unit / 2, full_lanes)>(width, [&](auto lanes) {
       for (Index first = 0; first < width; first += lanes)
         visit(lanes, std::integral_constant<int, 1>{}, first);
     });
   }
-  for (Index first = 0; first < width; first += 8 * max_lines) {
-    with_constant<max_lines>(min_of((width - first) / 8, max_lines), [&](auto lines) {
-      visit(full_lanes, std::integral_constant<int, decltype(lines)::value * per_line>{}, first);
+  for (Index first = 0; first < width; first += unit * max_units) {
+    with_constant<max_units>(min_of((width - first) / unit, max_units), [&](auto units) {
+      visit(full_lanes, std::integral_constant<int, decltype(units)::value * per_unit>{}, first);
     });
   }
 }
 
-template <int Lanes, int Vectors>
-void gather_run(Lines lines, const double* x, Index width, double* out) {
-  // Independent chains of sums hide the latency of an addition.
-  constexpr int chains = Vectors < 4 ? 4 / Vectors : 1;
-  for (Index line = 0; line < lines.count; ++line) {
-    Vec<double, Lanes> sums[chains][Vectors] = {};
-    const auto add = [&](Index entry, int chain) __attribute__((always_inline)) {
-      const double* row = x + lines.indices[entry] * width;
-      LOADSTONE_UNROLL
-      for (int v = 0; v < Vectors; ++v)
-        sums[chain][v] += lines.values[entry] * load<Lanes>(row + v * Lanes);
-    };
-    Index entry = lines.starts[line];
-    const Index end = lines.starts[line + 1];
-    for (; entry + chains <= end; entry += chains) {
-      LOADSTONE_UNROLL
-      for (int chain = 0; chain < chains; ++chain) add(entry + chain, chain);
+/// The products of one line at a time with a run of columns, whose sums stay in registers.
+template <class T, class Integer, int Lanes, int Vectors>
+struct LineProducts {
+  using Row = Vec<T, Lanes>[Vectors];
+  static constexpr int unrolled = Vectors <= 2 ? 8 : 2;
+
+  LinesOf<T, Integer> lines;
+  Index width;
+
+  /// The window's first index is subtracted from the address, once, and not from every index.
+  template <class Cell>
+  LOADSTONE_INLINE Cell* row_of(Cell* matrix, Index entry) const {
+    const Index row_bytes = width * sizeof(T);
+    const auto origin = reinterpret_cast<std::intptr_t>(matrix) - lines.first_index * row_bytes;
+    return reinterpret_cast<Cell*>(origin + lines.indices[entry] * row_bytes);
+  }
+
+  /// Calls visit(entry, its place in the unrolled loop) for the line's entries in [begin, end).
+  template <class Visit>
+  LOADSTONE_INLINE void for_entries(Index line, Index begin, Index end, bool prefetches,
+                                    Visit&& visit) const {
+    // The processor's own prefetching falls behind, and cannot foresee where the next line begins.
+    constexpr Index distance = 512;
+    const Index line_end = lines.ends[line];
+    const bool has_gap = line + 2 < lines.count && lines.starts[line + 1] != line_end;
+    if (prefetches && has_gap && begin == lines.starts[line]) {
+      const Index first = lines.starts[line + 2];
+      for (Index i = first; i < min_of(first + distance, lines.ends[line + 2] + 15); i += 16)
+        prefetch(lines.indices, i), prefetch(lines.values, i);
     }
-    for (; entry < end; ++entry) add(entry, 0);
+    const Index last_prefetching = !prefetches ? 0 : has_gap ? line_end - distance : line_end;
+    Index entry = begin;
+    for (; entry + unrolled <= end; entry += unrolled) {
+      if (entry < last_prefetching)
+        prefetch(lines.indices, entry + distance), prefetch(lines.values, entry + distance);
+      LOADSTONE_UNROLL
+      for (int place = 0; place < unrolled; ++place) visit(entry + place, place);
+    }
+    for (; entry < end; ++entry) visit(entry, 0);
+  }
+
+  template <class Cell>
+  LOADSTONE_INLINE static void prefetch(const Cell* array, Index i) {
+    __builtin_prefetch(
+        reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(array) + i * sizeof(Cell)));
+  }
+
+  /// total += line·x.
+  LOADSTONE_INLINE void gather(Index line, const T* x, Row& total) const {
+    // Independent chains of sums hide the latency of an addition, and short ones limit rounding.
+    constexpr int chains = Vectors < 4 ? 4 / Vectors : 1;
+    constexpr Index step = 512 * chains;
+    for (Index begin = lines.starts[line], end = lines.ends[line]; begin < end; begin += step) {
+      Row sums[chains] = {};
+      for_entries(line, begin, min_of(begin + step, end), true,
+                  [&](Index entry, int place) __attribute__((always_inline)) {
+                    const T* row = row_of(x, entry);
+                    LOADSTONE_UNROLL
+                    for (int v = 0; v < Vectors; ++v)
+                      sums[place % chains][v] += lines.values[entry] * load<Lanes>(row + v * Lanes);
+                  });
+      LOADSTONE_UNROLL
+      for (int v = 0; v < Vectors; ++v) {
+        LOADSTONE_UNROLL
+        for (int chain = 1; chain < chains; ++chain) sums[0][v] += sums[chain][v];
+        total[v] += sums[0][v];
+      }
+    }
+  }
+
+  /// sums += lineᵀ·factors.
+  LOADSTONE_INLINE void scatter(Index line, const Row& factors, T* sums, bool prefetches) const {
+    for_entries(line, lines.starts[line], lines.ends[line], prefetches,
+                [&](Index entry, int) __attribute__((always_inline)) {
+                  T* row = row_of(sums, entry);
+                  const T value = lines.values[entry];
+                  LOADSTONE_UNROLL
+                  for (int v = 0; v < Vectors; ++v)
+                    store(load<Lanes>(row + v * Lanes) + value * factors[v], row + v * Lanes);
+                });
+  }
+
+  LOADSTONE_INLINE static void load_row(const T* from, Row& row) {
     LOADSTONE_UNROLL
-    for (int v = 0; v < Vectors; ++v) {
-      LOADSTONE_UNROLL
-      for (int chain = 1; chain < chains; ++chain) sums[0][v] += sums[chain][v];
-      double* to = out + line * width + v * Lanes;
-      store(load<Lanes>(to) + sums[0][v], to);
-    }
+    for (int v = 0; v < Vectors; ++v) row[v] = load<Lanes>(from + v * Lanes);
+  }
+
+  LOADSTONE_INLINE static void store_row(const Row& row, T* to) {
+    LOADSTONE_UNROLL
+    for (int v = 0; v < Vectors; ++v) store(row[v], to + v * Lanes);
+  }
+};
+
+template <class Products, class T>
+void gather_run(Products products, const T* x, T* out) {
+  for (Index line = 0; line < products.lines.count; ++line) {
+    typename Products::Row total;
+    products.load_row(out + line * products.width, total);
+    products.gather(line, x, total);
+    products.store_row(total, out + line * products.width);
   }
 }
 
-template <int Lanes, int Vectors>
-void scatter_run(Lines lines, const double* y, Index width, double* sums) {
-  for (Index line = 0; line < lines.count; ++line) {
-    Vec<double, Lanes> factors[Vectors];
-    LOADSTONE_UNROLL
-    for (int v = 0; v < Vectors; ++v) factors[v] = load<Lanes>(y + line * width + v * Lanes);
-    for (Index entry = lines.starts[line], end = lines.starts[line + 1]; entry < end; ++entry) {
-      double* row = sums + lines.indices[entry] * width;
-      const double value = lines.values[entry];
-      LOADSTONE_UNROLL
-      for (int v = 0; v < Vectors; ++v)
-        store(load<Lanes>(row + v * Lanes) + value * factors[v], row + v * Lanes);
-    }
+template <class Products, class T>
+void scatter_run(Products products, const T* y, T* sums) {
+  for (Index line = 0; line < products.lines.count; ++line) {
+    typename Products::Row factors;
+    products.load_row(y + line * products.width, factors);
+    products.scatter(line, factors, sums, true);
   }
 }
 
-void gather(const Lines& lines, const double* x, Index width, double* out) {
-  for_column_runs(width, [&](auto lanes, auto vectors, Index first) {
-    gather_run<decltype(lanes)::value, decltype(vectors)::value>(lines, x + first, width,
-                                                                 out + first);
+template <class Products, class T>
+void both_run(Products products, const T* x, Middle<T> middle, T* sums) {
+  typename Products::Row base_dot_x, base_dot_y;
+  products.load_row(middle.base_dot_x, base_dot_x);
+  products.load_row(middle.base_dot_y, base_dot_y);
+  for (Index line = 0; line < products.lines.count; ++line) {
+    typename Products::Row y = {};
+    products.gather(line, x, y);
+    const T scale = middle.scales ? middle.scales[line] : 1;
+    const T base = middle.bases ? middle.bases[line] : 1;
+    LOADSTONE_UNROLL
+    for (unsigned v = 0; v < sizeof y / sizeof y[0]; ++v) {
+      const auto coordinates = scale * y[v] + base * base_dot_x[v];
+      base_dot_y[v] += base * coordinates;
+      y[v] = scale * coordinates;
+    }
+    products.scatter(line, y, sums, false);
+  }
+  products.store_row(base_dot_y, middle.base_dot_y);
+}
+
+/// Calls visit(products, first column) for each run of columns.
+template <class T, class Integer, class Visit>
+LOADSTONE_INLINE void for_runs(const LinesOf<T, Integer>& lines, Index width, Visit&& visit) {
+  for_column_runs<T>(width, [&](auto lanes, auto vectors, Index first) {
+    visit(LineProducts<T, Integer, decltype(lanes)::value, decltype(vectors)::value>{lines, width},
+          first);
   });
 }
 
-void scatter(const Lines& lines, const double* y, Index width, double* sums) {
-  for_column_runs(width, [&](auto lanes, auto vectors, Index first) {
-    scatter_run<decltype(lanes)::value, decltype(vectors)::value>(lines, y + first, width,
-                                                                  sums + first);
+template <class T, class Integer>
+void gather(const LinesOf<T, Integer>& lines, const T* x, Index width, T* out) {
+  for_runs(lines, width, [&](auto run, Index first) { gather_run(run, x + first, out + first); });
+}
+
+template <class T, class Integer>
+void scatter(const LinesOf<T, Integer>& lines, const T* y, Index width, T* sums) {
+  for_runs(lines, width, [&](auto run, Index first) { scatter_run(run, y + first, sums + first); });
+}
+
+template <class T, class Integer>
+void gather_and_scatter(const LinesOf<T, Integer>& lines, const T* x, const Middle<T>& middle,
+                        Index width, T* sums) {
+  for_runs(lines, width, [&](auto run, Index first) {
+    const Middle<T> part{middle.scales, middle.bases, middle.base_dot_x + first,
+                         middle.base_dot_y + first};
+    both_run(run, x + first, part, sums + first);
   });
 }
+
+template <class T, class Integer>
+constexpr SparseProducts<T, Integer> sparse_table{gather<T, Integer>, scatter<T, Integer>,
+                                                  gather_and_scatter<T, Integer>};
 
 }  // namespace
 }  // namespace loadstone::kernels

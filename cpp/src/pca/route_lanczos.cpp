@@ -18,7 +18,8 @@ LanczosOptions options_for(const Cloud& cloud, const Request& request, double bu
                                                        : 1e-24,
           .budget = budget,
           .seed = request.seed,
-          .entry_sizes = cloud.points() == Points::rows ? request.column_sd : nullptr};
+          .entry_sizes = cloud.points() == Points::rows ? request.column_sd : nullptr,
+          .threads = request.threads};
 }
 
 template <class T>

@@ -11,13 +11,6 @@
 namespace loadstone {
 namespace {
 
-/// Calls visit(pointer) with the integers in their own type.
-template <class Visit>
-auto with_integers(const CellArray& array, Visit&& visit) {
-  if (array.type == CellType::int32) return visit(static_cast<const std::int32_t*>(array.data));
-  return visit(static_cast<const std::int64_t*>(array.data));
-}
-
 void check_starts(const Compressed& matrix) {
   bool valid = matrix.start(0) == 0 && matrix.entries() <= matrix.view().entries;
   with_integers(matrix.view().starts, [&](const auto* starts) {
@@ -35,12 +28,14 @@ template <class Integer>
 bool indices_increase(const Compressed& matrix, const Integer* indices, Range lines) {
   const Index first = matrix.start(lines.begin), end = matrix.start(lines.end);
   if (first == end) return true;
-  const auto length = static_cast<Integer>(matrix.length());
-  int out_of_range = 0;
-  for (Index i = first; i < end; ++i) out_of_range |= (indices[i] < 0) | (indices[i] >= length);
-  if (out_of_range) throw InputError("the sparse matrix is corrupt: it has indices out of range");
-  Index descents = 0;
-  for (Index i = first + 1; i < end; ++i) descents += indices[i] <= indices[i - 1];
+  using Unsigned = std::make_unsigned_t<Integer>;
+  const auto length = static_cast<Unsigned>(matrix.length());
+  Integer out_of_range = static_cast<Unsigned>(indices[first]) >= length, descents = 0;
+  visit_prefetching({first + 1, end}, matrix.entries(), indices, indices, [&](Index i) {
+    out_of_range |= static_cast<Unsigned>(indices[i]) >= length;
+    descents += indices[i] <= indices[i - 1];
+  });
+  if (out_of_range) refuse_indices();
   with_integers(matrix.view().starts, [&](const auto* starts) {
     for (Index line = lines.begin; line < lines.end; ++line) {
       const Index i = std::min<Index>(starts[line], end - 1);
@@ -53,15 +48,23 @@ bool indices_increase(const Compressed& matrix, const Integer* indices, Range li
 
 }  // namespace
 
-bool is_canonical(const SparseView& view, int threads) {
+void refuse_indices() {
+  throw InputError("the sparse matrix is corrupt: it has indices out of range");
+}
+
+void check_structure(const SparseView& view) {
   for (const CellArray& array : {view.indices, view.starts})
     if (array.type != CellType::int32 && array.type != CellType::int64)
       throw InputError("a sparse matrix needs indices of 32 or 64 bits");
   if (std::min(view.rows, view.cols) < 0 ||
       std::max(view.rows, view.cols) > std::numeric_limits<std::int32_t>::max())
     throw InputError("a sparse matrix must have fewer than 2³¹ rows, and fewer than 2³¹ columns");
+  check_starts(Compressed(view, {}));
+}
+
+bool is_canonical(const SparseView& view, int threads) {
+  check_structure(view);
   const Compressed matrix(view, {});
-  check_starts(matrix);
   std::atomic<bool> canonical = true;
   const int workers =
       workers_for(40.0 * matrix.entries() + 100.0 * matrix.lines(), matrix.lines(), threads);
@@ -105,7 +108,7 @@ Lines Compressed::read(Range lines, LineStore& store) const {
     std::transform(starts + lines.begin, starts + lines.end + 1, store.starts.begin(),
                    [first](Index start) { return start - first; });
   });
-  Lines result{lines.size(), store.starts.data(),
+  Lines result{lines.size(), store.starts.data(), store.starts.data() + 1,
                static_cast<const std::int32_t*>(view_.indices.at(first)),
                static_cast<const double*>(view_.values.at(first))};
   if (view_.indices.type != CellType::int32) {

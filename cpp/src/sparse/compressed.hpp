@@ -9,11 +9,37 @@
 
 namespace loadstone {
 
-using kernels::Lines;
+/// Lines that have been read follow one another, so each ends where the next starts.
+using Lines = kernels::LinesOf<double, std::int32_t>;
+
+/// Calls visit(pointer) with the integers in their own type.
+template <class Visit>
+auto with_integers(const CellArray& array, Visit&& visit) {
+  if (array.type == CellType::int32) return visit(static_cast<const std::int32_t*>(array.data));
+  return visit(static_cast<const std::int64_t*>(array.data));
+}
 
 inline Index integer_at(const CellArray& array, Index i) {
   if (array.type == CellType::int32) return static_cast<const std::int32_t*>(array.data)[i];
   return static_cast<const std::int64_t*>(array.data)[i];
+}
+
+/// Throws InputError unless the types, the shape and the starts of the lines can be used.
+void check_structure(const SparseView& view);
+[[noreturn]] void refuse_indices();
+
+/// Calls visit(entry) for each one in `range`, and prefetches two arrays of `size` entries.
+template <class First, class Second, class Visit>
+void visit_prefetching(Range range, Index size, const First* first, const Second* second,
+                       Visit&& visit) {
+  constexpr Index step = 16, distance = 1024;
+  Index entry = range.begin;
+  for (; entry + step <= range.end; entry += step) {
+    const Index ahead = std::min(entry + distance, size);
+    __builtin_prefetch(first + ahead), __builtin_prefetch(second + ahead);
+    for (Index i = 0; i < step; ++i) visit(entry + i);
+  }
+  for (; entry < range.end; ++entry) visit(entry);
 }
 
 /// Lines that own their memory, which is reused from one batch to the next.
@@ -23,7 +49,8 @@ struct LineStore {
   Vector values;
 
   Lines lines() const {
-    return {std::ssize(starts) - 1, starts.data(), indices.data(), values.data()};
+    return {std::ssize(starts) - 1, starts.data(), starts.data() + 1, indices.data(),
+            values.data()};
   }
 
   /// Makes the lines' values writable, by copying them into this store unless they are there.
@@ -67,6 +94,9 @@ class Compressed {
   Index length() const { return by_row() ? view_.cols : view_.rows; }
   Index start(Index line) const { return integer_at(view_.starts, line); }
   Index entries() const { return start(lines()); }
+
+  /// Whether the values are float32 numbers that need no decoding.
+  bool holds_floats() const { return view_.values.type == CellType::float32 && codes_.empty(); }
 
   /// Returns the entries as int32 and double, with NaN if missing, and without a copy if possible.
   Lines read(Range lines, LineStore& store) const;

@@ -23,12 +23,13 @@ SparseCloud::SparseCloud(const Compressed& matrix, const std::vector<Index>& sto
   const double factor = cloud.factor();
   double max_base = 0, squares = 0;
   for (Index j = 0; j < p; ++j) {
-    const double shift = stored[j] == n ? z.center[j] : 0;
+    const Index entries = stored.empty() ? 0 : stored[j];
+    const double shift = entries == n ? z.center[j] : 0;
     const double base = (shift - z.center[j]) * z.multiplier[j] + z.offset[j];
     scales[j] = z.multiplier[j] * factor;
     bases[j] = base * factor;
     squares += bases[j] * bases[j];
-    max_base = std::max(max_base, std::abs(bases[j]) * static_cast<double>(stored[j] > 0));
+    max_base = std::max(max_base, std::abs(bases[j]) * static_cast<double>(entries > 0));
     if (!adjusts) continue;
     shift_.push_back(shift);
     const double fill = z.multiplier[j] == 0 ? 0 : (z.fill[j] - base) / z.multiplier[j];

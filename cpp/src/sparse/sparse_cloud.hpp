@@ -9,14 +9,17 @@
 #include <functional>
 
 #include "data/cloud.hpp"
-#include "sparse/compressed.hpp"
+#include "sparse/stored_lines.hpp"
 
 namespace loadstone {
 
 class SparseCloud {
  public:
-  /// `stored` counts each column's entries.
+  /// `stored` counts each column's entries. If it is empty, no column is centred as it is read.
   SparseCloud(const Compressed& matrix, const std::vector<Index>& stored, const Cloud& cloud);
+
+  /// Whether products in float32, with the values as they are stored, would be accurate and fast.
+  static bool suits_float(const Compressed& matrix, const Cloud& cloud);
 
   /// Whether a column with entries has so large a base that adding it would cancel their digits.
   /// The fitted data is safe from that up to millions of rows, but new rows are not. A column of
@@ -28,6 +31,12 @@ class SparseCloud {
                int threads) const;
   void apply(View<const double> x, View<double> y, int threads) const;
   Matrix<double> gram(Index points_per_band, int threads) const;
+
+  /// These need a cloud that suits float32, and `windows` unless its points are the matrix's lines.
+  void project_in_float(View<const double> axes, View<double> coordinates, double* row_squares,
+                        const Windows* windows, int threads) const;
+  void apply_in_float(View<const double> x, View<double> y, const Windows* windows,
+                      int threads) const;
 
  private:
   /// The scales and bases of the rows, or of the columns. Null stands for ones.
@@ -63,17 +72,29 @@ class SparseCloud {
   void to_dimensions(const Band& band, View<const double> from, View<double> to) const;
 
   /// Returns x with its rows scaled and padded for the kernels, and the products basesᵀ·x.
-  std::pair<Matrix<double>, Vector> scale_input(View<const double> x) const;
+  template <class T>
+  std::pair<Matrix<T>, Vector> scale_input(View<const double> x) const;
   int workers_for_pass(Index width, Index parts, int threads) const;
 
   /// Turns the points' Sᵀ·x into their coordinates, and scales those for the product with S.
-  void scale_middle(Range points, const Vector& base_dot_x, View<double> y,
-                    double* base_dot_y) const;
+  template <class T>
+  void scale_middle(Range points, const Vector& base_dot_x, View<T> y, double* base_dot_y) const;
+
+  /// Turns the points' Sᵀ·x into their coordinates, and writes those to `out`.
+  template <class T>
+  void write_coordinates(Range points, View<const T> y, const Vector& base_dot_x,
+                         View<double> out) const;
 
   /// Both return that product with S, followed by a row that holds basesᵀ·coordinates. The first
   /// takes one pass over bands of points, and the second two passes over the lines.
   Matrix<double> sums_by_bands(View<const double> x, const Vector& base_dot_x, int threads) const;
   Matrix<double> sums_by_lines(View<const double> x, const Vector& base_dot_x, int threads) const;
+
+  /// Turns such sums into y = A·Aᵀ·x.
+  void scale_output(const Matrix<double>& sums, View<double> y) const;
+
+  /// Writes each row's sum of squares, in a pass of its own.
+  void sum_row_squares(double* squares, int threads) const;
 
   /// Adds the change that the band's entries make to the sums of squares of their rows.
   void add_squares(const Band& band, double* sums) const;

@@ -1,53 +1,27 @@
 // A sparse cloud's products with a few vectors: the projection, and the operator A·Aᵀ.
-#include <bit>
-
 #include "parallel/parallel_for.hpp"
 #include "sparse/sparse_cloud.hpp"
+#include "sparse/thin.hpp"
 
 namespace loadstone {
-namespace {
-
-/// Returns a row-major matrix of zeros, whose rows are whole cache lines or one short vector.
-View<double> thin_zeros(Buffer& buffer, Index rows, Index width) {
-  const View<double> thin = buffer.matrix<double>(rows, width, Order::row_major, width);
-  std::fill_n(thin.data, rows * width, 0.0);
-  return thin;
-}
-
-std::vector<Matrix<double>> thin_sums(int workers, Index rows, Index width) {
-  std::vector<Matrix<double>> sums(workers);
-  for (Matrix<double>& sum : sums) sum = Matrix<double>::zeros(rows, width, Order::row_major);
-  return sums;
-}
-
-Matrix<double> sum_matrices(std::vector<Matrix<double>> sums) {
-  for (std::size_t i = 1; i < sums.size(); ++i)
-    add(sums[i].view().transposed(), sums[0].view().transposed());
-  return std::move(sums[0]);
-}
-
-Index padded_width(Index vectors) {
-  return vectors <= 4 ? std::bit_ceil(static_cast<unsigned>(vectors)) : (vectors + 7) / 8 * 8;
-}
-
-}  // namespace
 
 void SparseCloud::to_points(const Band& band, View<const double> from, View<double> to) const {
-  const kernels::Table& kernel = kernels::active();
+  const auto& kernel = kernels::sparse_products<double, std::int32_t>();
   (points_are_lines_ ? kernel.gather : kernel.scatter)(band.lines, from.data, to.cols, to.data);
 }
 
 void SparseCloud::to_dimensions(const Band& band, View<const double> from, View<double> to) const {
-  const kernels::Table& kernel = kernels::active();
+  const auto& kernel = kernels::sparse_products<double, std::int32_t>();
   (points_are_lines_ ? kernel.scatter : kernel.gather)(band.lines, from.data, to.cols, to.data);
 }
 
-std::pair<Matrix<double>, Vector> SparseCloud::scale_input(View<const double> x) const {
-  auto scaled = Matrix<double>::zeros(x.rows, padded_width(x.cols), Order::row_major);
+template <class T>
+std::pair<Matrix<T>, Vector> SparseCloud::scale_input(View<const double> x) const {
+  auto scaled = Matrix<T>::zeros(x.rows, padded_width<T>(x.cols), Order::row_major);
   Vector base_dot_x(scaled.cols());
   for (Index i = 0; i < x.rows; ++i) {
     for (Index j = 0; j < x.cols; ++j) {
-      scaled(i, j) = dimensions_.scale(i) * x(i, j);
+      scaled(i, j) = static_cast<T>(dimensions_.scale(i) * x(i, j));
       base_dot_x[j] += dimensions_.base(i) * x(i, j);
     }
   }
@@ -60,13 +34,27 @@ int SparseCloud::workers_for_pass(Index width, Index parts, int threads) const {
 
 void SparseCloud::add_squares(const Band& band, double* sums) const {
   const Lines& lines = band.lines;
-  const bool by_row = matrix_.by_row();
-  for_each_entry(lines, [&](Index line, Index entry) {
-    Index i = band.first_line + line, j = band.first_index + lines.indices[entry];
-    if (!by_row) std::swap(i, j);
+  const auto change = [&](Index entry, Index j) {
     const double scaled = lines.values[entry] * columns_.scales[j];
-    sums[i] += scaled * (scaled + 2 * columns_.bases[j]);
-  });
+    return scaled * (scaled + 2 * columns_.bases[j]);
+  };
+  if (!matrix_.by_row()) {
+    return for_each_entry(lines, [&](Index line, Index entry) {
+      sums[band.first_index + lines.indices[entry]] += change(entry, band.first_line + line);
+    });
+  }
+  const auto term = [&](Index entry) {
+    return change(entry, band.first_index + lines.indices[entry]);
+  };
+  if (lines.starts[lines.count] < 16 * lines.count)
+    return for_each_entry(
+        lines, [&](Index line, Index entry) { sums[band.first_line + line] += term(entry); });
+  for (Index line = 0; line < lines.count; ++line) {
+    double even = 0, odd = 0;  // Two chains hide the latency of an addition.
+    Index entry = lines.starts[line];
+    for (; entry + 1 < lines.ends[line]; entry += 2) even += term(entry), odd += term(entry + 1);
+    sums[band.first_line + line] += even + odd + (entry < lines.ends[line] ? term(entry) : 0);
+  }
 }
 
 // Each row's sum of squares is that of a row of zeros, plus the changes that its entries make.
@@ -78,10 +66,41 @@ void SparseCloud::finish_squares(Range rows, double* sums) const {
   }
 }
 
+void SparseCloud::sum_row_squares(double* squares, int threads) const {
+  const int workers = workers_for_pass(1, 1 + matrix_.entries() / (4 * rows_.size), threads);
+  // Workers that divide the columns all see every row, and so need sums of their own.
+  std::vector<Vector> partial(matrix_.by_row() ? 0 : workers - 1, Vector(rows_.size));
+  std::fill_n(squares, rows_.size, 0.0);
+  for_each_batch(workers, 0, [&](int worker, const Band& band, LineStore&) {
+    add_squares(band, worker == 0 || partial.empty() ? squares : partial[worker - 1].data());
+  });
+  for (const Vector& part : partial)
+    for (Index i = 0; i < rows_.size; ++i) squares[i] += part[i];
+  finish_squares({0, rows_.size}, squares);
+}
+
+template <class T>
+void SparseCloud::write_coordinates(Range points, View<const T> y, const Vector& base_dot_x,
+                                    View<double> out) const {
+  const auto write = [&, factors = points_, shift = base_dot_x.data()](Index i, Index j) {
+    const Index point = points.begin + i;
+    out(i, j) = factors.scale(point) * y(i, j) + factors.base(point) * shift[j];
+  };
+  if (out.col_stride == 1 && out.cols > 4) {
+    for (Index i = 0; i < out.rows; ++i)
+      for (Index j = 0; j < out.cols; ++j) write(i, j);
+    return;
+  }
+  for_each_piece({0, out.rows}, 128, [&](Range rows) {
+    for (Index j = 0; j < out.cols; ++j)
+      for (Index i = rows.begin; i < rows.end; ++i) write(i, j);
+  });
+}
+
 void SparseCloud::project(View<const double> axes, View<double> coordinates, double* row_squares,
                           int threads) const {
   for_each_piece({0, coordinates.cols}, 32, [&](Range batch) {
-    const auto input = scale_input(axes.col_block(batch));
+    const auto input = scale_input<double>(axes.col_block(batch));
     const View<const double> x = input.first.view();
     const int workers = workers_for_pass(x.cols, points_.size, threads);
     double* squares = batch.begin == 0 ? row_squares : nullptr;
@@ -90,22 +109,10 @@ void SparseCloud::project(View<const double> axes, View<double> coordinates, dou
     for (Vector& part : partial) part.resize(rows_.size);
     std::vector<Buffer> buffers(workers);
     for_each_band(workers, 0, x.cols, [&](int worker, const Band& band, LineStore&) {
-      const View<double> y = thin_zeros(buffers[worker], band.points.size(), x.cols);
+      const View<double> y = thin_zeros<double>(buffers[worker], band.points.size(), x.cols);
       to_points(band, x, y);
-      const View<double> out = coordinates.block(band.points, batch);
-      const auto write = [&, points = points_, base_dot_x = input.second.data()](Index i, Index j) {
-        const Index point = band.points.begin + i;
-        out(i, j) = points.scale(point) * y(i, j) + points.base(point) * base_dot_x[j];
-      };
-      if (out.col_stride == 1 && out.cols > 4) {
-        for (Index i = 0; i < out.rows; ++i)
-          for (Index j = 0; j < out.cols; ++j) write(i, j);
-      } else {
-        for_each_piece({0, out.rows}, 128, [&](Range rows) {
-          for (Index j = 0; j < out.cols; ++j)
-            for (Index i = rows.begin; i < rows.end; ++i) write(i, j);
-        });
-      }
+      write_coordinates<double>(band.points, y, input.second,
+                                coordinates.block(band.points, batch));
       if (!squares) return;
       if (!points_are_rows_) return add_squares(band, partial[worker].data());
       std::fill_n(squares + band.points.begin, band.points.size(), 0.0);
@@ -120,15 +127,16 @@ void SparseCloud::project(View<const double> axes, View<double> coordinates, dou
   });
 }
 
-void SparseCloud::scale_middle(Range points, const Vector& base_dot_x, View<double> y,
+template <class T>
+void SparseCloud::scale_middle(Range points, const Vector& base_dot_x, View<T> y,
                                double* base_dot_y) const {
   for (Index i = 0; i < y.rows; ++i) {
     const double scale = points_.scale(points.begin + i), base = points_.base(points.begin + i);
-    double* row = &y(i, 0);
+    T* row = &y(i, 0);
     for (Index j = 0; j < y.cols; ++j) {
       const double coordinate = scale * row[j] + base * base_dot_x[j];
       base_dot_y[j] += base * coordinate;
-      row[j] = scale * coordinate;
+      row[j] = static_cast<T>(scale * coordinate);
     }
   }
 }
@@ -140,7 +148,7 @@ Matrix<double> SparseCloud::sums_by_bands(View<const double> x, const Vector& ba
   std::vector<Matrix<double>> sums = thin_sums(workers, x.rows + 1, x.cols);
   std::vector<Buffer> buffers(workers);
   for_each_band(workers, 0, x.cols, [&](int worker, const Band& band, LineStore&) {
-    const View<double> y = thin_zeros(buffers[worker], band.points.size(), x.cols);
+    const View<double> y = thin_zeros<double>(buffers[worker], band.points.size(), x.cols);
     to_points(band, x, y);
     scale_middle(band.points, base_dot_x, y, &sums[worker](x.rows, 0));
     to_dimensions(band, y, sums[worker].view());
@@ -165,14 +173,23 @@ Matrix<double> SparseCloud::sums_by_lines(View<const double> x, const Vector& ba
 }
 
 void SparseCloud::apply(View<const double> x, View<double> y, int threads) const {
-  const auto [scaled, base_dot_x] = scale_input(x);
+  const auto [scaled, base_dot_x] = scale_input<double>(x);
   // Windows keep the coordinates in cache, but read the matrix in short, scattered pieces.
   const bool by_lines = !points_are_lines_ && 8.0 * points_.size * scaled.cols() < 5e6;
   const Matrix<double> sums = by_lines ? sums_by_lines(scaled.view(), base_dot_x, threads)
                                        : sums_by_bands(scaled.view(), base_dot_x, threads);
+  scale_output(sums, y);
+}
+
+void SparseCloud::scale_output(const Matrix<double>& sums, View<double> y) const {
   for (Index i = 0; i < y.rows; ++i)
     for (Index j = 0; j < y.cols; ++j)
       y(i, j) = dimensions_.scale(i) * sums(i, j) + dimensions_.base(i) * sums(y.rows, j);
 }
+
+template std::pair<Matrix<float>, Vector> SparseCloud::scale_input(View<const double>) const;
+template void SparseCloud::scale_middle(Range, const Vector&, View<float>, double*) const;
+template void SparseCloud::write_coordinates(Range, View<const float>, const Vector&,
+                                             View<double>) const;
 
 }  // namespace loadstone

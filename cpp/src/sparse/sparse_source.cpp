@@ -49,9 +49,20 @@ class SparseSource final : public Source, public StoragePasses {
     return true;
   }
 
-  void apply(const Cloud& cloud, View<const double> x, View<double> y, bool,
+  bool project_in_float(const Cloud& cloud, View<const double> axes, View<double> coordinates,
+                        double* row_squares, int threads) const override {
+    if (!SparseCloud::suits_float(matrix_, cloud)) return false;
+    SparseCloud(matrix_, {}, cloud)
+        .project_in_float(axes, coordinates, row_squares, windows_for(cloud, threads), threads);
+    return true;
+  }
+
+  void apply(const Cloud& cloud, View<const double> x, View<double> y, bool single,
              int threads) const override {
-    SparseCloud(matrix_, column_sizes().counts, cloud).apply(x, y, threads);
+    if (single && SparseCloud::suits_float(matrix_, cloud))
+      SparseCloud(matrix_, {}, cloud).apply_in_float(x, y, windows_for(cloud, threads), threads);
+    else
+      SparseCloud(matrix_, column_sizes().counts, cloud).apply(x, y, threads);
   }
 
   std::optional<Matrix<double>> gram(const Cloud& cloud, bool, int threads) const override {
@@ -61,7 +72,8 @@ class SparseSource final : public Source, public StoragePasses {
 
   double apply_cost(const Cloud& cloud, Index vectors, double) const override {
     // The matrix is read twice unless its lines are the points.
-    const double per_entry = cloud.points_are_contiguous() ? 16 : 24;
+    const double in_double = cloud.points_are_contiguous() ? 16 : 24;
+    const double per_entry = SparseCloud::suits_float(matrix_, cloud) ? in_double / 2 : in_double;
     return (per_entry * matrix_.entries() + 200.0 * (rows() + cols())) * vectors;
   }
   double gram_cost(const Cloud& cloud, double dense) const override {
@@ -83,7 +95,13 @@ class SparseSource final : public Source, public StoragePasses {
     Index largest = 0, largest_with_zeros = 0;
     double squares = 0;
   };
-  const Sizes& column_sizes() const;
+  const Sizes& column_sizes(int threads = 1) const;
+
+  const Windows* windows_for(const Cloud& cloud, int threads) const {
+    if (cloud.points_are_contiguous()) return nullptr;
+    std::call_once(cut_, [&] { windows_.emplace(matrix_, threads); });
+    return &*windows_;
+  }
 
   /// Estimates the sum over the rows of their number of entries squared.
   double squared_row_sizes() const;
@@ -115,16 +133,34 @@ class SparseSource final : public Source, public StoragePasses {
   Compressed matrix_;
   bool single_;
   LineStore owned_;  // It holds the arrays of `matrix_`, if that is a copy.
-  mutable std::once_flag counted_;
+  mutable std::once_flag counted_, cut_;
   mutable Sizes column_sizes_;
+  mutable std::optional<Windows> windows_;
 };
 
-const SparseSource::Sizes& SparseSource::column_sizes() const {
+/// Counts the entries that have each index.
+std::vector<Index> count_indices(const Compressed& matrix, int threads) {
+  const Index entries = matrix.entries(), length = matrix.length();
+  const int workers = workers_for(40.0 * entries, 1 + entries / (8 * length), threads);
+  std::vector<std::vector<std::int32_t>> parts(workers);
+  parallel_for(workers, [&](int worker) {
+    parts[worker].resize(length);
+    with_integers(matrix.view().indices, [&, counts = parts[worker].data()](const auto* indices) {
+      visit_prefetching(share(entries, worker, workers), entries, indices, indices,
+                        [&](Index entry) { ++counts[indices[entry]]; });
+    });
+  });
+  std::vector<Index> counts(length);
+  for (const auto& part : parts)
+    for (Index j = 0; j < length; ++j) counts[j] += part[j];
+  return counts;
+}
+
+const SparseSource::Sizes& SparseSource::column_sizes(int threads) const {
   std::call_once(counted_, [&] {
     std::vector<Index> counts(cols());
     if (matrix_.by_row())
-      for (Index i = 0, end = matrix_.entries(); i < end; ++i)
-        ++counts[integer_at(matrix_.view().indices, i)];
+      counts = count_indices(matrix_, threads);
     else
       for (Index j = 0; j < cols(); ++j) counts[j] = matrix_.start(j + 1) - matrix_.start(j);
     Sizes sizes;
@@ -150,6 +186,46 @@ double SparseSource::squared_row_sizes() const {
   return sum;
 }
 
+/// Tallies the entries of some rows of CSR, with weights and multipliers of 1, but does not count
+/// them: it only subtracts the missing ones. Half the fields then take half the cache and stores.
+void add_uncounted(const Compressed& matrix, Range rows, Tallies tallies) {
+  using enum Tallies::Field;
+  using Pair [[gnu::vector_size(16)]] = double;
+  struct alignas(32) Totals {
+    Pair sums{0, 0}, least{HUGE_VAL, HUGE_VAL};  // Σd and Σd²; the minima of x and of −x
+  };
+  std::vector<Totals> totals(tallies.rows);
+  Vector shifts(tallies.rows);
+  for (Index j = 0; j < tallies.rows; ++j) shifts[j] = tallies(j, shift);
+  LineStore store;
+  matrix.for_each_batch(rows, [&, all = totals.data(), origins = shifts.data()](Range batch) {
+    const Lines lines = matrix.read(batch, store);
+    const Index first = matrix.start(batch.begin), end = lines.starts[lines.count];
+    const Index room = matrix.entries() - first;
+    for_each_piece({0, end}, 16, [&](Range piece) {
+      const Index ahead = first + std::min(piece.begin + end, room);  // This is in the next batch.
+      __builtin_prefetch(matrix.view().indices.at(ahead));
+      __builtin_prefetch(matrix.view().values.at(ahead));
+      for (Index entry = piece.begin; entry < piece.end; ++entry) {
+        const Index j = lines.indices[entry];
+        const double x = lines.values[entry], d = x - origins[j];
+        if (std::isnan(x)) [[unlikely]] {
+          --tallies(j, count), --tallies(j, weight_sum);
+          continue;
+        }
+        const Pair both{x, -x}, least = all[j].least;
+        all[j].sums += Pair{d, d * d};
+        all[j].least = both < least ? both : least;
+      }
+    });
+  });
+  for (Index j = 0; j < tallies.rows; ++j) {
+    tallies(j, sum) += totals[j].sums[0], tallies(j, squares) += totals[j].sums[1];
+    tallies(j, low) = std::min(tallies(j, low), totals[j].least[0]);
+    tallies(j, high) = std::max(tallies(j, high), -totals[j].least[1]);
+  }
+}
+
 std::vector<ColumnSummary> SparseSource::summarize(const Vector& weights, int threads) const {
   const bool by_row = matrix_.by_row();
   const int workers =
@@ -170,9 +246,22 @@ std::vector<ColumnSummary> SparseSource::summarize(const Vector& weights, int th
       });
     });
   };
+  const std::vector<Index>& counts = column_sizes(threads).counts;
+  bool is_first_pass = true;
   const auto add_cells = [&](Tallies tallies) {
-    tallies.add_in_parts(workers, add_entries);
-    for (Index j = 0; Index count : column_sizes().counts) {
+    // A column that is mostly zero is summed about zero, which is then never far from its mean.
+    for (Index j = 0; j < cols() && is_first_pass; ++j)
+      if (2 * counts[j] < rows()) tallies(j, Tallies::shift) = 0;
+    if (std::exchange(is_first_pass, false) && by_row && weights.empty()) {
+      tallies.add_in_parts(workers, [&](int worker, Tallies part) {
+        add_uncounted(matrix_, matrix_.share(worker, workers), part);
+      });
+      for (Index j = 0; j < cols(); ++j)
+        tallies(j, Tallies::count) += counts[j], tallies(j, Tallies::weight_sum) += counts[j];
+    } else {
+      tallies.add_in_parts(workers, add_entries);
+    }
+    for (Index j = 0; Index count : counts) {
       double weight = weights.empty() ? rows() - count : total_weight;
       for (const Vector& part : stored_weights) weight -= part[j];
       if (count < rows()) tallies.add(j, 0, rows() - count, std::max(weight, 0.0));

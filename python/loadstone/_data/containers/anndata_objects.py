@@ -21,8 +21,12 @@ class AnnDataAdapter(LabelledAdapter):
                 "the AnnData has no X; pass a layer as ls.Observations(adata.layers[name], "
                 "index=adata.obs_names, columns=adata.var_names)"
             )
-        if is_sparse(values) and type(values).__module__.startswith("anndata"):
-            # A view's own class of matrix cannot be copied once it is sliced.
-            kind = getattr(import_module("scipy.sparse"), f"{values.format}_array")
-            values = kind((values.data, values.indices, values.indptr), values.shape)
-        return Labelled(values, data.obs_names, data.var_names)
+        return Labelled(plain_matrix(values), data.obs_names, data.var_names)
+
+
+def plain_matrix(values: Any) -> Any:
+    """Give a view's sparse matrix SciPy's class, because its own cannot be copied once sliced."""
+    if not (is_sparse(values) and type(values).__module__.startswith("anndata")):
+        return values
+    kind = getattr(import_module("scipy.sparse"), f"{values.format}_array")
+    return kind((values.data, values.indices, values.indptr), values.shape)

@@ -20,14 +20,16 @@ from loadstone._data.cells import array_cells, is_extension_number
 from loadstone._data.containers import sliced
 from loadstone._data.containers.adapter import Adapter, Positions, require_room_to_load
 from loadstone._data.containers.sliced import Sliced, size_in_bytes
+from loadstone._data.containers.sparse import SparseAdapter
 from loadstone._data.rows import Rows
 from loadstone._data.slab_passes import Merge, Piece, Task
 from loadstone._data.slabs import Slabs
-from loadstone._data.sparse_cells import is_sparse
+from loadstone._data.sparse_cells import is_sparse, select_columns
 
 T = TypeVar("T")
 
 _MIN_SLAB_BYTES = 2**23  # bytes
+_LOADED_SHARE = 0.25  # Data is kept in memory up to this share of it: joining slabs copies them.
 _COST_OF_A_BYTE = 150  # This assumes reading at a little over 1 GB/s, while two processors wait.
 
 
@@ -56,6 +58,10 @@ class DiskAdapter(Adapter):
         return int(data.shape[1])
 
     def read(self, data: Any, missing_codes: MissingCodes, positions: Positions = None) -> Rows:
+        # A sparse fit takes dozens of passes, each far quicker than reading the file.
+        if _is_backed_sparse(data) and (loaded := self.load_if_roomy(data, positions)) is not None:
+            rows = SparseAdapter().read(loaded, missing_codes)
+            return rows if positions is None else rows._replace(columns=pd.Index(positions))
         if positions is None:
             return Rows(
                 (DiskSlabs(_with_layout(data), missing_codes),), data.shape[0], missing_codes
@@ -81,6 +87,31 @@ class DiskAdapter(Adapter):
         values = data[:, :]
         return values if is_sparse(values) else array_cells(values)
 
+    def load_if_roomy(self, data: Any, positions: Positions, threads: int = 1) -> Any:
+        """Read these columns into memory in one pass, or return None if they would crowd it."""
+        room, stored = _LOADED_SHARE * memory_limit(), DiskSlabs(_with_layout(data), ())
+        n, p = stored.shape
+        if size_in_bytes(stored.table) * (1 if positions is None else len(positions) / p) > room:
+            return None
+        if positions is None:
+            return data.to_memory() if _is_backed_sparse(data) else array_cells(data[:, :])
+        if stored.axis == 1:
+            spans = [slice(0, n)]
+        else:
+            spans = [slice(*span) for span in itertools.pairwise(stored.edges(0))]
+        blocks = []
+        for span in spans:
+            blocks.append(block := _read_columns(stored, positions, span, slice(None), threads))
+            # The selected columns may be fuller than the others.
+            room -= block.data.nbytes + block.indices.nbytes if is_sparse(block) else block.nbytes
+            if room < 0:
+                return None
+        return _stack(blocks, 0)
+
+
+def _is_backed_sparse(data: Any) -> bool:
+    return type(data).__module__.startswith("anndata") and hasattr(data, "group")
+
 
 def _with_layout(data: Any) -> Any:
     """Give `chunks` to the arrays that tell their layout in another way."""
@@ -88,25 +119,30 @@ def _with_layout(data: Any) -> Any:
         chunks, size = data.chunking(), size_in_bytes(data)
         chunks = tuple(chunks) if isinstance(chunks, list) else (1, data.shape[1])
         dtype = data[:1, :1].dtype  # It unpacks its stored integers.
-    elif type(data).__module__.startswith("anndata") and hasattr(
-        data, "group"
-    ):  # Sparse, in a file
+    elif _is_backed_sparse(data):
         chunks = (1, data.shape[1]) if data.format == "csr" else (data.shape[0], 1)
         size, dtype = 1 + data.group["data"].shape[0] * (data.dtype.itemsize + 4), data.dtype
     else:
         return data
-    return Sliced(lambda *where: data[where], tuple(data.shape), dtype, chunks, size)
+    return Sliced(
+        lambda *where: data[where], tuple(data.shape), dtype, chunks, size, _is_backed_sparse(data)
+    )
 
 
 def _read_columns(
-    stored: "DiskSlabs", positions: NDArray[np.intp], rows: slice, cols: slice
+    stored: "DiskSlabs", positions: NDArray[np.intp], rows: slice, cols: slice, threads: int = 1
 ) -> Any:
     """Read some columns, with no more than one slab of all the columns in memory at a time."""
     wanted, edges = positions[cols], stored.edges(stored.axis)
 
     def take(span: slice, columns: NDArray[np.intp]) -> Any:
-        block = stored.read(span, slice(first := int(columns.min()), int(columns.max()) + 1))
-        return (block if is_sparse(block) else array_cells(block))[:, columns - first]
+        # A slab of whole rows is read whole, so cutting it to a range would only copy it again.
+        is_whole = stored.axis == 0 and isinstance(stored.table, Sliced) and stored.table.is_sparse
+        first, end = (0, stored.shape[1]) if is_whole else (columns.min(), columns.max() + 1)
+        block, columns = stored.read(span, slice(int(first), int(end))), columns - first
+        if is_sparse(block):
+            return select_columns(block, columns, threads)
+        return array_cells(block)[:, columns]
 
     if stored.axis == 0:
         top, bottom, _ = rows.indices(stored.shape[0])

@@ -21,6 +21,7 @@ class Sliced:
     chunks: tuple[int, int]
     """The shape of the pieces that are cheapest to read."""
     nbytes: float
+    is_sparse: bool = False
 
     @classmethod
     def dense(

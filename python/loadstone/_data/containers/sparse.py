@@ -8,7 +8,7 @@ from loadstone._base import Labels, MissingCodes
 from loadstone._data.containers.adapter import Adapter, Positions
 from loadstone._data.containers.arrays import ARRAYS
 from loadstone._data.rows import CategoryTypes, Rows
-from loadstone._data.sparse_cells import is_sparse, sparse_panel
+from loadstone._data.sparse_cells import is_sparse, select_columns, sparse_panel
 
 
 class SparseAdapter(Adapter):
@@ -21,9 +21,8 @@ class SparseAdapter(Adapter):
         return int(data.shape[-1])
 
     def read(self, data: Any, missing_codes: MissingCodes, positions: Positions = None) -> Rows:
-        panel, columns = sparse_panel(data), None
-        if positions is not None:
-            panel, columns = sparse_panel(panel[:, positions]), pd.Index(positions)
+        panel = sparse_panel(data if positions is None else select_columns(data, positions))
+        columns = None if positions is None else pd.Index(positions)
         return Rows((panel,), panel.shape[0], missing_codes, columns=columns)
 
     def read_new(
