@@ -1,0 +1,153 @@
+"""`project`: it scores the cells of one AnnData on the components of another."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from loadstone import _core
+from loadstone._base import Floats, InputError, call_core, listing, warn_caller
+from loadstone._base.options import check_bool, check_threads
+from loadstone._data import Rows, read_rows
+from loadstone._data.labels import positions_of
+from loadstone._data.preprocessor import Preprocessor, centering, component_row_model
+from loadstone.scanpy._slots import (
+    Keys,
+    copy_of,
+    entry,
+    float_type,
+    is_anndata,
+    matrix_of,
+    with_genes,
+)
+
+# The variance inflation factor above which a regression coefficient is customarily distrusted.
+_MOST_INFLATION = 10
+
+
+def project(
+    query: Any,
+    reference: Any,
+    *,
+    key: str | None = None,
+    layer: str | None = None,
+    key_added: str | None = None,
+    dtype: DTypeLike = "float32",
+    copy: bool = False,
+    threads: int | None = None,
+) -> Any:
+    """Score new cells on a reference's components, centred on the reference's means.
+
+    Genes are matched by name. Where some are absent, a cell's scores are the least-squares fit to
+    the genes that it has, so they keep their scale.
+
+    Parameters
+    ----------
+    query : AnnData
+        Normalised as the reference was. It may be sparse, backed or on Dask.
+    reference : AnnData
+        With the results of `loadstone.scanpy.pca`, or those of `scanpy.pp.pca` and their data.
+    key : str, optional
+        The `key_added` of the reference's PCA.
+    layer : str, optional
+        The query's layer. By default the one that the reference's PCA used, or X if it used X.
+    key_added : str, optional
+        The key in the query's `obsm`. By default that of the reference's scores.
+    dtype : default "float32"
+        The type of the scores.
+    copy : bool, default False
+        Return a copy of the query with the scores, and leave this one as it is.
+    threads : int, optional
+        By default, the CPUs that this process may use.
+
+    Returns
+    -------
+    None or AnnData
+
+    Raises
+    ------
+    InputError
+        If the reference has no PCA, or the query has too few of its genes.
+
+    Warns
+    -----
+    FitWarning
+        If a component rests mostly on absent genes.
+    """
+    if not (is_anndata(query) and is_anndata(reference)):
+        raise InputError("the query and the reference must both be AnnData objects")
+    keys, dtype, threads = Keys.of(key), float_type(dtype), check_threads(threads)
+    scores_key = keys.scores if key_added is None else Keys.of(key_added).scores
+    copy, info = check_bool("copy", copy), entry(reference, "uns", keys.info)
+    params = info.get("params", {})
+    if "covariates" in params:
+        raise InputError("the reference's PCA regressed out covariates; use loadstone.pca for that")
+    if (obsm := params.get("obsm")) is not None:
+        axes, means = np.asarray(info["components"], float), np.asarray(info["mean"], float)
+        rows = read_rows(matrix_of(query, layer, obsm))
+    else:
+        axes = np.asarray(entry(reference, "varm", keys.loadings), float)
+        positions, genes = _shared_genes(query, reference, axes)
+        axes, means = axes[genes], _means(reference, info, genes, threads)
+        values = matrix_of(query, params.get("layer") if layer is None else layer, None)
+        rows = read_rows(with_genes(values, positions, threads))
+        rows = rows._replace(columns=query.var_names[positions])
+    scores, inflation = _least_squares_scores(rows, means, axes, threads)
+    if weak := (1 + np.flatnonzero(inflation > _MOST_INFLATION)).tolist():
+        text = f"The query lacks the genes that carry most of {listing(weak, 'component')}"
+        warn_caller([f"{text}, so those scores have up to {inflation.max():.0f} times the noise."])
+    target = copy_of(query) if copy else query
+    target.obsm[scores_key] = scores.astype(dtype, order="C", copy=False)
+    return target if copy else None
+
+
+def _shared_genes(
+    query: Any, reference: Any, axes: Floats
+) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """Find the genes that have loadings: ascending in the query, and then in the reference."""
+    used = np.flatnonzero(axes.any(axis=1))
+    names = reference.var_names[used]
+    positions = np.flatnonzero(query.var_names.isin(names))
+    if len(positions) < axes.shape[1]:
+        raise InputError(
+            f"the query has {len(positions):,} of the {len(used):,} genes of the reference's PCA, "
+            f"too few for {axes.shape[1]} components; var_names must be of one kind, and the "
+            f"reference has {listing(names.tolist(), 'gene')}"
+        )
+    shared = query.var_names[positions]
+    for owner, labels in (("query", shared), ("reference", names[names.isin(shared)])):
+        if repeated := labels[labels.duplicated()].unique().tolist():
+            problem = f"the {owner} repeats {listing(repeated, 'gene')}"
+            raise InputError(f"{problem}; call var_names_make_unique()")
+    return positions, used[positions_of(shared, names, "the reference", "gene")]
+
+
+def _means(
+    reference: Any, info: Mapping[str, Any], genes: NDArray[np.intp], threads: int
+) -> Floats:
+    """Return the stored means. scanpy stores none, so those of its fits come from the data."""
+    if "mean_key" in info:
+        return np.asarray(entry(reference, "varm", info["mean_key"]), float)[genes, 0]
+    params = info.get("params", {})
+    if not params.get("zero_center", True):
+        return np.zeros(len(genes))
+    ascending = np.sort(genes)
+    rows = read_rows(
+        with_genes(matrix_of(reference, params.get("layer"), None), ascending, threads)
+    )
+    means = call_core(_core.summarize, rows, np.empty(0), threads).mean
+    return means[np.searchsorted(ascending, genes)]
+
+
+def _least_squares_scores(
+    rows: Rows, means: Floats, axes: Floats, threads: int
+) -> tuple[Floats, Floats]:
+    """Return (x − means)·V·(VᵀV)⁻¹, and the factors by which that inflates the noise's variance."""
+    values, vectors = np.linalg.eigh(axes.T @ axes)
+    # The floor gives a component with no gene left the score 0, in place of rounding errors.
+    inverse = vectors / np.maximum(values, 1e-9) @ vectors.T
+    preprocessor = Preprocessor(
+        centering(means), rows.columns, _core.Missing.iterative, row_model=component_row_model(axes)
+    )
+    return preprocessor.scores(rows, axes @ inverse, threads), inverse.diagonal()
