@@ -148,9 +148,11 @@ def test_anndata_result_serves_scanpy(sc, mask, tmp_path):
     assert_allclose(query.obsm["X_pca"], adata.obsm["X_pca"], atol=1e-4)
 
 
-def test_anndata_neighbours_and_ingest(sc):
+def test_anndata_neighbours_and_ingest(sc, monkeypatch):
+    # UMAP and the search index take minutes to compile, and mapping onto a PCA uses neither.
+    monkeypatch.setattr(sc.tl.Ingest, "_init_pynndescent", lambda *_: None)
     adata, query = lsc.pca(cells(), 5, copy=True), cells()
-    sc.pp.neighbors(adata)
+    sc.pp.neighbors(adata, method="gauss")
     rows, cols = adata.obsp["distances"].nonzero()
     types = adata.obs["type"].to_numpy()
     assert (types[rows] == types[cols]).mean() > 0.95

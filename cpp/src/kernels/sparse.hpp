@@ -73,8 +73,24 @@ struct LineProducts {
         reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(array) + i * sizeof(Cell)));
   }
 
+  LOADSTONE_INLINE void add_entry(Index entry, const T* x, Row& sums) const {
+    const T* row = row_of(x, entry);
+    LOADSTONE_UNROLL
+    for (int v = 0; v < Vectors; ++v) sums[v] += lines.values[entry] * load<Lanes>(row + v * Lanes);
+  }
+
+  /// A line of a few entries, among others that follow one another, needs only the plainest loop.
+  LOADSTONE_INLINE bool is_short(Index line) const {
+    return lines.ends[line] - lines.starts[line] < 8 && lines.ends == lines.starts + 1;
+  }
+
   /// total += line·x.
   LOADSTONE_INLINE void gather(Index line, const T* x, Row& total) const {
+    if (is_short(line)) {
+      for (Index entry = lines.starts[line], end = lines.ends[line]; entry < end; ++entry)
+        add_entry(entry, x, total);
+      return;
+    }
     // Independent chains of sums hide the latency of an addition, and short ones limit rounding.
     constexpr int chains = Vectors < 4 ? 4 / Vectors : 1;
     constexpr Index step = 512 * chains;
@@ -82,10 +98,7 @@ struct LineProducts {
       Row sums[chains] = {};
       for_entries(line, begin, min_of(begin + step, end), true,
                   [&](Index entry, int place) __attribute__((always_inline)) {
-                    const T* row = row_of(x, entry);
-                    LOADSTONE_UNROLL
-                    for (int v = 0; v < Vectors; ++v)
-                      sums[place % chains][v] += lines.values[entry] * load<Lanes>(row + v * Lanes);
+                    add_entry(entry, x, sums[place % chains]);
                   });
       LOADSTONE_UNROLL
       for (int v = 0; v < Vectors; ++v) {
@@ -98,14 +111,16 @@ struct LineProducts {
 
   /// sums += lineᵀ·factors.
   LOADSTONE_INLINE void scatter(Index line, const Row& factors, T* sums, bool prefetches) const {
-    for_entries(line, lines.starts[line], lines.ends[line], prefetches,
-                [&](Index entry, int) __attribute__((always_inline)) {
-                  T* row = row_of(sums, entry);
-                  const T value = lines.values[entry];
-                  LOADSTONE_UNROLL
-                  for (int v = 0; v < Vectors; ++v)
-                    store(load<Lanes>(row + v * Lanes) + value * factors[v], row + v * Lanes);
-                });
+    const auto add = [&](Index entry, int) __attribute__((always_inline)) {
+      T* row = row_of(sums, entry);
+      const T value = lines.values[entry];
+      LOADSTONE_UNROLL
+      for (int v = 0; v < Vectors; ++v)
+        store(load<Lanes>(row + v * Lanes) + value * factors[v], row + v * Lanes);
+    };
+    const Index begin = lines.starts[line], end = lines.ends[line];
+    if (!is_short(line)) return for_entries(line, begin, end, prefetches, add);
+    for (Index entry = begin; entry < end; ++entry) add(entry, 0);
   }
 
   LOADSTONE_INLINE static void load_row(const T* from, Row& row) {

@@ -147,11 +147,12 @@ def pca(
         info = found.axes.T, found.variance_ratio, found.variance
         return (found.scores, *info) if return_info else found.scores
     is_flagged = isinstance(mask_var, str) and mask_var == "highly_variable"
-    is_plain = mask_var is None or isinstance(mask_var, str)
+    if positions is not None and not isinstance(mask_var, str):
+        mask_var = np.isin(np.arange(values.shape[1]), positions)
     params = {
         "zero_center": centers,
         "use_highly_variable": is_flagged,
-        "mask_var": mask_var if is_plain else np.isin(np.arange(values.shape[1]), positions),
+        "mask_var": mask_var,
     }
     names = None if table is None else [str(name) for name in pd.DataFrame(table).columns]
     optional = {"layer": layer, "obsm": obsm, "covariates": names}

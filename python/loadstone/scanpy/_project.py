@@ -128,7 +128,7 @@ def _means(
 ) -> Floats:
     """Return the stored means. scanpy stores none, so those of its fits come from the data."""
     if "mean_key" in info:
-        return np.asarray(entry(reference, "varm", info["mean_key"]), float)[genes, 0]
+        return np.asarray(entry(reference, "varm", info["mean_key"])[genes, 0], float)
     params = info.get("params", {})
     if not params.get("zero_center", True):
         return np.zeros(len(genes))
@@ -137,7 +137,7 @@ def _means(
         with_genes(matrix_of(reference, params.get("layer"), None), ascending, threads)
     )
     means = call_core(_core.summarize, rows, np.empty(0), threads).mean
-    return means[np.searchsorted(ascending, genes)]
+    return np.asarray(means[np.searchsorted(ascending, genes)])
 
 
 def _least_squares_scores(

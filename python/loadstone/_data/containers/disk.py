@@ -121,12 +121,23 @@ def _with_layout(data: Any) -> Any:
         dtype = data[:1, :1].dtype  # It unpacks its stored integers.
     elif _is_backed_sparse(data):
         chunks = (1, data.shape[1]) if data.format == "csr" else (data.shape[0], 1)
-        size, dtype = 1 + data.group["data"].shape[0] * (data.dtype.itemsize + 4), data.dtype
+        size = 1 + data.group["data"].shape[0] * (data.dtype.itemsize + 4)
+        read = partial(_read_backed_sparse, data)
+        return Sliced(read, tuple(data.shape), data.dtype, chunks, size, is_sparse=True)
     else:
         return data
-    return Sliced(
-        lambda *where: data[where], tuple(data.shape), dtype, chunks, size, _is_backed_sparse(data)
-    )
+    return Sliced(lambda *where: data[where], tuple(data.shape), dtype, chunks, size)
+
+
+def _read_backed_sparse(data: Any, rows: slice, cols: slice) -> Any:
+    """Read whole rows of CSR from its three arrays, which is quicker than anndata's slicing."""
+    (top, bottom, _), p = rows.indices(data.shape[0]), data.shape[1]
+    if data.format != "csr" or cols.indices(p)[:2] != (0, p):
+        return data[rows, cols]
+    starts = data.group["indptr"][top : bottom + 1]
+    values, indices = (data.group[name][starts[0] : starts[-1]] for name in ("data", "indices"))
+    starts = (starts - starts[0]).astype(np.int32 if len(values) < 2**31 else np.int64)
+    return import_module("scipy.sparse").csr_array((values, indices, starts), (bottom - top, p))
 
 
 def _read_columns(
