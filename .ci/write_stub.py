@@ -35,6 +35,7 @@ _SPELLINGS = {
     r"SupportsFloat( \| SupportsIndex)?": "float",
     r"SupportsInt( \| SupportsIndex)?": "int",
     r"CapsuleType": "object",
+    r"numpy\.ndarray\b": "NDArray[Any]",
     r"-> Callable$": "-> Callable[..., Any]",
     r"self: \w+": "self",
 }

@@ -22,11 +22,19 @@ def assert_doctest_passes(text, name):
     assert doctest.DocTestRunner(optionflags=doctest.NORMALIZE_WHITESPACE).run(test).failed == 0
 
 
-@pytest.mark.parametrize("page", sorted(PAGES), ids=lambda page: page.name)
+def needs_anndata(page):
+    return ">>> import anndata" in page.read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    "page", sorted(PAGES), ids=lambda page: page.name + "-anndata" * needs_anndata(page)
+)
 def test_manual(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     if page.name == "genotypes.md":
         write_examples()
+    if needs_anndata(page):
+        pytest.importorskip("anndata")
     assert_doctest_passes(re.sub(r"(?m)^```.*", "", page.read_text("utf-8")), page.name)
 
 

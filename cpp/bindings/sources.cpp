@@ -6,6 +6,7 @@
 #include "options.hpp"
 #include "passes/prepared_data.hpp"
 #include "residuals.hpp"
+#include "sparse/select_indices.hpp"
 
 namespace loadstone::python {
 namespace {
@@ -46,6 +47,27 @@ SparseView sparse_view_of(py::handle matrix) {
           cells_of(values),
           cells_of(indices),
           cells_of(starts)};
+}
+
+/// Returns the values, indices and starts of a sparse matrix's entries that have these indices.
+std::tuple<py::array, py::array, py::array> select_indices(py::handle matrix,
+                                                           const std::vector<Index>& kept,
+                                                           int threads) {
+  const SparseView view = sparse_view_of(matrix);
+  const IndexSelection selection = [&] {
+    const ReleasedGil released;
+    return IndexSelection(view, kept, threads);
+  }();
+  const std::vector<Index>& starts = selection.starts();
+  py::array values(as_array(matrix.attr("data")).dtype(), std::vector{starts.back()});
+  py::array_t<std::int32_t> indices(starts.back());
+  {
+    void* to_values = values.mutable_data();
+    std::int32_t* to_indices = indices.mutable_data();
+    const ReleasedGil released;
+    selection.copy(to_indices, to_values);
+  }
+  return {values, indices, py::array_t<Index>(std::ssize(starts), starts.data())};
 }
 
 GenotypeView genotype_view_of(py::handle packed) {
@@ -133,6 +155,7 @@ void bind_sources(py::module_& module) {
         return is_canonical(view, 1);
       },
       "matrix"_a);
+  module.def("select_indices", &select_indices, "matrix"_a, "kept"_a, "threads"_a);
   module.def("has_missing", &has_missing, "rows"_a, "threads"_a, without_gil());
   module.def("complete_rows", &complete_rows, "rows"_a, "threads"_a,
              py::call_guard<ReleasedGil, SerialBlas>());

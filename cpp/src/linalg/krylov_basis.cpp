@@ -8,13 +8,14 @@
 namespace loadstone {
 
 KrylovBasis::KrylovBasis(View<const double> deflated, View<const double> start, Index capacity,
-                         Random& random)
+                         Random& random, int threads)
     : n_deflated_(deflated.cols),
       width_(start.cols),
       vectors_(Matrix<double>::aligned(deflated.rows, deflated.cols + capacity + start.cols)),
       projection_(Matrix<double>::zeros(capacity, capacity)),
       product_(Matrix<double>::aligned(deflated.rows, start.cols)),
-      random_(random) {
+      random_(random),
+      threads_(threads) {
   copy(deflated, vectors_.view().col_block({0, n_deflated_}));
   copy(start, next_block());
   orthonormalize_next_block();
@@ -23,8 +24,20 @@ KrylovBasis::KrylovBasis(View<const double> deflated, View<const double> start, 
 /// Subtracts the block's projection on every earlier vector, and returns the coefficients.
 Matrix<double> KrylovBasis::project_out_basis(View<double> block) const {
   const View<const double> earlier = vectors_.view().col_block({0, n_deflated_ + size_});
-  Matrix<double> coefficients = multiply(earlier.transposed(), block);
-  multiply_subtract(earlier, coefficients.view(), block);
+  // A long basis is read from memory, which a few vectors do not hide.
+  const double work = (30 + 2.0 * block.cols) * earlier.rows * earlier.cols;
+  const int workers = workers_for(work, 1 + block.rows / 4096, threads_);
+  std::vector<Matrix<double>> parts(workers);
+  parallel_for(workers, [&](int worker) {
+    const Range rows = share(block.rows, worker, workers);
+    parts[worker] = multiply(earlier.row_block(rows).transposed(), block.row_block(rows));
+  });
+  Matrix<double> coefficients = std::move(parts[0]);
+  for (int worker = 1; worker < workers; ++worker) add(parts[worker].view(), coefficients.view());
+  parallel_for(workers, [&](int worker) {
+    const Range rows = share(block.rows, worker, workers);
+    multiply_subtract(earlier.row_block(rows), coefficients.view(), block.row_block(rows));
+  });
   return coefficients;
 }
 

@@ -16,8 +16,8 @@ struct RitzPairs {
 class KrylovBasis {
  public:
   /// Starts from the block `start`. The basis stays orthogonal to the columns of `deflated`.
-  KrylovBasis(View<const double> deflated, View<const double> start, Index capacity,
-              Random& random);
+  KrylovBasis(View<const double> deflated, View<const double> start, Index capacity, Random& random,
+              int threads = 1);
 
   Index size() const { return size_; }
   bool full() const { return size_ + width_ > projection_.rows(); }
@@ -44,6 +44,7 @@ class KrylovBasis {
   Matrix<double> product_;
   Matrix<double> coupling_;  // B, in M·Q = Q·T + (next block)·B·(last block's rows of I)
   Random& random_;
+  int threads_;
 };
 
 }  // namespace loadstone

@@ -108,7 +108,7 @@ class LanczosSolver {
     Matrix<double> start(op_.size(), width_);
     fill_uniform(start.view(), random_);
     if (options_.entry_sizes) scale_columns(start.view().transposed(), *options_.entry_sizes);
-    KrylovBasis basis(locked_.vectors.view(), start.view(), capacity, random_);
+    KrylovBasis basis(locked_.vectors.view(), start.view(), capacity, random_, options_.threads);
 
     for (double cost_since_check = 0;;) {
       basis.grow(op_);

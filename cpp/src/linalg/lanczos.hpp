@@ -29,6 +29,9 @@ struct LanczosOptions {
   /// √diag(M), if it is known. Start vectors scaled by it give a tiny entry of an eigenvector a
   /// small relative error; unscaled ones leave an absolute error as large as the residual allows.
   const Vector* entry_sizes = nullptr;
+
+  /// For the orthogonalisation. The operator has its own.
+  int threads = 1;
 };
 
 /// Whether an operator of this size has room for the basis that `count` eigenpairs need.

@@ -112,7 +112,9 @@ void project(const Cloud& cloud, View<const T> axes, View<double> coordinates, d
              int threads, double factor) {
   if (const StoragePasses* passes = cloud.source().storage_passes()) {
     auto dense_axes = Matrix<double>::copy_of(axes.col_block({0, coordinates.cols}));
-    if (passes->project(cloud, dense_axes.view(), coordinates, row_squares, threads)) {
+    if ((std::is_same_v<T, float> &&
+         passes->project_in_float(cloud, dense_axes.view(), coordinates, row_squares, threads)) ||
+        passes->project(cloud, dense_axes.view(), coordinates, row_squares, threads)) {
       if (factor != 1) scale_columns(coordinates, Vector(coordinates.cols, factor));
       return;
     }

@@ -8,13 +8,18 @@ weights. With the columns P present and A absent, a row model z = B·u + noise o
 Imputing a row's own missing values in z_P first leaves its u as it was, so the two steps agree.
 """
 
-from typing import NamedTuple
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from loadstone._base import Floats, Labels
 from loadstone._core import Missing, RowModel, Standardization
 from loadstone._data.preprocessor import Preprocessor
+from loadstone._data.regression import WithCovariates
+from loadstone._data.rows import Rows
 
 
 class Restricted(NamedTuple):
@@ -22,10 +27,14 @@ class Restricted(NamedTuple):
 
     preprocessor: Preprocessor
     weights: Floats
-    intercept: Floats
+    intercept: Callable[[Rows], Floats]
+    new: Any
+    """The new data, with any regression on covariates restricted too."""
 
 
-def restrict_to(available: Labels, preprocessor: Preprocessor, weights: Floats) -> Restricted:
+def restrict_to(
+    available: Labels, new: Any, preprocessor: Preprocessor, weights: Floats
+) -> Restricted:
     """Keep the fit's columns that are available, in the order in which they are."""
     columns, z, model = preprocessor.columns, preprocessor.standardization, preprocessor.row_model
     assert columns is not None
@@ -51,4 +60,21 @@ def restrict_to(available: Labels, preprocessor: Preprocessor, weights: Floats) 
         },
         row_model=model,
     )
-    return Restricted(restricted, folded, intercept)
+    effects = None
+    if isinstance(new, WithCovariates):
+        whole = new.regression
+        parts = {name: getattr(whole, name)[present] for name in ("means", "remainders", "effects")}
+        new = replace(new, regression=whole._replace(**parts))
+        if preprocessor.missing is Missing.mean:  # A value at the mean has the residual −effect.
+            scaled = z.multiplier[absent, np.newaxis] * weights[absent]
+            intercept = (z.offset - z.center * z.multiplier)[absent] @ weights[absent]
+            effects = whole.effects[absent].T @ scaled
+    return Restricted(restricted, folded, partial(_intercept, intercept, effects), new)
+
+
+def _intercept(constant: Floats, effects: Floats | None, rows: Rows) -> Floats:
+    if effects is None:
+        return constant
+    residuals = rows.panels[0]
+    slopes = effects[len(effects) - residuals.basis.shape[1] :]
+    return np.asarray(constant - effects[residuals.groups] - residuals.basis @ slopes)

@@ -17,6 +17,7 @@ class AbsentLabelsError(InputError):
 
     is_absent: NDArray[np.bool_]
     """A mask over the wanted labels."""
+    available: Labels
 
 
 def positions_of(
@@ -33,7 +34,7 @@ def positions_of(
     positions = available[relevant].get_indexer(wanted)
     if (positions < 0).any():
         error = AbsentLabelsError(f"{owner} lacks {listing(wanted[positions < 0].tolist(), noun)}")
-        error.is_absent = positions < 0
+        error.is_absent, error.available = positions < 0, available
         raise error
     return relevant[positions]
 

@@ -4,12 +4,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from loadstone._base import Floats, InputError, Labels, Message, MissingCodes, NotAvailableError
 from loadstone._base.core import SUGGEST_ANY_RULE, call_core
 from loadstone._core import Missing, RowModel, Scorer, Standardization
-from loadstone._data.absent_columns import with_absent_columns
 from loadstone._data.called_projection import project_called, suits_packed_route
 from loadstone._data.covariate_table import with_row_labels
 from loadstone._data.labels import positions_of
@@ -107,16 +105,6 @@ class Preprocessor(NamedTuple):
         design = given.regression.design_of(given.covariates, new)
         fills = self.missing is Missing.mean
         return new._replace(rows=given.regression.residuals(new.rows, design, fills))
-
-    def read_partial(self, new: Any, is_present: NDArray[np.bool_]) -> NewRows:
-        """Check new rows that have only these of the fit's columns. The others are missing."""
-        if isinstance(new, WithCovariates):
-            return self._as_residuals(new, self.read_partial(new.data, is_present))
-        assert self.columns is not None
-        columns = self.columns[is_present]
-        types = {name: dtype for name, dtype in self.categories.items() if name in columns}
-        new_rows = read_new_rows(new, columns, self.missing_codes, types)
-        return new_rows._replace(rows=with_absent_columns(new_rows.rows, is_present))
 
     def scorer(self, weights: Floats) -> Scorer:
         """Prepare the core to multiply standardised rows by these weights."""

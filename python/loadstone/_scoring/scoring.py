@@ -2,6 +2,7 @@
 
 import sys
 import warnings
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,8 @@ from numpy.typing import NDArray
 from loadstone import _core
 from loadstone._base import Floats, InputError, Labels, Message, call_core
 from loadstone._base.errors import FitWarning
-from loadstone._data import LazyRows, Preprocessor
+from loadstone._data import LazyRows, Preprocessor, Rows
+from loadstone._data.absent_columns import restrict_to
 from loadstone._data.labels import AbsentLabelsError, positions_of
 from loadstone._data.new_rows import NewRows
 from loadstone._data.read import lazy_rows
@@ -28,6 +30,9 @@ SUGGEST_SCORING_RULE = Message(
 
 class Scoring:
     """A callable that scores rows. It is small and pickles, so it can go to a cluster's workers."""
+
+    _intercept: Callable[[Rows], Floats] | None = None
+    """What absent columns add to every row's scores."""
 
     def __init__(
         self,
@@ -64,29 +69,39 @@ class Scoring:
             return tensor
         if type(new) is not np.ndarray and (lazy := lazy_rows(new)):
             return self._score_lazily(lazy, out, warns)
-        new_rows = self._read(new, warns)
+        try:
+            new_rows = self.preprocessor.read(new)
+        except AbsentLabelsError as error:
+            self._allow_absent(error, warns)
+            return self._score_present(error.available, new, out, threads)
+        return self._score(new_rows, out, threads)
+
+    def _score(self, new_rows: NewRows, out: NDArray[Any] | None, threads: int) -> Any:
         scores = new_rows.output_array(len(self.labels), out, self._dtype)
-        self._write_scores(new_rows, scores, threads)
+        arguments = new_rows.rows, scores, threads, self.preprocessor.missing
+        if not (self._in_float32 and call_core(self._scorer.score_in_float, *arguments)):
+            doubles = (
+                scores if self._dtype == DOUBLE else new_rows.output_array(len(self.labels), None)
+            )
+            self._write_doubles(new_rows.rows, doubles, threads)
+            if doubles is not scores:
+                round_into(scores, doubles)
         answer = new_rows.wrap(scores, self.labels)
         return out if out is not None and isinstance(answer, np.ndarray) else answer
 
-    def _write_scores(self, new_rows: NewRows, scores: NDArray[Any], threads: int) -> None:
-        rows, preprocessor, scorer = new_rows.rows, self.preprocessor, self._scorer
-        rule = preprocessor.missing
+    def _write_doubles(self, rows: Rows, scores: Floats, threads: int) -> None:
+        preprocessor = self.preprocessor
         if preprocessor.projects_calls(rows, self._weights):
             scores[:] = preprocessor.scores(rows, self._weights, threads)
-            return
-        if self._in_float32 and call_core(scorer.score_in_float, rows, scores, threads, rule):
-            return
-        doubles = scores if self._dtype == DOUBLE else new_rows.output_array(len(self.labels), None)
-        call_core(
-            scorer.score,
-            *(rows, rule, doubles, threads, None),
-            labels=preprocessor.columns,
-            if_missing=SUGGEST_SCORING_RULE,
-        )
-        if doubles is not scores:
-            round_into(scores, doubles)
+        else:
+            call_core(
+                self._scorer.score,
+                *(rows, preprocessor.missing, scores, threads, None),
+                labels=preprocessor.columns,
+                if_missing=SUGGEST_SCORING_RULE,
+            )
+        if self._intercept is not None:
+            scores += self._intercept(rows)
 
     def _round_plain(self, new: Any, out: Any, threads: int) -> Any:
         if out is not None or (doubles := self._score_plain(new, None, threads)) is None:
@@ -98,12 +113,15 @@ class Scoring:
         """Return the scores of a fit's own rows, as a lazy data frame."""
         return rows.as_frame(rows.map(self, self.labels), self.labels)
 
-    def _read(self, new: Any, warns: bool) -> NewRows:
-        try:
-            return self.preprocessor.read(new)
-        except AbsentLabelsError as error:
-            self._allow_absent(error, warns)
-            return self.preprocessor.read_partial(new, ~error.is_absent)
+    def _score_present(
+        self, available: Labels, new: Any, out: NDArray[Any] | None, threads: int
+    ) -> Any:
+        """Score rows that have only these columns, in float64."""
+        restricted = restrict_to(available, new, self.preprocessor, self._weights)
+        arithmetic = Arithmetic.DOUBLE if self._dtype == DOUBLE else Arithmetic.ROUNDED
+        scoring = Scoring(restricted.preprocessor, restricted.weights, self.labels, arithmetic)
+        scoring._intercept = restricted.intercept
+        return scoring._score(scoring.preprocessor.read(restricted.new), out, threads)
 
     def _allow_absent(self, error: AbsentLabelsError, warns: bool) -> None:
         """Refuse absent columns, unless the rule can score a row that has missing values."""
@@ -115,7 +133,7 @@ class Scoring:
             text = (
                 f"{error}, so those values count as missing; pass missing= to say that they should"
             )
-            warnings.warn(text, FitWarning, stacklevel=5)
+            warnings.warn(text, FitWarning, stacklevel=4)
 
     def _score_labelled_fast(self, new: Any) -> Any:
         """Score a Series or a short DataFrame of finite floats, or return None."""
@@ -124,6 +142,8 @@ class Scoring:
             return None
         # Categories need coding, and a code for missing values is compared in each column's type.
         if self.preprocessor.categories or self.preprocessor.missing_codes:
+            return None
+        if self._intercept is not None:
             return None
         labels, values = new.index if is_series else new.columns, new.values
         if type(values) is not np.ndarray or values.dtype.kind != "f":

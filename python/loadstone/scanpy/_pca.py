@@ -13,9 +13,10 @@ from loadstone._base import Floats, InputError, call_core
 from loadstone._base.options import check_bool, check_seed, check_threads, choice, whole_number
 from loadstone._data import Rows, read_rows
 from loadstone._data.selection import selected_positions
+from loadstone._pca.covariates import fit_residuals
 from loadstone._pca.decomposition import fit_pca
-from loadstone._pca.fit import pca as general_pca
 from loadstone._pca.model import Model
+from loadstone.scanpy._covariates import coding_entries, covariate_table
 from loadstone.scanpy._slots import (
     Keys,
     copy_of,
@@ -44,6 +45,7 @@ class _Components(NamedTuple):
     means: Floats
     variance: Floats
     variance_ratio: Floats
+    effects: Floats | None
 
 
 def pca(
@@ -128,10 +130,11 @@ def pca(
     values = values if hasattr(values, "shape") else np.asarray(values)
     mask_var = _mask_option(mask_var, use_highly_variable, adata, obsm)
     positions = None if mask_var is None else _masked_positions(mask_var, adata, values.shape[-1])
-    table = _covariate_table(covariates, adata)
+    table = covariate_table(covariates, adata)
 
-    selected = with_genes(values, positions, threads)
-    rows = read_rows(selected)._replace(lazy=None)
+    rows = read_rows(with_genes(values, positions, threads))._replace(lazy=None)
+    if adata is not None and table is not None:
+        rows = rows._replace(row_labels=adata.obs_names)
     if adata is not None and obsm is None:  # Errors then name the genes.
         rows = rows._replace(
             columns=adata.var_names[slice(None) if positions is None else positions]
@@ -140,7 +143,7 @@ def pca(
     if table is None:
         model = fit_pca(rows, options, progress=True)[0]
     else:
-        model = _fit_with_covariates(selected, table, options)
+        model = fit_residuals(rows, table, options, progress=True)[0]
     found = _components(model, rows, dtype, positions, values.shape[1])
 
     if adata is None:
@@ -154,11 +157,17 @@ def pca(
         "use_highly_variable": is_flagged,
         "mask_var": mask_var,
     }
-    names = None if table is None else [str(name) for name in pd.DataFrame(table).columns]
+    names = (
+        None
+        if (regression := model.regression) is None
+        else list(map(str, regression.coding.names))
+    )
     optional = {"layer": layer, "obsm": obsm, "covariates": names}
     params |= {name: value for name, value in optional.items() if value is not None}
     target = copy_of(adata) if copy else adata
     _store(target, keys, found, params)
+    if regression:
+        target.uns[keys.info]["coding"] = coding_entries(regression.coding)
     return target if copy else None
 
 
@@ -196,29 +205,10 @@ def _masked_positions(mask: Any, adata: Any, width: int) -> NDArray[np.intp]:
     return positions
 
 
-def _covariate_table(covariates: Any, adata: Any) -> Any:
-    """Look up names in `obs`. A list of text with an entry for each cell holds categories."""
-    names = [covariates] if isinstance(covariates, str) else covariates
-    if adata is None or not isinstance(names, (list, tuple, pd.Index)):
-        return covariates
-    if not all(isinstance(name, str) for name in names):
-        return covariates
-    if len(names) == adata.n_obs and not all(name in adata.obs for name in names):
-        return covariates
-    columns = {name: entry(adata, "obs", name) for name in names}
-    return adata.obs[list(columns)] if columns else None
-
-
 def _count(n_comps: object, rows: Rows) -> int:
     if n_comps is None:
         return max(min(_DEFAULT_COMPONENTS, rows.n_rows - 1, rows.n_columns - 1), 1)
     return whole_number("n_comps", n_comps, 1)
-
-
-def _fit_with_covariates(data: Any, covariates: Any, options: _core.PcaOptions) -> Model:
-    given: dict[str, Any] = {"covariates": covariates, "center": options.preparation.center}
-    given |= {"threads": options.threads or None, "seed": options.seed}
-    return general_pca(data, options.components, scale=False, **given)._computed
 
 
 def _components(
@@ -236,9 +226,13 @@ def _components(
     signs = np.where(vectors.max(axis=0) >= -vectors.min(axis=0), 1.0, -1.0)
     used = slice(None) if positions is None else positions
     axes, means = np.zeros((width, len(signs))), np.zeros(width)
-    axes[used], means[used] = vectors * signs, fit.standardization.center
+    axes[used], means[used] = vectors * signs, model.means
     scores = np.multiply(fit.scores, signs, out=np.empty(fit.scores.shape, dtype))
-    return _Components(scores, axes, means, variance, variance / (total or np.nan))
+    effects = None
+    if model.regression:
+        effects = np.zeros((width, model.regression.effects.shape[1]))
+        effects[used] = model.regression.effects
+    return _Components(scores, axes, means, variance, variance / (total or np.nan), effects)
 
 
 def _store(adata: Any, keys: Keys, found: _Components, params: dict[str, Any]) -> None:
@@ -251,4 +245,9 @@ def _store(adata: Any, keys: Keys, found: _Components, params: dict[str, Any]) -
         # in `uns` goes when scanpy fits again, and so stale means are never used.
         info["mean_key"] = mean_key = f"{keys.loadings}_mean"
         adata.varm[keys.loadings], adata.varm[mean_key] = found.axes, found.means[:, np.newaxis]
+    if found.effects is not None and "obsm" in params:
+        info["effects"] = found.effects
+    elif found.effects is not None:
+        info["effects_key"] = effects_key = f"{keys.loadings}_effects"
+        adata.varm[effects_key] = found.effects
     adata.uns[keys.info] = info

@@ -11,7 +11,10 @@ from loadstone._base import Floats, InputError, call_core, listing, warn_caller
 from loadstone._base.options import check_bool, check_threads
 from loadstone._data import Rows, read_rows
 from loadstone._data.labels import positions_of
+from loadstone._data.new_rows import NewRows
 from loadstone._data.preprocessor import Preprocessor, centering, component_row_model
+from loadstone._data.read import adapter_for
+from loadstone.scanpy._covariates import covariate_table, effects_of, read_regression
 from loadstone.scanpy._slots import (
     Keys,
     copy_of,
@@ -35,6 +38,7 @@ def project(
     key_added: str | None = None,
     dtype: DTypeLike = "float32",
     copy: bool = False,
+    covariates: Any = None,
     threads: int | None = None,
 ) -> Any:
     """Score new cells on a reference's components, centred on the reference's means.
@@ -58,6 +62,8 @@ def project(
         The type of the scores.
     copy : bool, default False
         Return a copy of the query with the scores, and leave this one as it is.
+    covariates : names of columns of `obs`, or a table with a row for each cell, optional
+        For a reference that regressed some out. By default the query's columns of the same names.
     threads : int, optional
         By default, the CPUs that this process may use.
 
@@ -81,8 +87,9 @@ def project(
     scores_key = keys.scores if key_added is None else Keys.of(key_added).scores
     copy, info = check_bool("copy", copy), entry(reference, "uns", keys.info)
     params = info.get("params", {})
-    if "covariates" in params:
-        raise InputError("the reference's PCA regressed out covariates; use loadstone.pca for that")
+    if covariates is not None and "covariates" not in params:
+        raise InputError("the reference's PCA had no covariates, so the query takes none")
+    genes = None
     if (obsm := params.get("obsm")) is not None:
         axes, means = np.asarray(info["components"], float), np.asarray(info["mean"], float)
         rows = read_rows(matrix_of(query, layer, obsm))
@@ -93,6 +100,17 @@ def project(
         values = matrix_of(query, params.get("layer") if layer is None else layer, None)
         rows = read_rows(with_genes(values, positions, threads))
         rows = rows._replace(columns=query.var_names[positions])
+    if "covariates" in params:
+        regression = read_regression(info, means, effects_of(reference, info, genes))
+        table = covariate_table(
+            list(params["covariates"]) if covariates is None else covariates, query
+        )
+        rows = rows._replace(row_labels=query.obs_names)
+        design = regression.design_of(table, NewRows(rows, False, query, adapter_for(query)))
+        rows, means = (
+            regression.residuals(rows, design, False),
+            0 * means,
+        )
     scores, inflation = _least_squares_scores(rows, means, axes, threads)
     if weak := (1 + np.flatnonzero(inflation > _MOST_INFLATION)).tolist():
         text = f"The query lacks the genes that carry most of {listing(weak, 'component')}"
