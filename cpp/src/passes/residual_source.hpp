@@ -59,7 +59,7 @@ class ResidualSource final : public Source, public StoragePasses {
   double apply_cost(const Cloud& cloud, Index vectors, double dense) const override;
   double gram_cost(const Cloud& cloud, double dense) const override;
   double gram_error_bound(const Cloud& cloud, double dense) const override;
-  bool costs_by_the_vector() const override { return passes_->costs_by_the_vector(); }
+  Index vectors_per_product() const override { return passes_->vectors_per_product(); }
   bool columns_are_costly() const override { return passes_->columns_are_costly(); }
 
  private:

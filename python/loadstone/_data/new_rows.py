@@ -75,5 +75,5 @@ def read_new_genotypes(new: Any, columns: Labels | None, alleles: Alleles) -> Ne
     matching = match_variants(columns, alleles, rows)
     rows = matching.applied_to(rows)
     for message in matching.warnings():
-        warnings.warn(message, FitWarning, stacklevel=6)  # This is the caller of `transform`.
+        warnings.warn(message, FitWarning, stacklevel=5)  # This is the caller of `transform`.
     return NewRows(rows, False, container, adapter)
