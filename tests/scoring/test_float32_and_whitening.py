@@ -51,6 +51,25 @@ def test_a_component_without_variance_whitens_to_zero(dtype):
     assert_array_equal(white[:, 4], 0)
 
 
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+def test_a_negative_eigenvalue_whitens_to_zero(dtype):
+    x = rows(30, 8)
+    gapped = np.where(np.random.default_rng(0).random(x.shape) < 0.4, np.nan, x)
+    with pytest.warns(ls.FitWarning):
+        fit = ls.pca(gapped, 8, missing="pairwise")
+    assert fit.eigenvalues.iloc[-1] < 0
+    white = fit.transform(x, whiten=True, dtype=dtype)
+    assert np.isfinite(white).all()
+    assert_array_equal(white[:, -1], 0)
+
+
+def test_out_must_not_overlap_rows_that_have_covariates():
+    x, depth = rows(), np.arange(500.0)
+    fit = ls.pca(x, 3, covariates=depth)
+    with pytest.raises(ls.InputError, match="overlap"):
+        fit.transform(x, covariates=depth, out=x.ravel()[-1500:].reshape(500, 3))
+
+
 @pytest.mark.parametrize("mean", [0, 1, 30, 1e6])
 @pytest.mark.parametrize("cell", [np.float32, np.float64])
 @pytest.mark.parametrize("order", ["C", "F"])

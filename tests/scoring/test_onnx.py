@@ -8,6 +8,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import loadstone as ls
+import plink_sets
 from loadstone._cli.main import main
 from saved_models import CARS, GAPPED, GRADED
 
@@ -100,6 +101,79 @@ def test_whitening_and_shrinkage(exported):
     assert_allclose(np.cov(run(exported(fit, whiten=True), rows).T), np.eye(3), atol=1e-12)
     scores = run(exported(fit, correct_shrinkage=True), rows)
     assert_allclose(scores, fit.transform(rows, correct_shrinkage=True), atol=1e-12)
+
+
+@pytest.mark.parametrize("name", ["rotated", "factors", "spearman"])
+def test_correlated_scores_are_whitened(name, exported):
+    fit, rows = FITS[name](), CARS.to_numpy()
+    expected = fit.transform(rows, whiten=True)
+    assert_allclose(run(exported(fit, whiten=True), rows), expected, atol=1e-12)
+
+
+def test_float32_resolves_small_variances(exported):
+    rng = np.random.default_rng(0)
+    turn = np.linalg.qr(rng.normal(size=(6, 6)))[0]
+    rows = (rng.normal(size=(300, 6)) * 0.1 ** np.arange(6) @ turn).astype("float32")
+    fit = ls.pca(rows.astype(float), scale=False)
+    scores = run(exported(fit, dtype="float32", whiten=True), rows)
+    assert scores.dtype == np.float32
+    assert_allclose(np.cov(scores.T), np.eye(6), atol=1e-6)
+    assert_allclose(scores, fit.transform(rows, whiten=True), atol=1e-6)
+
+
+KNOWN = pd.DataFrame(
+    {
+        "weight": CARS["wt"] + 1e6,
+        "gearbox": CARS["am"].map({0: "automatic", 1: "manual"}),
+        "cyl": CARS["cyl"].astype("category"),
+        "site": "Detroit",
+        "manual": CARS["am"],
+    }
+)
+MEASURES = ["mpg", "disp", "hp", "drat", "qsec"]
+
+
+def as_tensor(session, known):
+    """Code covariates as a caller would, who has only the file."""
+    columns = []
+    for covariate in json.loads(session.get_modelmeta().custom_metadata_map["covariates"]):
+        column, numbers = known[covariate["name"]], covariate["categories"]
+        columns.append(column if numbers is None else column.astype(str).map(numbers))
+    return np.column_stack(columns).astype(float)
+
+
+@pytest.mark.parametrize("dtype", ["float64", "float32"])
+@pytest.mark.parametrize("missing", ["listwise", "mean", "available"])
+@pytest.mark.parametrize(
+    "names", [["weight"], ["cyl"], list(KNOWN)], ids=["number", "group", "all"]
+)
+def test_covariates_are_a_second_input(names, missing, dtype, exported):
+    fit = ls.pca(CARS[MEASURES], 2, covariates=KNOWN[names])
+    rows = GAPPED[MEASURES].to_numpy(dtype)
+    assert np.isnan(rows).any()
+    for model in fit, fit.rotate("promax"):
+        session = exported(model, dtype=dtype, missing=missing, whiten=True)
+        (scores,) = session.run(None, {"X": rows, "covariates": as_tensor(session, KNOWN)})
+        expected = model.transform(rows, covariates=KNOWN[names], missing=missing, whiten=True)
+        assert_allclose(scores, expected, atol=1e-6 if dtype == "float32" else 1e-10)
+
+
+@pytest.mark.parametrize("missing", ["error", "mean", "available"])
+def test_refused_covariates_give_no_scores(missing, exported):
+    session = exported(ls.pca(CARS[MEASURES], 2, covariates=KNOWN), missing=missing)
+    known = as_tensor(session, KNOWN)[:7]
+    assert known[:, 2].tolist() == CARS["cyl"][:7].tolist()
+    known[np.arange(6), [0, 1, 2, 3, 4, 0]] = np.nan, 3, 5, 2, 0.5, np.inf
+    (scores,) = session.run(None, {"X": CARS[MEASURES].to_numpy()[:7], "covariates": known})
+    assert np.isfinite(scores).any(axis=1).tolist() == [False] * 6 + [True]
+
+
+def test_genotypes_are_counts_of_the_named_alleles(exported, tmp_path):
+    counts = plink_sets.simulate(40, 100, missing=0.1)
+    genotypes = ls.Genotypes(plink_sets.write(tmp_path / "set", counts, alleles=["GT"] * 100))
+    session = exported(fit := ls.pca(genotypes, 2))
+    assert json.loads(session.get_modelmeta().custom_metadata_map["counted_alleles"]) == ["G"] * 100
+    assert_allclose(run(session, counts), fit.transform(genotypes), atol=1e-9)
 
 
 def test_the_metadata_names_columns_and_levels(exported):

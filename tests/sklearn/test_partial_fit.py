@@ -143,6 +143,19 @@ def test_a_refused_chunk_leaves_no_trace():
         PCA(13).partial_fit(ROWS)
 
 
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+@pytest.mark.parametrize("count", [1, 20, 200])
+def test_transform_follows_every_chunk(count, dtype):
+    model, rows = PCA(3, whiten=True), ROWS.astype(dtype)
+    for end in (100, 200, 300):
+        model.partial_fit(rows[end - 100 : end])
+        theirs = TheirPCA(3, whiten=True, svd_solver="full").fit(rows[:end].astype(float))
+        for _ in range(2):  # The first call computes the attributes, and the second finds them.
+            assert_allclose(
+                model.transform(rows[:count]), theirs.transform(rows[:count]), atol=1e-5
+            )
+
+
 def test_set_params_waits_for_the_next_call():
     model = PCA(3).partial_fit(ROWS[:300]).set_params(n_components=5)
     assert model.n_components_ == 3

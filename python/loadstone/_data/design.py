@@ -60,6 +60,23 @@ class Coding(NamedTuple):
             )
         return Design(groups, centered @ self.to_basis)
 
+    def as_matrices(self) -> tuple[Floats, Floats, Floats]:
+        """Return o, T and B, such that (e − o)·T are a row's terms, and |(e − o)·B| ≤ 1.
+
+        e holds a 1, and then for each covariate its number or an indicator for every category.
+        """
+        widths = [1 if own is None else len(own) for own in self.levels]
+        ends, grouping = 1 + np.cumsum(widths), _grouping(self.levels)
+        places = [
+            np.arange(end - n, end) for end, n in zip(ends, _widths(self.levels), strict=True)
+        ]
+        coded, count = np.concatenate(places), len(self.group_means)
+        groups = np.eye(ends[-1], count, 0 if grouping is None else count - ends[grouping])
+        origin, centered = np.zeros(ends[-1]), -groups @ self.group_means
+        origin[coded], centered[coded] = self.origin, np.eye(len(coded))
+        terms = np.hstack([groups, centered @ self.to_basis])
+        return origin, terms, centered @ self.to_constants / _BROKEN
+
 
 def fit_coding(frame: pd.DataFrame, weights: Floats) -> tuple[Coding, Design]:
     """Code the fitted rows. Under `weights`, whose mean is 1, each term has a mean square of 1."""

@@ -39,14 +39,20 @@ class NewRows(NamedTuple):
             raise InputError(f"out must be a {np.dtype(dtype)} array of shape {shape}")
         if not (out.flags.behaved and out.flags.forc):
             raise InputError("out must be writeable, aligned and contiguous")
-        arrays = (p if isinstance(p, np.ndarray) else getattr(p, "data", None) for p in panels)
-        if any(np.may_share_memory(out, array) for array in arrays if array is not None):
+        if any(_overlaps(out, panel) for panel in panels):
             raise InputError("out must not overlap the new data")
         return out[np.newaxis] if self.is_one_row else out
 
     def wrap(self, values: Floats, labels: Labels) -> Any:
         """Put a row of values for each new row in the kind of container that those came in."""
         return self.adapter.wrap(self.container, values[0] if self.is_one_row else values, labels)
+
+
+def _overlaps(out: NDArray[Any], panel: Any) -> bool:
+    if isinstance(rows := getattr(panel, "rows", None), Rows):  # Its cells are computed from those.
+        return any(_overlaps(out, own) for own in rows.panels)
+    cells = panel if isinstance(panel, np.ndarray) else getattr(panel, "data", None)
+    return cells is not None and np.may_share_memory(out, cells)
 
 
 def read_new_rows(

@@ -407,6 +407,10 @@ class PCAResult(Result, Transformer):
             )
         return calibrate(model)
 
+    @property
+    def _regression(self) -> Regression | None:
+        return self._model.regression
+
     @cached_property
     def _of_residuals(self) -> tuple["PCAResult", Regression]:
         regression = require_regression(self._model.regression)

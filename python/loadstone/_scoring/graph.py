@@ -47,6 +47,10 @@ class Graph:
         self.constants[name := f"{self._prefix}{name}_{len(self.constants)}"] = array
         return name
 
+    def cast(self, tensor: str, dtype: str) -> str:
+        """Add a node that converts a tensor to this type."""
+        return self.add("Cast", tensor, to=ELEMENT_TYPES[dtype])
+
     def name_answer(self, name: str) -> None:
         """Rename the output of the last node."""
         self.nodes[-1] = self.nodes[-1]._replace(output=name)
@@ -54,17 +58,15 @@ class Graph:
 
 def add_scoring(
     graph: Graph, rows: str, preprocessor: Preprocessor, weights: Floats, dtype: str
-) -> None:
-    """Add the nodes that score `rows`, an m × p tensor of this type.
+) -> str:
+    """Add the nodes that score `rows`, an m × p tensor of this type with NaN for missing values.
 
     A graph cannot raise an error, so a row that the rule for missing values refuses scores NaN.
+    The rule `iterative` needs float64, because a row's system may be ill-conditioned.
     """
     center, multiplier, offset, fill = preprocessor.standardization
-    rule = preprocessor.missing
-    rows = _codes_to_nan(graph, rows, preprocessor.missing_codes, dtype)
-    if rule is Missing.iterative:
-        _add_imputed_scoring(graph, rows, preprocessor, weights, dtype)
-        return
+    if (rule := preprocessor.missing) is Missing.iterative:
+        return _add_imputed_scoring(graph, rows, preprocessor, weights)
     # Centring comes before the product, so that large means cost no digits. With c the centre as
     # this type rounds it, z = (x − c)·multiplier + shift, and the shift becomes a bias.
     rounded = graph.constant("centres", center, dtype)
@@ -74,10 +76,10 @@ def add_scoring(
         means = graph.constant("means", ratio(fill - shift, multiplier, 0), dtype)
         centered = graph.add("Where", graph.add("IsNaN", centered), means, centered)
     scaled = graph.constant("weights", multiplier[:, np.newaxis] * weights, dtype)
-    graph.add("Gemm", centered, scaled, graph.constant("biases", shift @ weights, dtype))
+    return graph.add("Gemm", centered, scaled, graph.constant("biases", shift @ weights, dtype))
 
 
-def _codes_to_nan(graph: Graph, rows: str, codes: MissingCodes, dtype: str) -> str:
+def codes_to_nan(graph: Graph, rows: str, codes: MissingCodes, dtype: str) -> str:
     """Replace the codes for missing values, which are compared as the rows' type rounds them."""
     for code in codes:
         if np.isinf(code) or abs(code) <= float(np.finfo(dtype).max):
@@ -87,18 +89,15 @@ def _codes_to_nan(graph: Graph, rows: str, codes: MissingCodes, dtype: str) -> s
 
 
 def _add_imputed_scoring(
-    graph: Graph, rows: str, preprocessor: Preprocessor, weights: Floats, dtype: str
-) -> None:
-    """Score in float64 whatever the type, because a row's system may be ill-conditioned."""
+    graph: Graph, rows: str, preprocessor: Preprocessor, weights: Floats
+) -> str:
     assert preprocessor.row_model is not None
     (center, multiplier, offset, _), double = preprocessor.standardization, "float64"
-    z = graph.add("Cast", rows, to=ELEMENT_TYPES[double])
-    z = graph.add("Sub", z, graph.constant("centres", center, double))
+    z = graph.add("Sub", rows, graph.constant("centres", center, double))
     z = graph.add("Mul", z, graph.constant("multipliers", multiplier, double))
     z = graph.add("Add", z, graph.constant("offsets", offset, double))
     z = _impute(graph, z, preprocessor.row_model)
-    scores = graph.add("MatMul", z, graph.constant("weights", weights, double))
-    graph.add("Cast", scores, to=ELEMENT_TYPES[dtype])
+    return graph.add("MatMul", z, graph.constant("weights", weights, double))
 
 
 def _impute(graph: Graph, z: str, model: RowModel) -> str:

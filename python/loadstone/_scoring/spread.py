@@ -21,10 +21,11 @@ class ScoreSpread(NamedTuple):
     def whitened(self, weights: Floats) -> Floats:
         """Return W·S^(−½), whose scores are the closest to W's that have covariance I.
 
-        A direction without variance gets weights of 0, as in a pseudo-inverse.
+        A direction without variance gets weights of 0, as in a pseudo-inverse. So does one to which
+        pairwise deletion gave a negative variance.
         """
         if self.covariance.ndim == 1:
-            return ratio(weights, np.sqrt(self.covariance), 0)
+            return ratio(weights, np.sqrt(np.maximum(self.covariance, 0)), 0)
         variances, axes = np.linalg.eigh(self.covariance)
         kept = variances > 1e-14 * variances[-1]
         root = (axes[:, kept] / np.sqrt(variances[kept])) @ axes[:, kept].T

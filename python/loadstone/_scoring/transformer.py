@@ -67,6 +67,11 @@ class Transformer:
         """Return the covariance of the fitted rows' scores."""
         raise NotImplementedError
 
+    @property
+    def _regression(self) -> Regression | None:
+        """The regression on covariates, if the fit had any."""
+        raise NotImplementedError
+
     @cached_property
     def _of_residuals(self) -> tuple["Transformer", Regression]:
         """The same model for rows that are residuals, and the regression that gives those."""

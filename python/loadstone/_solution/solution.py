@@ -308,10 +308,17 @@ class Solution(Rotation, Transformer):
         covariance = self._mixing.T @ self._basis.covariance @ self._mixing
         return ScoreSpread(covariance, max(common, self._unrotated.variances.max()))
 
+    @property
+    def _regression(self) -> Regression | None:
+        preprocessor = self._unrotated.preprocessor
+        return preprocessor.regression if preprocessor else None
+
     @cached_property
     def _of_residuals(self) -> tuple["Solution", Regression]:
-        preprocessor = self._unrotated.preprocessor
-        regression = require_regression(preprocessor.regression if preprocessor else None)
+        regression, preprocessor = (
+            require_regression(self._regression),
+            self._unrotated.preprocessor,
+        )
         assert preprocessor is not None
         unrotated = self._unrotated._replace(preprocessor=preprocessor._replace(regression=None))
         return Solution(unrotated, self._rotated, self._convention), regression

@@ -8,7 +8,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from loadstone._base import InputError
 from loadstone._data.preprocessor import Preprocessor, centering
-from loadstone._scoring.graph import ELEMENT_TYPES, Graph, add_scoring
+from loadstone._scoring.graph import Graph, add_scoring
 
 
 class OnnxMixin:
@@ -55,7 +55,7 @@ def _convert(scope: Any, operator: Any, container: Any) -> None:
     dtype = np.dtype(guess_numpy_type(scores.type)).name
     graph, rows = Graph(scope.get_unique_operator_name("loadstone") + "_"), given.full_name
     if type(given.type) is not type(scores.type):
-        rows = graph.add("Cast", rows, to=ELEMENT_TYPES[dtype])
+        rows = graph.cast(rows, dtype)
     preprocessor = Preprocessor(centering(np.array(estimator.mean_, float)))
     add_scoring(graph, rows, preprocessor, np.asarray(estimator._weights(), float), dtype)
     graph.name_answer(scores.full_name)
