@@ -39,7 +39,7 @@ def add_residuals(
 
 def _add_coding(graph: Graph, covariates: str, levels: tuple[Labels | None, ...]) -> str:
     """Add the values that `Coding.as_matrices` takes."""
-    parts = []
+    parts: list[str] = []
     for j, own in enumerate(levels):
         column = graph.add("Gather", covariates, graph.constant("index", [j], "int64"), axis=1)
         if not parts:
