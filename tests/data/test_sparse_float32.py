@@ -101,3 +101,21 @@ def test_absent_columns_score_as_missing_ones(rule, center):
     sparse = ls.Observations(sp.csr_array(new.to_numpy()), columns=new.columns)
     assert_allclose(fit.transform(sparse, missing=rule), expected, atol=1e-9)
     assert_allclose(fit.transform(new, missing=rule), expected, atol=1e-9)
+
+
+@pytest.mark.parametrize("form", ["csr", "csc", "dense"])
+@pytest.mark.parametrize("mean", [1.1, 3.1, 12.1])
+@pytest.mark.parametrize("batches", [0, 5])
+def test_small_components_beside_long_means(form, mean, batches):
+    rng = np.random.default_rng(0)
+    n, p = 6000, 400
+    x = mean + 0.006 * (rng.random((8, p)) < 0.5)[np.sort(rng.integers(0, 8, n))]
+    x += 0.01 * (rng.random((n, p)) < 0.02)
+    x[:, 0] = 1.1 * rng.normal(size=n)
+    x, batch = x.astype("f4"), rng.integers(0, max(batches, 1), n)
+    matrix = x if form == "dense" else sp.csr_array(x).asformat(form)
+    covariates = pd.Categorical(batch) if batches else None
+    fit = ls.pca(matrix, 7, scale=False, solver="lanczos", covariates=covariates)
+    z = x - pd.DataFrame(x.astype(float)).groupby(batch).transform("mean").to_numpy()
+    exact = np.linalg.eigvalsh(np.cov(z.T))[::-1]
+    assert_keeps_promises(fit, z, single=True, eigenvalues=exact)

@@ -290,3 +290,28 @@ def test_genotypes_keep_their_scale_by_allele_frequency(solver, tmp_path):
     np.testing.assert_allclose(fit.rows.distance, np.linalg.norm(z, axis=1), rtol=1e-10)
     scores = fit.transform(genotypes, covariates=named, missing="mean")
     np.testing.assert_allclose(scores, z @ fit.eigenvectors, atol=1e-9)
+
+
+@pytest.mark.parametrize(("p", "batches"), [(1000, 50), (1000, 100), (20, 50)])
+def test_corrected_new_rows_have_the_spread_of_fitted_ones(p, batches):
+    rng, n, ratios = np.random.default_rng(0), 200, []
+    batch = np.arange(1000) % batches
+    for _ in range(6):
+        x = rng.normal(size=(1000, p)) * np.r_[8, 5, np.ones(p - 2)]
+        x += rng.normal(size=(batches, p))[batch]
+        fit = ls.pca(x[:n], 2, scale=False, covariates=pd.Categorical(batch[:n]))
+        new = fit.transform(x[n:], covariates=pd.Categorical(batch[n:]), correct_shrinkage=True)
+        ratios.append(new.std(axis=0) / fit.scores.std().to_numpy())
+    np.testing.assert_allclose(np.mean(ratios, axis=0), 1, atol=0.08)
+
+
+def test_calls_that_take_no_covariates_say_what_to_do(tmp_path):
+    x, table = pd.DataFrame(np.random.default_rng(0).normal(size=(60, 6))), sheet(60)
+    fit = ls.pca(x, 2, covariates=table)
+    with pytest.raises(ls.InputError, match="takes scores"):
+        fit.plot.rows(projected=x)
+    fit.plot.rows(projected=fit.transform(x, covariates=table, correct_shrinkage=True))
+    fit.save(tmp_path / "model", rows=False)
+    for data in None, x:
+        with pytest.raises(ls.NotAvailableError, match="with covariates it cannot be formed"):
+            ls.load(tmp_path / "model").rotate().residuals(data)

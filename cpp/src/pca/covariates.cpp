@@ -18,6 +18,10 @@ Decomposition decompose_residuals(const PreparedData& data, LeastSquares& regres
     const double raw = regression.sd[j] * data.of_clouds().multiplier[j] / data.unit;
     largest_column = std::max(largest_column, data.divisor * raw * raw);
   }
+  Standardization of_data = data.of_clouds();
+  of_data.center = regression.means;
+  const double least_in_float =
+      least_eigenvalue_beside_means({*data.source, of_data, false, 1 / data.unit, Points::rows});
   // The smallest wanted eigenvalue is at most this, until a first try gives a closer bound.
   double smallest = request.target_sum > 0 ? trace : trace / request.count;
   for (const Shortcut shortcut : {Shortcut::in_float, Shortcut::in_double}) {
@@ -37,7 +41,8 @@ Decomposition decompose_residuals(const PreparedData& data, LeastSquares& regres
                (result.points == Points::rows ? std::min(largest_column, fitted) : fitted);
     }
     smallest = values[std::min(result.pairs.count(), request.rank_limit) - 1];
-    if (result.solver == Solver::qr || error <= allowed * smallest) {
+    const bool is_drowned = single && result.solver == Solver::lanczos && smallest < least_in_float;
+    if (result.solver == Solver::qr || (error <= allowed * smallest && !is_drowned)) {
       result.residual += result.solver == Solver::qr ? 0 : error / 100;
       return result;
     }

@@ -75,7 +75,11 @@ void finish_from_rows(const PreparedData& data, const PcaOptions& options,
   finalize_eigenvectors(fit, rank);
   if (!options.scores) return;
   const bool saves_time = (rank + 16.0) * fit.rows_used * fit.eigenvectors.rows() > 1e7;
-  if (data.source->single_precision() && saves_time &&
+  // Dense blocks are centred before they are scored, and other storage may not be.
+  const bool is_drowned =
+      data.source->storage_passes() && decomposition.pairs.values[rank - 1] <
+                                           least_eigenvalue_beside_means(data.cloud(Points::rows));
+  if (data.source->single_precision() && saves_time && !is_drowned &&
       fit.eigenvalues[rank - 1] >= least_float32_eigenvalue_ratio * fit.eigenvalues[0])
     score_rows<float>(data, rank, options.threads, fit);
   else

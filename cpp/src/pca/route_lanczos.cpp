@@ -1,4 +1,6 @@
 // Block Lanczos on the data itself takes a few passes, and stores only a few dozen vectors.
+#include <cmath>
+
 #include "linalg/lanczos.hpp"
 #include "passes/cloud_operator.hpp"
 #include "pca/routes.hpp"
@@ -42,12 +44,28 @@ double least_cost(const Cloud& cloud, const Request& request) {
 
 }  // namespace
 
+double least_eigenvalue_beside_means(const Cloud& cloud) {
+  // Data that is centred before its products has no such error.
+  if (!DeferredStandardization::of<float>(cloud)) return 0;
+  const Standardization& z = cloud.standardization();
+  double squares = 0;
+  for (std::size_t j = 0; j < z.center.size(); ++j)
+    squares += std::pow((z.offset[j] - z.center[j] * z.multiplier[j]) * cloud.factor(), 2);
+  // On discrete data, whose roundings do not cancel, λ errs by up to about this·‖means‖·√λ. The
+  // sums of a storage's own passes can be longer than those of dense blocks.
+  const double rounding = cloud.source().storage_passes() ? 2.5e-7 : 2.5e-8;
+  const double allowed = Tolerance::of(cloud.source()).relative / 2;
+  return squares * cloud.source().rows() * std::pow(rounding / allowed, 2);
+}
+
 std::optional<Decomposition> by_lanczos(const Cloud& cloud, const Request& request, double budget) {
   if (cloud.source().single_precision()) {
     auto result = solve_in<float>(cloud, request, budget);
     if (!result) return {};
     const Vector& values = result->pairs.values;
-    if (values.back() >= least_float32_eigenvalue_ratio * values.front()) return result;
+    if (values.back() >= least_float32_eigenvalue_ratio * values.front() &&
+        values.back() >= least_eigenvalue_beside_means(cloud))
+      return result;
   }
   return solve_in<double>(cloud, request, budget);
 }

@@ -24,6 +24,10 @@ struct Tolerance {
 /// which is within the tolerance of 1e-4·σ_k down to this ratio.
 inline constexpr double least_float32_eigenvalue_ratio = 1e-5;
 
+/// Products in float32 that are centred afterwards also err in proportion to the length of the
+/// means. Returns the least eigenvalue of A·Aᵀ that this leaves within the tolerance.
+double least_eigenvalue_beside_means(const Cloud& cloud);
+
 struct Request {
   Index count = 0;
   /// If this is positive, only the fewest eigenvalues whose sum reaches it are kept.

@@ -57,7 +57,10 @@ def calibrate(model: Model) -> Calibration:
     sampled_rows = scores[sampled], fitted_q[sample], weights[sampled], leverages[sampled]
     t2, q, shrinkage = _leave_one_out(model, discarded, *sampled_rows)
     if not model.jackknifes_shrinkage:
-        shrinkage = _estimate_shrinkage(retained, discarded, model.n_obs)
+        # Each of r terms of covariates takes a degree of freedom. It also takes 1/n of a fitted
+        # row's variance, and its estimated effect adds as much to a new row's.
+        n, r = model.n_obs, 0 if model.leverages is None else round(model.leverages.sum()) - 1
+        shrinkage = _estimate_shrinkage(retained, discarded, n - r) * np.sqrt((n + r) / (n - r))
 
     # The columns' standard deviations were estimated from the fitted rows, which inflates a new
     # row's Q. The dispersion of Q grows further, and so does T² where the components are noise. The

@@ -3,7 +3,7 @@
 import numpy as np
 
 from loadstone import _core
-from loadstone._base import Floats, InputError
+from loadstone._base import Floats, InputError, NotAvailableError
 from loadstone._data import RowData
 from loadstone._matrices.compute import correlate
 from loadstone._solution.unrotated import Unrotated
@@ -23,6 +23,11 @@ def analysed_matrix(unrotated: Unrotated, data: RowData | None) -> Floats:
         raise InputError(
             "this needs the matrix that the PCA was given, which saving with rows=False left out; "
             "subtract reproduced() from it"
+        )
+    if preprocessor.regression:
+        raise NotAvailableError(
+            "this needs the p × p matrix, which the fit never formed or was saved without "
+            "(rows=False); with covariates it cannot be formed again from the data"
         )
     if data is None:
         raise InputError(

@@ -166,6 +166,8 @@ def pca(
     params |= {name: value for name, value in optional.items() if value is not None}
     target = copy_of(adata) if copy else adata
     _store(target, keys, found, params)
+    if isinstance(values, pd.DataFrame):
+        target.uns[keys.info]["columns"] = values.columns.map(str).to_numpy(object)
     if regression:
         target.uns[keys.info]["coding"] = coding_entries(regression.coding)
     return target if copy else None
@@ -243,6 +245,8 @@ def _store(adata: Any, keys: Keys, found: _Components, params: dict[str, Any]) -
     else:
         # In `varm` the means follow the genes when those are subset, reordered or renamed. The key
         # in `uns` goes when scanpy fits again, and so stale means are never used.
+        if f"{keys.loadings}_effects" in adata.varm:  # An earlier fit had covariates.
+            del adata.varm[f"{keys.loadings}_effects"]
         info["mean_key"] = mean_key = f"{keys.loadings}_mean"
         adata.varm[keys.loadings], adata.varm[mean_key] = found.axes, found.means[:, np.newaxis]
     if found.effects is not None and "obsm" in params:

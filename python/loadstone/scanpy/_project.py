@@ -1,9 +1,9 @@
 """`project`: it scores the cells of one AnnData on the components of another."""
 
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import DTypeLike, NDArray
 
 from loadstone import _core
@@ -91,26 +91,31 @@ def project(
         raise InputError("the reference's PCA had no covariates, so the query takes none")
     genes = None
     if (obsm := params.get("obsm")) is not None:
+        if "mean" not in info:
+            raise InputError("a PCA of an entry of obsm must come from loadstone.scanpy.pca")
         axes, means = np.asarray(info["components"], float), np.asarray(info["mean"], float)
-        rows = read_rows(matrix_of(query, layer, obsm))
+        values = matrix_of(query, layer, obsm)
+        if isinstance(values, pd.DataFrame) and "columns" in info:
+            wanted, given = pd.Index(info["columns"]), values.columns.map(str)
+            values = values.iloc[:, positions_of(wanted, given, f"the query's {obsm!r}")]
+        rows = read_rows(values)
     else:
         axes = np.asarray(entry(reference, "varm", keys.loadings), float)
         positions, genes = _shared_genes(query, reference, axes)
-        axes, means = axes[genes], _means(reference, info, genes, threads)
+        axes, means = axes[genes], _means(reference, keys, axes, threads)[genes]
         values = matrix_of(query, params.get("layer") if layer is None else layer, None)
         rows = read_rows(with_genes(values, positions, threads))
         rows = rows._replace(columns=query.var_names[positions])
     if "covariates" in params:
         regression = read_regression(info, means, effects_of(reference, info, genes))
+        if covariates is None and isinstance(regression.coding.names, pd.RangeIndex):
+            raise InputError("the reference's covariates had no names, so pass the query's too")
         table = covariate_table(
             list(params["covariates"]) if covariates is None else covariates, query
         )
         rows = rows._replace(row_labels=query.obs_names)
         design = regression.design_of(table, NewRows(rows, False, query, adapter_for(query)))
-        rows, means = (
-            regression.residuals(rows, design, False),
-            0 * means,
-        )
+        rows, means = regression.residuals(rows, design, False), 0 * means
     scores, inflation = _least_squares_scores(rows, means, axes, threads)
     if weak := (1 + np.flatnonzero(inflation > _MOST_INFLATION)).tolist():
         text = f"The query lacks the genes that carry most of {listing(weak, 'component')}"
@@ -141,21 +146,31 @@ def _shared_genes(
     return positions, used[positions_of(shared, names, "the reference", "gene")]
 
 
-def _means(
-    reference: Any, info: Mapping[str, Any], genes: NDArray[np.intp], threads: int
-) -> Floats:
+def _means(reference: Any, keys: Keys, axes: Floats, threads: int) -> Floats:
     """Return the stored means. scanpy stores none, so those of its fits come from the data."""
+    info = reference.uns[keys.info]
     if "mean_key" in info:
-        return np.asarray(entry(reference, "varm", info["mean_key"])[genes, 0], float)
-    params = info.get("params", {})
-    if not params.get("zero_center", True):
-        return np.zeros(len(genes))
-    ascending = np.sort(genes)
-    rows = read_rows(
-        with_genes(matrix_of(reference, params.get("layer"), None), ascending, threads)
-    )
-    means = call_core(_core.summarize, rows, np.empty(0), threads).mean
-    return np.asarray(means[np.searchsorted(ascending, genes)])
+        return np.asarray(entry(reference, "varm", info["mean_key"])[:, 0], float)
+    params, used, means = info.get("params", {}), axes.any(axis=1), np.zeros(len(axes))
+    values = matrix_of(reference, params.get("layer"), None)
+    rows = read_rows(with_genes(values, np.flatnonzero(used), threads))
+    if params.get("zero_center", True):
+        means[used] = call_core(_core.summarize, rows, np.empty(0), threads).mean
+    has_all_genes = np.allclose(np.linalg.norm(axes, axis=0), 1, atol=1e-3)
+    if not (has_all_genes and keys.scores in reference.obsm):
+        return means
+    # If cells were dropped after the fit, their means have moved, and every score by as much.
+    stored = np.asarray(reference.obsm[keys.scores], float)
+    k = min(stored.shape[1], axes.shape[1])
+    scores = _least_squares_scores(rows, means[used], axes[used], threads)[0]
+    shifts = scores[:, :k] - stored[:, :k]
+    # The margin is for scanpy's approximate solvers.
+    if shifts[:, 0].std() > 0.1 * stored[:, 0].std():
+        raise InputError(
+            f"the reference's data no longer gives its {keys.scores!r}, and scanpy did not keep "
+            "the means; restore the data that it analysed, or fit with loadstone.scanpy.pca"
+        )
+    return np.asarray(means + axes[:, :k] @ shifts.mean(axis=0))
 
 
 def _least_squares_scores(
