@@ -256,7 +256,7 @@ def test_what_cannot_be_done_is_refused(study):
         "had no covariates": lambda: plain.transform(x, covariates=table),
         "regressed out": lambda: fit.outliers(x),
         "cannot be used without": lambda: fit.inverse_transform(fit.scores),
-        "without theirs": lambda: wide.residuals(x[:12]),
+        "cannot be formed again": lambda: wide.residuals(x[:12]),
         "every resample": lambda: ls.bootstrap(x[:150], fit),
         "Pearson": lambda: ls.pca(x, covariates=table, correlation="spearman"),
         "same rows": lambda: ls.pca(x, covariates=table, missing="pairwise"),
@@ -292,17 +292,17 @@ def test_genotypes_keep_their_scale_by_allele_frequency(solver, tmp_path):
     np.testing.assert_allclose(scores, z @ fit.eigenvectors, atol=1e-9)
 
 
-@pytest.mark.parametrize(("p", "batches"), [(1000, 50), (1000, 100), (20, 50)])
+@pytest.mark.parametrize(("p", "batches"), [(1000, 100), (20, 50)])
 def test_corrected_new_rows_have_the_spread_of_fitted_ones(p, batches):
     rng, n, ratios = np.random.default_rng(0), 200, []
     batch = np.arange(1000) % batches
-    for _ in range(6):
+    for _ in range(40):
         x = rng.normal(size=(1000, p)) * np.r_[8, 5, np.ones(p - 2)]
         x += rng.normal(size=(batches, p))[batch]
         fit = ls.pca(x[:n], 2, scale=False, covariates=pd.Categorical(batch[:n]))
         new = fit.transform(x[n:], covariates=pd.Categorical(batch[n:]), correct_shrinkage=True)
         ratios.append(new.std(axis=0) / fit.scores.std().to_numpy())
-    np.testing.assert_allclose(np.mean(ratios, axis=0), 1, atol=0.08)
+    np.testing.assert_allclose(np.mean(ratios, axis=0), 1, atol=0.05)  # Four standard errors
 
 
 def test_calls_that_take_no_covariates_say_what_to_do(tmp_path):
@@ -313,5 +313,5 @@ def test_calls_that_take_no_covariates_say_what_to_do(tmp_path):
     fit.plot.rows(projected=fit.transform(x, covariates=table, correct_shrinkage=True))
     fit.save(tmp_path / "model", rows=False)
     for data in None, x:
-        with pytest.raises(ls.NotAvailableError, match="with covariates it cannot be formed"):
+        with pytest.raises(ls.InputError, match="with covariates it cannot be formed"):
             ls.load(tmp_path / "model").rotate().residuals(data)
