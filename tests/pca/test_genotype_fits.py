@@ -228,3 +228,27 @@ def test_projected_samples_are_drawn_in_their_groups_style(opened):
     colors = [tuple(points.get_facecolor()[0, :3]) for points in (*fitted, known, unknown)]
     assert colors[3] == colors[1]
     assert colors[4] not in colors[:3]
+
+
+def test_warnings_name_the_callers_line(opened):
+    fit, fewer = ls.pca(opened(OLD), 2), opened(NEW[:, :-5])
+    with pytest.warns(ls.FitWarning) as caught:  # noqa: PT031
+        fit.outliers(fewer)
+        fit.plot.rows(projected=fewer)
+        ls.pca_without_outliers(np.column_stack([np.zeros(9), np.arange(9)]), 1)
+    assert len(caught) >= 3
+    assert {warning.filename for warning in caught} == {__file__}
+
+
+@pytest.mark.skipif(os.name == "nt", reason="a mapped file cannot be written over")
+def test_a_file_that_was_written_over_is_refused(tmp_path):
+    study = ls.Genotypes(write(tmp_path / "study", OLD))
+    fit = ls.pca(study, 2)
+    write(tmp_path / "study", OLD[:, :10])
+    for use in ls.pca, fit.transform, np.asarray:
+        with pytest.raises(ls.InputError, match="has changed since it was opened"):
+            use(study)
+
+
+def test_outlier_rounds_take_fewer_variants_than_components(opened):
+    assert ls.pca_without_outliers(opened(untidy()[0][:, :12]), 2).n_obs == 90

@@ -1,5 +1,6 @@
 """Errors and warnings, and how their messages name columns."""
 
+import sys
 import warnings
 from collections.abc import Iterable, Sequence
 
@@ -30,9 +31,12 @@ class NotAvailableError(InputError, AttributeError):
 
 
 def warn_caller(messages: Iterable[str]) -> None:
-    """Issue warnings at the line that called the public function that calls this one."""
+    """Issue warnings at the nearest line outside this package."""
+    frame, level = sys._getframe(), 1
+    while frame.f_back and frame.f_globals.get("__name__", "").partition(".")[0] == "loadstone":
+        frame, level = frame.f_back, level + 1
     for message in messages:
-        warnings.warn(message, FitWarning, stacklevel=3)
+        warnings.warn(message, FitWarning, stacklevel=level)
 
 
 def listing(labels: Sequence[object], noun: str = "column") -> str:

@@ -124,6 +124,11 @@ def _check_together(options: Namespace) -> None:
         if not (is_plain_pca and names_genotypes(options.file)):
             name = "--project" if options.project else "an .eigenvec file"
             raise UsageError(f"{name} is for the unrotated PCA of a .bed file")
+    if options.project and (options.covariates or options.batches):
+        raise UsageError(
+            "--project cannot read the other samples' covariates; in Python, use "
+            "fit.transform(other, covariates=...)"
+        )
     if options.command == "pca" and options.rotation == "none":
         for name in ("normalize", "convention", "sort", "cutoff"):
             if getattr(options, name):

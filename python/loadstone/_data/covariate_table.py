@@ -57,7 +57,11 @@ def read_new_covariates(covariates: Any, new: NewRows, names: Labels) -> pd.Data
         covariates, label = _as_one_row(covariates, names), getattr(new.container, "name", None)
         is_named = label is not None and len(covariates) > 1
         rows = rows._replace(row_labels=pd.Index([label]) if is_named else None)
-    frame = read_covariates(covariates, rows)
+    return in_fitted_order(read_covariates(covariates, rows), names)
+
+
+def in_fitted_order(frame: pd.DataFrame, names: Labels) -> pd.DataFrame:
+    """Select a fit's covariates, which have these names."""
     if _are_names(names) and _are_names(frame.columns):
         return frame.iloc[:, positions_of(names, frame.columns, "the table of covariates")]
     if frame.shape[1] != len(names):

@@ -125,6 +125,7 @@ class Genotypes:
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Floats:
         if copy is False:
             raise ValueError("packed genotypes cannot become an array without a copy")
+        self._calls.files.require_unchanged()
         return np.asarray(dense(self._calls), dtype)
 
     def _listed(self, path: Path) -> NDArray[np.bool_]:

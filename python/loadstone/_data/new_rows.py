@@ -1,13 +1,12 @@
 """Rows that are given to a fitted model, and answered in the same kind of container."""
 
-import warnings
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from loadstone._base import Floats, InputError, Labels, MissingCodes, require_memory
-from loadstone._base.errors import FitWarning
+from loadstone._base.errors import warn_caller
 from loadstone._data.containers.adapter import Adapter
 from loadstone._data.containers.genotype_sets import is_genotypes
 from loadstone._data.read import adapter_for, unwrap
@@ -74,6 +73,5 @@ def read_new_genotypes(new: Any, columns: Labels | None, alleles: Alleles) -> Ne
     rows = adapter.read(container, codes)
     matching = match_variants(columns, alleles, rows)
     rows = matching.applied_to(rows)
-    for message in matching.warnings():
-        warnings.warn(message, FitWarning, stacklevel=5)  # This is the caller of `transform`.
+    warn_caller(matching.warnings())
     return NewRows(rows, False, container, adapter)

@@ -40,6 +40,8 @@ class FileSet:
     variants: pd.DataFrame
     """The chromosome, position and alleles, by the variants' names."""
     all_chromosomes: bool
+    status: os.stat_result
+    """That of the .bed file, when it was mapped."""
 
     @classmethod
     def open(cls, path: object, all_chromosomes: bool) -> "FileSet":
@@ -49,7 +51,15 @@ class FileSet:
         _check_header(bed)
         samples, variants = _read_samples(fam), _read_variants(bim)
         calls = _map_calls(bed, len(samples), len(variants))
-        return cls(stem.absolute(), calls, samples, variants, all_chromosomes)
+        return cls(stem.absolute(), calls, samples, variants, all_chromosomes, bed.stat())
+
+    def require_unchanged(self) -> None:
+        """Refuse a file that was written over: its map has other calls, or crashes when read."""
+        bed, then = _beside(self.stem, ".bed"), self.status
+        # A file that was deleted, or replaced by another, is still whole in the map.
+        is_same = bed.exists() and os.path.samestat(now := bed.stat(), then)
+        if is_same and (now.st_size, now.st_mtime_ns) != (then.st_size, then.st_mtime_ns):
+            raise InputError(f"{bed} has changed since it was opened; open it again")
 
     def is_haploid(self) -> NDArray[np.bool_]:
         """Mark the variants of X, Y and the mitochondria, unless all chromosomes are to count."""
@@ -61,6 +71,7 @@ class FileSet:
         return np.asarray(marks[chromosomes.codes])
 
     def __reduce__(self) -> tuple[Any, ...]:
+        self.require_unchanged()
         return _reopen, (self.stem, self.samples, self.variants, self.all_chromosomes)
 
 
@@ -78,8 +89,8 @@ def read_fields(path: Path, **options: Any) -> pd.DataFrame:
 
 
 def _reopen(stem: Path, samples: pd.DataFrame, variants: pd.DataFrame, everything: bool) -> FileSet:
-    calls = _map_calls(_beside(stem, ".bed"), len(samples), len(variants))
-    return FileSet(stem, calls, samples, variants, everything)
+    calls = _map_calls(bed := _beside(stem, ".bed"), len(samples), len(variants))
+    return FileSet(stem, calls, samples, variants, everything, bed.stat())
 
 
 def _beside(stem: Path, suffix: str) -> Path:

@@ -96,6 +96,13 @@ class WithCovariates:
     regression: Regression
 
 
+def with_missing_values(rows: Rows) -> Rows:
+    """Leave missing values missing, in rows that may be residuals."""
+    if not isinstance(panel := rows.panels[0], Residuals):
+        return rows
+    return rows._replace(panels=(replace(panel, fills_missing=False),))
+
+
 def require_regression(regression: Regression | None) -> Regression:
     """Return the regression of a fit that was given `covariates=` for new rows."""
     if regression is None:

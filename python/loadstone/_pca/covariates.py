@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from loadstone import _core
@@ -33,10 +34,7 @@ def fit_residuals(
         slabs.progress = progress
     frame, n = read_covariates(covariates, rows), rows.n_rows
     weights = np.ones(n) if preparation.row_weights is None else preparation.row_weights
-    has_weight = is_used = weights > 0
-    if preparation.missing is Missing.listwise:
-        is_used = is_used & frame.notna().all(axis=1).to_numpy()
-        is_used &= rows.complete_rows(options.threads)
+    has_weight, is_used = weights > 0, _used_rows(rows, frame, options)
     used = frame if is_used.all() else frame[is_used]
     refuse_missing(used, "fill them in, or ", SUGGEST_DELETION)
     if len(used) < 2:
@@ -44,8 +42,7 @@ def fit_residuals(
     weights = np.where(is_used, weights / weights[is_used].max(), 0)
     weights *= len(used) / weights.sum()
     coding, of_used = fit_coding(used, weights[is_used])
-    design = Design(np.zeros(n, np.intp), np.zeros((n, of_used.basis.shape[1])))
-    design.groups[is_used], design.basis[is_used] = of_used
+    design = _on_all_rows(of_used, is_used)
 
     chosen = options
     if not is_used.all():
@@ -64,6 +61,36 @@ def fit_residuals(
         others = regression.design_of_frame(frame[~has_weight])
         design.groups[~has_weight], design.basis[~has_weight] = others
     return model, regression.residuals(rows, design, preparation.missing is Missing.mean)
+
+
+def fitted_residuals(
+    model: Model, rows: Rows, frame: pd.DataFrame
+) -> tuple[Rows, _core.Preparation]:
+    """Return the residuals of the rows that were fitted, and what standardises them as then."""
+    regression, is_used = model.regression, _used_rows(rows, frame, model.options)
+    assert regression is not None
+    design = _on_all_rows(regression.design_of_frame(frame[is_used]), is_used)
+    # New scales would blow up the rounding in a column that the covariates determine.
+    preparation = model.options.preparation._replace(scale=model.fit.scale)
+    if not is_used.all():
+        weights = 1.0 if preparation.row_weights is None else preparation.row_weights
+        preparation = preparation._replace(row_weights=np.where(is_used, weights, 0.0))
+    return regression.residuals(rows, design, model.missing is Missing.mean), preparation
+
+
+def _used_rows(rows: Rows, frame: pd.DataFrame, options: _core.PcaOptions) -> NDArray[np.bool_]:
+    weights = options.preparation.row_weights
+    is_used = np.ones(rows.n_rows, bool) if weights is None else weights > 0
+    if options.preparation.missing is Missing.listwise:
+        is_used &= frame.notna().all(axis=1).to_numpy() & rows.complete_rows(options.threads)
+    return is_used
+
+
+def _on_all_rows(of_used: Design, is_used: NDArray[np.bool_]) -> Design:
+    n = len(is_used)
+    design = Design(np.zeros(n, np.intp), np.zeros((n, of_used.basis.shape[1])))
+    design.groups[is_used], design.basis[is_used] = of_used
+    return design
 
 
 def _check_options(options: _core.PcaOptions) -> None:

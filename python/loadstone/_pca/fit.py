@@ -20,7 +20,7 @@ from loadstone._base.options import (
     whole_number,
 )
 from loadstone._data import Rows
-from loadstone._data.covariate_table import Covariates
+from loadstone._data.covariate_table import Covariates, read_covariates
 from loadstone._data.labels import per_label
 from loadstone._data.selection import Selection
 from loadstone._matrices.compute import RowsOrMatrix, read_input
@@ -166,6 +166,8 @@ def pca(
         model, residuals = fit_residuals(source, covariates, options, progress)
         model, warnings = with_warnings(model, source, not is_genotypes)
         roles = roles and roles._replace(active=residuals)
+        if genotypes:
+            genotypes = genotypes._replace(covariates=read_covariates(covariates, residuals).copy())
     if genotypes:
         model = model._replace(genotypes=genotypes)
     if roles:

@@ -29,7 +29,8 @@ class GenotypeFit(NamedTuple):
     """These count the variants that were left out."""
     scaled_by_frequency: bool = False
     source: GenotypeReference | None = None
-    """A loaded model does not know its files."""
+    covariates: pd.DataFrame | None = None
+    """These two give the fitted rows again. A loaded model has neither."""
 
     def remarks(self) -> Iterator[tuple[str, str]]:
         """Give the notes of a summary, with their codes."""

@@ -57,7 +57,9 @@ def calibrate(model: Model) -> Calibration:
     sampled_rows = scores[sampled], fitted_q[sample], weights[sampled], leverages[sampled]
     t2, q, shrinkage = _leave_one_out(model, discarded, *sampled_rows)
     if not model.jackknifes_shrinkage:
-        shrinkage = _estimate_shrinkage(retained, discarded, model.n_obs)
+        shrinkage = _estimate_shrinkage(
+            retained, discarded, model.n_obs, max(_count_terms(model), 1)
+        )
 
     # The columns' standard deviations were estimated from the fitted rows, which inflates a new
     # row's Q. The dispersion of Q grows further, and so does T² where the components are noise. The
@@ -73,11 +75,12 @@ def calibrate(model: Model) -> Calibration:
     return Calibration(ranks + 1.0, t2[ranks], q[ranks], shrinkage)
 
 
-def _estimate_shrinkage(retained: Floats, discarded: Floats, n: int) -> Floats:
-    """Return 1/|1 + Σ λ_i/(λ − λ_i)/(n − 1)| for each retained λ, summed over the other λ_i.
+def _estimate_shrinkage(retained: Floats, discarded: Floats, n: int, r: int) -> Floats:
+    """Return 1/|1 + Σ λ_i/(λ − λ_i)/(n − r)| for each retained λ, summed over the other λ_i.
 
     New rows have λ times its square as their variance along the component (Ledoit and Péché,
     2011). Scores on refitted components would not do: those of similar eigenvalues change places.
+    A regression of rank r also narrows the fitted residuals, and its error widens the new ones.
     """
     if len(discarded) > 1 and (sd := discarded.std()) > 0:
         # Noise with a mean m and a standard deviation m·s reaches m·(1 + s)², and no further than
@@ -89,7 +92,15 @@ def _estimate_shrinkage(retained: Floats, discarded: Floats, n: int) -> Floats:
     points = retained * (1 + 1j / np.sqrt(n))
     sums = np.array([(spectrum / (z - spectrum)).sum() for z in points])
     sums -= retained / (points - retained)
-    return np.asarray(np.minimum(1 / abs(1 + sums / (n - 1)), 1))
+    widening = np.sqrt((n - 1) / (n - r) * (1 + (r - 1) / n))
+    return np.asarray(widening * np.minimum(1 / abs(1 + sums / (n - r)), 1))
+
+
+def _count_terms(model: Model) -> int:
+    """Return the rank of the centring, or of the regression on covariates."""
+    if model.leverages is None:
+        return int(model.centering == "own")
+    return round(float(model.leverages.sum()))
 
 
 def _leverages(model: Model, weights: Floats) -> Floats:
@@ -160,8 +171,7 @@ def _estimate_discarded_eigenvalues(model: Model, retained: Floats, q: Floats) -
     from scipy.special import betaincinv  # This import is slow.
 
     n, last = model.n_obs, retained[-1]
-    terms = model.centering == "own" if model.leverages is None else round(model.leverages.sum())
-    rank = min(n - terms, int(np.count_nonzero(model.fit.column_sd)))
+    rank = min(n - _count_terms(model), int(np.count_nonzero(model.fit.column_sd)))
     count, total = rank - len(retained), (model.fit.total_variance - retained.sum()) / last
     if count <= 0 or total <= 1e-13 * model.fit.total_variance / last:
         return np.empty(0)

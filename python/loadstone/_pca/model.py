@@ -8,7 +8,7 @@ from loadstone import _core
 from loadstone._base import Floats, Labels, Message, MissingCodes, require_memory
 from loadstone._base.core import SUGGEST_ANY_RULE
 from loadstone._data.preprocessor import Preprocessor, component_row_model
-from loadstone._data.regression import Regression
+from loadstone._data.regression import Regression, with_missing_values
 from loadstone._data.rows import CategoryTypes, Descriptions, LazyRows, Rows
 from loadstone._pca.genotypes import GenotypeFit
 from loadstone._pca.removal import Removal
@@ -89,6 +89,12 @@ class Model(NamedTuple):
         return _adjustment(self.options.preparation.center)
 
     @property
+    def row_dof(self) -> int:
+        """The number of rows, less the terms of the centring or of the regression on covariates."""
+        regression = self.regression
+        return self.n_obs - (regression.coding.n_terms if regression else self.centering == "own")
+
+    @property
     def scaling(self) -> Adjustment:
         """Where the scales came from."""
         return _adjustment(self.options.preparation.scale)
@@ -157,6 +163,7 @@ class Model(NamedTuple):
             preprocessor = Preprocessor.required(self.preprocessor)._replace(
                 missing=_core.Missing.iterative, row_model=self.row_model
             )
+            rows = with_missing_values(rows)
         preprocessor = Preprocessor.required(preprocessor or self.preprocessor)
         scores = preprocessor.scores(rows, self.fit.eigenvectors, threads, squares, if_missing)
         return scores, self.distances_from(squares)

@@ -1,5 +1,6 @@
 """smartpca's rounds of outlier removal."""
 
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
@@ -11,8 +12,11 @@ from loadstone._base import Floats, InputError, Option
 from loadstone._base.options import check_bool, real_number, whole_number
 from loadstone._base.tables import ratio
 from loadstone._data import RowData
+from loadstone._data.covariate_table import read_covariates
+from loadstone._data.design import fit_coding
 from loadstone._matrices.correlation import SymmetricMatrix
 from loadstone._pca.fit import pca
+from loadstone._pca.genotypes import holds_genotypes
 from loadstone._pca.removal import Removal, RemovedRows
 from loadstone._pca.result import PCAResult
 from loadstone._pca.roles import assign_roles
@@ -50,7 +54,8 @@ def pca_without_outliers(
     -------
     PCAResult
         The fit of the rows that remain. Its `removed_outliers` lists the others, which are
-        projected onto it as supplementary rows.
+        projected onto it as supplementary rows. One has no scores if the effects of its
+        covariates can no longer be estimated, as when its whole batch was removed.
 
     Examples
     --------
@@ -78,18 +83,32 @@ def pca_without_outliers(
     weights = np.ones(n) if roles.row_weights is None else roles.row_weights
     if given_weights is not None:
         options["row_weights"] = weights
+    if (covariates := options.pop("covariates", None)) is not None:
+        covariates = read_covariates(covariates, roles.active)
 
     @lru_cache(1)  # The last round's fit is often the final one.
     def fit(k: int | float | None, scores: bool, n_out: int) -> PCAResult:
         left_out = is_out.copy() if n_out else None
-        return pca(data, k, scores=scores, supplementary_rows=left_out, **options)
+        known, is_lost = covariates, np.zeros(n, bool)
+        if covariates is not None and found:
+            is_removed = is_out & ~roles.is_supplementary
+            known, is_lost = _stand_in(covariates, ~is_out & (weights > 0), is_removed)
+        result = pca(
+            data, k, scores=scores, supplementary_rows=left_out, covariates=known, **options
+        )
+        if is_lost.any() and (projected := result._model.supplement.rows):
+            projected.coordinates[is_lost[is_out]] = projected.lengths[is_lost[is_out]] = np.nan
+        return result
 
     found: list[tuple[NDArray[np.intp], NDArray[np.intp], Floats]] = []
     searched = min(searched, roles.active.n_columns)
     for _ in range(rounds):
         active = np.flatnonzero(~is_out)
         k = max(1, min(searched, int(np.count_nonzero(weights[active])) - 1))
-        scores = fit(k, True, int(is_out.sum())).rows.coordinates.to_numpy()
+        # Of a few variants, fewer than k may still vary.
+        takes_all = holds_genotypes(roles.active) and roles.active.n_columns <= 10 * k
+        result = fit(None if takes_all else k, True, int(is_out.sum()))
+        scores = result.rows.coordinates.to_numpy()[:, :k]
         far, components, z = _find_outliers(scores, weights[active], threshold)
         if not len(far):
             break
@@ -106,6 +125,26 @@ def pca_without_outliers(
     rows = RemovedRows(index[positions], in_round, components.astype(np.float64) + 1, z)
     model = fit(n_components, wants_scores, int(is_out.sum()))._model
     return PCAResult(model._replace(removal=Removal(rounds, threshold, searched, counts, rows)))
+
+
+def _stand_in(
+    covariates: pd.DataFrame, is_fitted: NDArray[np.bool_], is_removed: NDArray[np.bool_]
+) -> tuple[pd.DataFrame, NDArray[np.bool_]]:
+    """Mark the removed rows whose effects the others cannot estimate, as when a whole batch went.
+
+    They get no scores. A fitted row's covariates stand in for theirs, which `pca` would refuse.
+    """
+    fitted = np.flatnonzero(is_fitted & covariates.notna().all(axis=1).to_numpy())
+    coding, is_lost = (
+        fit_coding(covariates.iloc[fitted], np.ones(len(fitted)))[0],
+        is_removed.copy(),
+    )
+    for row in np.flatnonzero(is_removed):
+        with suppress(InputError):
+            coding.design(covariates.iloc[row : row + 1])
+            is_lost[row] = False
+    rows = np.where(is_lost, fitted[0], np.arange(len(is_lost)))
+    return covariates.iloc[rows].set_axis(covariates.index), is_lost
 
 
 def _find_outliers(

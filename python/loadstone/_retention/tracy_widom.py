@@ -11,6 +11,7 @@ from loadstone._base.options import check_threads, probability
 from loadstone._base.tables import numbered
 from loadstone._core import CorrelationMethod, Missing
 from loadstone._data import RowData
+from loadstone._data.covariate_table import Covariates
 from loadstone._pca.model import Model
 from loadstone._pca.result import PCAResult
 from loadstone._report import Figure, Report, Result, Table
@@ -82,7 +83,12 @@ class TracyWidom(Result):
 
 
 def tracy_widom(
-    fit: PCAResult, data: RowData | None = None, *, alpha: float = 0.05, threads: int | None = None
+    fit: PCAResult,
+    data: RowData | None = None,
+    *,
+    covariates: Covariates | None = None,
+    alpha: float = 0.05,
+    threads: int | None = None,
 ) -> TracyWidom:
     """Test whether each component of a PCA stands out from noise, as smartpca does.
 
@@ -94,6 +100,8 @@ def tracy_widom(
         What was fitted. The test needs Σλ² over all eigenvalues, which a large or iterative fit
         does not hold; computing it takes about n·p·min(n, p) operations. A fit of `Genotypes`
         finds its own files, unless it was loaded.
+    covariates : DataFrame, Series or array, optional
+        Those that the fit regressed out. They are needed whenever `data` is.
     alpha : float, default 0.05
     threads : int, optional
         By default, the CPUs that this process may use.
@@ -122,8 +130,10 @@ def tracy_widom(
         raise InputError(f"tracy_widom takes the result of ls.pca, not {type(fit).__name__}")
     alpha, model = probability("alpha", alpha), fit._model
     _require_testable(model)
+    if covariates is not None and model.regression is None:
+        raise InputError("the fit had no covariates; give them to ls.pca")
     shares = model.fit.eigenvalues / model.fit.total_variance
-    rest = remaining_sums(model, data, check_threads(threads))
+    rest = remaining_sums(model, data, covariates, check_threads(threads))
     statistics, effective, masked = _test(shares, *rest, *count_eigenvalues(model))
     p_values = np.array([upper_tail(statistic) for statistic in statistics])
     columns = model.fit.eigenvalues, effective, statistics, p_values

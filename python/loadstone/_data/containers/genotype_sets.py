@@ -40,5 +40,6 @@ class CallsAdapter(Adapter):
     def read(self, data: Any, missing_codes: MissingCodes, positions: Positions = None) -> Rows:
         if {0, 1, 2} & set(missing_codes):
             raise InputError("genotypes mark their own missing calls, and take no missing_value")
+        data.files.require_unchanged()
         calls = data if positions is None else choose_variants(data, positions)
         return Rows((calls,), data.shape[0])

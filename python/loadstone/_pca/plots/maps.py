@@ -176,6 +176,11 @@ class PCAMaps:
     def _projected(self, new: Any, color: Color, names: list[str], labels: int | None) -> Layer:
         fit = self._fit
         if not (isinstance(new, pd.DataFrame) and new.columns.equals(fit.eigenvalues.index)):
+            if fit._model.regression:
+                raise InputError(
+                    "the fit regressed out covariates, so projected= takes a DataFrame of scores: "
+                    "fit.transform(new, covariates=..., correct_shrinkage=True)"
+                )
             new = fit.transform(new, correct_shrinkage=True)
         new = new.compute() if hasattr(type(new), "compute") else new
         index = new.index if isinstance(new, pd.DataFrame) else None
