@@ -1,7 +1,6 @@
 """Scores rows in one fixed way: it standardises them, and multiplies them by a model's weights."""
 
 import sys
-import warnings
 from collections.abc import Callable
 from typing import Any
 
@@ -10,8 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from loadstone import _core
-from loadstone._base import Floats, InputError, Labels, Message, call_core
-from loadstone._base.errors import FitWarning
+from loadstone._base import Floats, InputError, Labels, Message, call_core, warn_caller
 from loadstone._data import LazyRows, Preprocessor, Rows
 from loadstone._data.absent_columns import restrict_to
 from loadstone._data.labels import AbsentLabelsError, positions_of
@@ -133,7 +131,7 @@ class Scoring:
             text = (
                 f"{error}, so those values count as missing; pass missing= to say that they should"
             )
-            warnings.warn(text, FitWarning, stacklevel=4)
+            warn_caller([text])
 
     def _score_labelled_fast(self, new: Any) -> Any:
         """Score a Series or a short DataFrame of finite floats, or return None."""

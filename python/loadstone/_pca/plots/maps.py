@@ -178,8 +178,8 @@ class PCAMaps:
         if not (isinstance(new, pd.DataFrame) and new.columns.equals(fit.eigenvalues.index)):
             if fit._model.regression:
                 raise InputError(
-                    "the fit has covariates, so projected= takes scores: a DataFrame from "
-                    "transform(new, covariates=..., correct_shrinkage=True)"
+                    "the fit regressed out covariates, so projected= takes a DataFrame of scores: "
+                    "fit.transform(new, covariates=..., correct_shrinkage=True)"
                 )
             new = fit.transform(new, correct_shrinkage=True)
         new = new.compute() if hasattr(type(new), "compute") else new
