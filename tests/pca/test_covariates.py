@@ -308,7 +308,7 @@ def test_corrected_new_rows_have_the_spread_of_fitted_ones(p, batches):
 def test_calls_that_take_no_covariates_say_what_to_do(tmp_path):
     x, table = pd.DataFrame(np.random.default_rng(0).normal(size=(60, 6))), sheet(60)
     fit = ls.pca(x, 2, covariates=table)
-    with pytest.raises(ls.InputError, match="takes scores"):
+    with pytest.raises(ls.InputError, match="DataFrame of scores"):
         fit.plot.rows(projected=x)
     fit.plot.rows(projected=fit.transform(x, covariates=table, correct_shrinkage=True))
     fit.save(tmp_path / "model", rows=False)

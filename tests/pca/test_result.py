@@ -202,7 +202,7 @@ def test_summaries(fit):
         for expected in ("50 rows and 4 variables", "standardised", "2.480", "UrbanPop", "0.868"):
             assert expected in text
     wide = ls.pca(np.random.default_rng(0).standard_normal((40, 5000)))
-    assert "first 20 of 5,000 rows and 8 of 39 columns" in repr(wide)
+    assert "leading 20 of 5,000 variables, first 8 of 39 columns" in repr(wide)
     assert len(repr(wide)) < 5000
 
 

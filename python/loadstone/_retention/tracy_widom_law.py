@@ -8,8 +8,7 @@ determinant of a small matrix, with an error that falls exponentially (Bornemann
 from functools import cache, lru_cache
 
 import numpy as np
-from scipy.optimize import brentq
-from scipy.special import airy
+import scipy  # Its slow submodules are imported on use.
 
 from loadstone._base import Floats
 
@@ -26,7 +25,9 @@ def upper_tail(statistic: float) -> float:
     nodes, root_weights = _quadrature()
     rows, columns = np.tril_indices(len(nodes))
     kernel = np.zeros((len(nodes), len(nodes)))
-    kernel[rows, columns] = airy(statistic + length * (nodes[rows] + nodes[columns]))[0]
+    kernel[rows, columns] = scipy.special.airy(statistic + length * (nodes[rows] + nodes[columns]))[
+        0
+    ]
     values = np.linalg.eigvalsh(length * kernel * np.outer(root_weights, root_weights))
     if values[-1] >= 1:
         return 1.0
@@ -37,7 +38,7 @@ def upper_tail(statistic: float) -> float:
 @lru_cache(16)
 def critical_value(alpha: float) -> float:
     """Return the statistic whose upper tail is `alpha`."""
-    return float(brentq(lambda s: upper_tail(s) - alpha, _CERTAIN, _IMPOSSIBLE))
+    return float(scipy.optimize.brentq(lambda s: upper_tail(s) - alpha, _CERTAIN, _IMPOSSIBLE))
 
 
 @cache
