@@ -1,4 +1,5 @@
 // Long work is cut into panels without a change in its result, and stops when the host asks.
+#include "linalg/blas_threads.hpp"
 #include "linalg/inverse.hpp"
 #include "linalg/lapack.hpp"
 #include "linalg/multiply.hpp"
@@ -38,6 +39,7 @@ Table upper_triangle(Index n, unsigned seed) {
 }  // namespace
 
 TEST_CASE_FIXTURE(ShortCalls, "products by panels") {
+  const SerialBlas serial;
   const Table a = normal_table(70, 101), b = normal_table(101, 45, 1);
   CHECK(gap(multiply(a.view(), b.view()), product(a.view(), b.view())) < 1e-12);
   auto square = Table::zeros(70, 70);
@@ -47,6 +49,7 @@ TEST_CASE_FIXTURE(ShortCalls, "products by panels") {
 }
 
 TEST_CASE_FIXTURE(ShortCalls, "Cholesky factors and inverses by panels") {
+  const SerialBlas serial;
   const Index n = 270;
   const Table r = upper_triangle(n, 0), a = crossed(r, r);
   Table factor = Table::copy_of(a.view());
@@ -64,6 +67,7 @@ TEST_CASE_FIXTURE(ShortCalls, "Cholesky factors and inverses by panels") {
 }
 
 TEST_CASE_FIXTURE(ShortCalls, "QR by panels") {
+  const SerialBlas serial;
   const Table a = normal_table(150, 131);
   Table q = Table::copy_of(a.view());
   const Vector diagonal = lapack::householder_q(q.view());
@@ -82,6 +86,7 @@ TEST_CASE_FIXTURE(ShortCalls, "QR by panels") {
 }
 
 TEST_CASE_FIXTURE(ShortCalls, "reductions by panels") {
+  const SerialBlas serial;
   for (const Index n : {17, 64, 101}) {
     const Table x = normal_table(n, n), a = crossed(x, x);
     const Eigenpairs pairs = right_singular_pairs(x.view(), n, 2);
@@ -103,6 +108,7 @@ TEST_CASE_FIXTURE(ShortCalls, "reductions by panels") {
 }
 
 TEST_CASE_FIXTURE(ShortCalls, "a factorisation stops between its panels") {
+  const SerialBlas serial;
   Table a = unit_matrix(270);
   Vector diagonal(270), off_diagonal(270);
   const std::function<void()> factorisations[] = {
@@ -117,6 +123,7 @@ TEST_CASE_FIXTURE(ShortCalls, "a factorisation stops between its panels") {
 }
 
 TEST_CASE("an interrupt stops nested workers, after the caller's own task has ended") {
+  const SerialBlas serial;
   const InterruptAt interrupt(2);
   const auto endless = [](int) {
     for (;; std::this_thread::yield()) check_interrupt();
