@@ -28,7 +28,7 @@ class ParallelPlots:
         By default that is 20, or five more than are retained.
         """
         kept = self._n_retained
-        count = max(20, kept + 5) if top is None else whole_number("top", top, 1)
+        count = _count_to_draw(top, kept)
         table = self._table.iloc[:count]
         ax = charts.numbered_axes(ax, len(table), "Rank", "Eigenvalue")
         observed = table["observed"]
@@ -112,7 +112,7 @@ class TracyWidomPlots:
         By default that is 20, or five more than are significant.
         """
         kept = self._n_significant
-        count = max(20, kept + 5) if top is None else whole_number("top", top, 1)
+        count = _count_to_draw(top, kept)
         values = self._statistics.to_numpy()[:count]
         ranks = np.arange(1, len(values) + 1)
         ax = charts.numbered_axes(ax, len(values), "Component", "Tracy–Widom statistic")
@@ -128,3 +128,8 @@ class TracyWidomPlots:
         return ax
 
     __call__ = statistics
+
+
+def _count_to_draw(top: int | None, kept: int) -> int:
+    """Check `top`. By default it is 20, or five more than are kept."""
+    return max(20, kept + 5) if top is None else whole_number("top", top, 1)
